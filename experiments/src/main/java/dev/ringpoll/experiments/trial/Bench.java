@@ -1,0 +1,18 @@
+package dev.ringpoll.experiments.trial;
+
+import java.util.Optional;
+
+/** Runs trials. The runner decides what to run and when; a bench knows how. */
+public interface Bench {
+
+    /**
+     * Checks a trial without measuring it.
+     *
+     * @return why this machine cannot run the trial's contestant, or empty if it can
+     * @throws IllegalArgumentException if a setting is wrong or a limit too low, with the cause and the cure
+     */
+    Optional<String> check(Trial trial);
+
+    /** Measures a trial, and leaves no process behind however it ends. */
+    Measurement measure(Trial trial) throws TrialFailedException, InterruptedException;
+}
