@@ -1,0 +1,5 @@
+/** Parts that the commands share. */
+@NullMarked
+package dev.ringpoll.experiments.cli;
+
+import org.jspecify.annotations.NullMarked;
