@@ -6,7 +6,6 @@ import java.nio.file.FileSystemException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
@@ -18,9 +17,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "ringpoll",
         description = "Measures one blocking read over epoll and over io_uring.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {
-            HelpCommand.class,
-        })
+        subcommands = {})
 public final class Main {
     @Option(
             names = {"-h", "--help"},
