@@ -1,0 +1,68 @@
+package dev.ringpoll.linux;
+
+import static dev.ringpoll.linux.Abi.MAP_ANONYMOUS;
+import static dev.ringpoll.linux.Abi.MAP_PRIVATE;
+import static dev.ringpoll.linux.Abi.PROT_READ;
+import static dev.ringpoll.linux.Abi.PROT_WRITE;
+import static dev.ringpoll.linux.Abi.SYS_mmap;
+import static dev.ringpoll.linux.Abi.SYS_munmap;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/**
+ * Native memory by address. One constant segment spans everything, so the compiler folds away the liveness and bounds
+ * checks; in return the caller must own what it touches.
+ */
+public final class Memory {
+    public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    private static final VarHandle INT = JAVA_INT.varHandle();
+
+    private Memory() {}
+
+    /** Maps private pages, which take up no memory until they are touched. Returns the address, or a negated errno. */
+    public static long map(long bytes) {
+        return Syscalls.call(SYS_mmap, 0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
+
+    public static void unmap(long address, long bytes) {
+        Syscalls.call(SYS_munmap, address, bytes, 0);
+    }
+
+    public static int getInt(long address) {
+        return ALL.get(JAVA_INT, address);
+    }
+
+    public static int getIntAcquire(long address) {
+        return (int) INT.getAcquire(ALL, address);
+    }
+
+    public static long getLong(long address) {
+        return ALL.get(JAVA_LONG_UNALIGNED, address);
+    }
+
+    public static void putShort(long address, int value) {
+        ALL.set(JAVA_SHORT, address, (short) value);
+    }
+
+    public static void putInt(long address, int value) {
+        ALL.set(JAVA_INT, address, value);
+    }
+
+    public static void putIntRelease(long address, int value) {
+        INT.setRelease(ALL, address, value);
+    }
+
+    public static void putLong(long address, long value) {
+        ALL.set(JAVA_LONG_UNALIGNED, address, value);
+    }
+
+    public static void putTimespec(long address, long nanos) {
+        putLong(address, nanos / 1_000_000_000);
+        putLong(address + Long.BYTES, nanos % 1_000_000_000);
+    }
+}

@@ -1,0 +1,25 @@
+package dev.ringpoll.linux;
+
+import dev.ringpoll.jdk.VirtualThreads;
+import java.lang.foreign.Arena;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+
+/** A platform thread with its own slot for {@code errno}, which the virtual threads that it carries share. */
+public class SyscallThread extends Thread {
+    private static final ThreadLocal<MemorySegment> ELSEWHERE = ThreadLocal.withInitial(SyscallThread::newCallState);
+
+    private final MemorySegment callState = newCallState();
+
+    protected SyscallThread(String name) {
+        super(null, null, name, 0, false);
+    }
+
+    static MemorySegment currentCallState() {
+        return VirtualThreads.currentCarrier() instanceof SyscallThread thread ? thread.callState : ELSEWHERE.get();
+    }
+
+    private static MemorySegment newCallState() {
+        return Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
+    }
+}

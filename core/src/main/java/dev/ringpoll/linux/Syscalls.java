@@ -1,0 +1,110 @@
+package dev.ringpoll.linux;
+
+import static dev.ringpoll.linux.Abi.RLIMIT;
+import static dev.ringpoll.linux.Abi.SYS_close;
+import static dev.ringpoll.linux.Abi.SYS_prlimit64;
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Raw system calls through libc's {@code syscall}. Each returns the result, or the negated errno as the kernel does. */
+public final class Syscalls {
+    private static final long ERRNO_OFFSET = Abi.offset(Linker.Option.captureStateLayout(), "errno");
+    private static final MethodHandle ORDINARY = link(JAVA_LONG);
+    private static final MethodHandle CRITICAL = link(JAVA_LONG, Linker.Option.critical(false));
+    private static final MethodHandle CRITICAL_ON_HEAP = link(ADDRESS, Linker.Option.critical(true));
+
+    private Syscalls() {}
+
+    /** A call that may block. */
+    public static long call(int number, long a1, long a2, long a3, long a4, long a5, long a6) {
+        MemorySegment state = SyscallThread.currentCallState();
+        try {
+            return decode((long) ORDINARY.invokeExact(state, (long) number, a1, a2, a3, a4, a5, a6), state);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    public static long call(int number, long a1, long a2, long a3) {
+        return call(number, a1, a2, a3, 0, 0, 0);
+    }
+
+    /** A call that cannot block. It skips the thread-state transition, and so holds off safepoints while it runs. */
+    public static long fast(int number, long a1, long a2, long a3, long a4, long a5, long a6) {
+        MemorySegment state = SyscallThread.currentCallState();
+        try {
+            return decode((long) CRITICAL.invokeExact(state, (long) number, a1, a2, a3, a4, a5, a6), state);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** A call that cannot block, on a buffer that may lie in the Java heap. */
+    public static long fast(int number, long a1, MemorySegment buffer, long a3, long a4, long a5, long a6) {
+        MemorySegment state = SyscallThread.currentCallState();
+        try {
+            return decode((long) CRITICAL_ON_HEAP.invokeExact(state, (long) number, a1, buffer, a3, a4, a5, a6), state);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** The same on an array. The segment is made beside the call, where the compiler can always leave it unallocated. */
+    public static long fast(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6) {
+        MemorySegment state = SyscallThread.currentCallState();
+        MemorySegment buffer = MemorySegment.ofArray(array).asSlice(offset);
+        try {
+            return decode((long) CRITICAL_ON_HEAP.invokeExact(state, (long) number, a1, buffer, a3, a4, a5, a6), state);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** Never retried: Linux releases the number even when {@code close} reports EINTR. */
+    public static long close(int fd) {
+        return call(SYS_close, fd, 0, 0);
+    }
+
+    /** The soft limit on a resource; {@code Long.MAX_VALUE} if there is none. */
+    public static long softLimit(int resource) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment limit = arena.allocate(RLIMIT);
+            call(SYS_prlimit64, 0, resource, 0, limit.address(), 0, 0);
+            long soft = limit.get(JAVA_LONG, Abi.offset(RLIMIT, "rlim_cur"));
+            return soft < 0 ? Long.MAX_VALUE : soft;
+        }
+    }
+
+    private static long decode(long result, MemorySegment state) {
+        return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
+    }
+
+    private static RuntimeException unchecked(Throwable e) {
+        if (e instanceof Error error) {
+            throw error;
+        }
+        return e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+    }
+
+    private static MethodHandle link(MemoryLayout secondArgument, Linker.Option... extra) {
+        Linker linker = Linker.nativeLinker();
+        List<Linker.Option> options = new ArrayList<>(List.of(extra));
+        options.add(Linker.Option.captureCallState("errno"));
+        options.add(Linker.Option.firstVariadicArg(1));
+        return linker.downcallHandle(
+                linker.defaultLookup().findOrThrow("syscall"),
+                FunctionDescriptor.of(
+                        JAVA_LONG, JAVA_LONG, JAVA_LONG, secondArgument, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+                options.toArray(Linker.Option[]::new));
+    }
+}
