@@ -1,5 +1,7 @@
 package dev.ringpoll.experiments;
 
+import dev.ringpoll.experiments.report.ReportCommand;
+import dev.ringpoll.experiments.run.ListCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -17,7 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "ringpoll",
         description = "Measures one blocking read over epoll and over io_uring.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {})
+        subcommands = {ListCommand.class, ReportCommand.class})
 public final class Main {
     @Option(
             names = {"-h", "--help"},

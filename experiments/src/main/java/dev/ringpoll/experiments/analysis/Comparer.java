@@ -1,0 +1,154 @@
+package dev.ringpoll.experiments.analysis;
+
+import dev.ringpoll.experiments.analysis.Evidence.Outcome;
+import dev.ringpoll.experiments.catalog.Comparison;
+import dev.ringpoll.experiments.catalog.Contestant;
+import dev.ringpoll.experiments.catalog.Experiment;
+import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.catalog.Quantity;
+import dev.ringpoll.experiments.catalog.Stage;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.DoubleBinaryOperator;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+
+/** Estimates comparisons from an experiment's cells, and says whether each interval bears its expectation out. */
+final class Comparer {
+    private final Experiment experiment;
+    private final Cells cells;
+
+    Comparer(Experiment experiment, Cells cells) {
+        this.experiment = experiment;
+        this.cells = cells;
+    }
+
+    List<Evidence> evaluate(List<Comparison> comparisons, double margin) {
+        return comparisons.stream()
+                .flatMap(comparison ->
+                        comparison.quantity().points().stream().map(point -> evaluate(comparison, point, margin)))
+                .toList();
+    }
+
+    /**
+     * On loopback the sender pays for the receiver's softirq, so a server can look cheaper by moving work to its peer.
+     * A finding on server CPU therefore stands only if the whole machine's CPU agrees.
+     */
+    Evidence checkedAgainstMachineCpu(Evidence evidence, double margin) {
+        Quantity quantity = evidence.comparison().quantity();
+        Estimate server = evidence.effect();
+        if (server == null
+                || evidence.outcome() == Outcome.UNDECIDED
+                || quantity.metric() != Metric.SERVER_CPU_US
+                || quantity.form() != Quantity.Form.RATIO) {
+            return evidence;
+        }
+        Optional<Estimate> machine = estimate(quantity, evidence.point(), Metric.MACHINE_CPU_US);
+        if (machine.isEmpty()) {
+            return evidence.undecided("machine CPU was not measured");
+        }
+        int direction = server.direction(margin);
+        int machineDirection = machine.get().direction(margin);
+        boolean agrees = direction == 0
+                ? machineDirection == 0 || decide(evidence.comparison(), machine.get(), margin) == evidence.outcome()
+                : direction * (machine.get().value() - 1) > 0;
+        return agrees ? evidence : evidence.undecided("server CPU and machine CPU disagree in direction");
+    }
+
+    /** The paired ratio of two cells; empty without a pair, or with a value that has no logarithm. */
+    static Optional<Estimate> ratio(Cell subject, Cell baseline, Metric metric) {
+        double[] ratios = paired(subject, baseline, metric, (a, b) -> a / b);
+        boolean defined = ratios.length > 0 && DoubleStream.of(ratios).allMatch(r -> r > 0 && Double.isFinite(r));
+        return defined ? Optional.of(Estimate.ratio(ratios)) : Optional.empty();
+    }
+
+    private Evidence evaluate(Comparison comparison, Flags point, double margin) {
+        Quantity quantity = comparison.quantity();
+        List<String> marks = Stream.concat(subject(quantity, point).stream(), baseline(quantity, point).stream())
+                .flatMap(cell -> cell.marks().stream())
+                .distinct()
+                .toList();
+        Double noiseFloor = noiseFloor(quantity).orElse(null);
+        Estimate effect = estimate(quantity, point, quantity.metric()).orElse(null);
+        if (effect == null || !effect.hasInterval()) {
+            String reason = effect == null ? "no runs to compare" : "a single repetition gives no interval";
+            return new Evidence(comparison, point, effect, noiseFloor, Outcome.UNDECIDED, reason, marks);
+        }
+        Outcome outcome = decide(comparison, effect, margin);
+        String reason = outcome == Outcome.UNDECIDED ? "the interval is too wide to tell" : "";
+        return new Evidence(comparison, point, effect, noiseFloor, outcome, reason, marks);
+    }
+
+    private static Outcome decide(Comparison comparison, Estimate effect, double margin) {
+        double limit = comparison.limit();
+        return switch (comparison.expect()) {
+            case AT_MOST -> outcome(effect.high() <= limit, effect.low() > limit);
+            case AT_LEAST -> outcome(effect.low() >= limit, effect.high() < limit);
+            case LOWER, HIGHER -> {
+                int expected = comparison.expect() == Comparison.Expect.LOWER ? -1 : 1;
+                int found = effect.direction(margin);
+                yield effect.isInside(margin) ? Outcome.SAME : outcome(found == expected, found == -expected);
+            }
+        };
+    }
+
+    private static Outcome outcome(boolean holds, boolean fails) {
+        return holds ? Outcome.HOLDS : fails ? Outcome.FAILS : Outcome.UNDECIDED;
+    }
+
+    private Optional<Estimate> estimate(Quantity quantity, Flags point, Metric metric) {
+        return subject(quantity, point)
+                .flatMap(subject -> baseline(quantity, point).flatMap(baseline -> switch (quantity.form()) {
+                    case VALUE -> subject.estimate(metric);
+                    case RATIO -> ratio(subject, baseline, metric);
+                    case DIFFERENCE ->
+                        Optional.of(paired(subject, baseline, metric, (a, b) -> a - b))
+                                .filter(differences -> differences.length > 0)
+                                .map(Estimate::mean);
+                }));
+    }
+
+    private static double[] paired(Cell subject, Cell baseline, Metric metric, DoubleBinaryOperator combine) {
+        Map<Integer, Double> baselines = baseline.byRepetition(metric.column());
+        DoubleStream.Builder pairs = DoubleStream.builder();
+        subject.byRepetition(metric.column()).forEach((repetition, value) -> {
+            Double partner = baselines.get(repetition);
+            if (partner != null) {
+                pairs.add(combine.applyAsDouble(value, partner));
+            }
+        });
+        return pairs.build().toArray();
+    }
+
+    /** From the stage's own twin, or else from the first twin of the experiment that measured this metric. */
+    private Optional<Double> noiseFloor(Quantity quantity) {
+        return Stream.concat(Stream.of(experiment.stage(quantity.stage())), experiment.stages().stream())
+                .flatMap(stage -> stage.contestants().stream()
+                        .flatMap(contestant -> againstItself(stage, contestant, quantity.metric()).stream()))
+                .filter(Estimate::hasInterval)
+                .map(self -> Math.max(self.high(), 1 / self.low()) - 1)
+                .findFirst();
+    }
+
+    private Optional<Estimate> againstItself(Stage stage, Contestant twin, Metric metric) {
+        String original = twin.twinOf();
+        if (original == null) {
+            return Optional.empty();
+        }
+        Flags point = stage.points().getFirst();
+        return cells.find(stage, point, twin.name())
+                .flatMap(again -> cells.find(stage, point, original).flatMap(first -> ratio(again, first, metric)));
+    }
+
+    private Optional<Cell> subject(Quantity quantity, Flags point) {
+        return cells.find(experiment.stage(quantity.stage()), point, quantity.subject());
+    }
+
+    private Optional<Cell> baseline(Quantity quantity, Flags point) {
+        Flags where = Objects.requireNonNullElse(quantity.baselinePoint(), point);
+        return cells.find(experiment.stage(quantity.stage()), where, quantity.baseline());
+    }
+}

@@ -1,0 +1,35 @@
+package dev.ringpoll.experiments.analysis;
+
+import dev.ringpoll.experiments.catalog.Comparison;
+import dev.ringpoll.experiments.catalog.Flags;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one comparison came out at one point.
+ *
+ * @param noiseFloor how far from 1 the interval of a contestant against itself reaches, in the same metric
+ * @param reason why the outcome is undecided; otherwise empty
+ * @param marks what qualifies the runs compared
+ */
+public record Evidence(
+        Comparison comparison,
+        Flags point,
+        @Nullable Estimate effect,
+        @Nullable Double noiseFloor,
+        Outcome outcome,
+        String reason,
+        List<String> marks) {
+
+    public enum Outcome {
+        HOLDS,
+        FAILS,
+        /** A difference was expected, and the whole interval lies inside the margin. */
+        SAME,
+        UNDECIDED
+    }
+
+    Evidence undecided(String why) {
+        return new Evidence(comparison, point, effect, noiseFloor, Outcome.UNDECIDED, why, marks);
+    }
+}

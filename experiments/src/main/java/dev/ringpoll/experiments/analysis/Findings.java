@@ -1,0 +1,93 @@
+package dev.ringpoll.experiments.analysis;
+
+import dev.ringpoll.experiments.analysis.Evidence.Outcome;
+import dev.ringpoll.experiments.catalog.Claim;
+import dev.ringpoll.experiments.catalog.Experiment;
+import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.catalog.Target;
+import dev.ringpoll.experiments.catalog.Verdict;
+import dev.ringpoll.experiments.results.Environment;
+import dev.ringpoll.experiments.results.Manifest;
+import dev.ringpoll.experiments.results.Results;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** What one experiment's runs say. */
+public record Findings(
+        Experiment experiment, Environment environment, Cells cells, List<OfClaim> claims, List<OfTarget> targets) {
+
+    /** @param reason why a verdict is undecided, where the evidence does not say so itself; otherwise empty */
+    public record OfClaim(Claim claim, Verdict verdict, String reason, List<Evidence> evidence) {}
+
+    public record OfTarget(Target target, Outcome outcome, List<Evidence> evidence) {}
+
+    public static List<Findings> of(Results results) throws IOException {
+        var findings = new ArrayList<Findings>();
+        for (Manifest.Entry entry : results.manifest().experiments()) {
+            findings.add(of(results, entry));
+        }
+        return findings;
+    }
+
+    public static Findings of(Results results, Manifest.Entry entry) throws IOException {
+        Experiment experiment = entry.declaration();
+        var cells = new Cells(results, entry);
+        var comparer = new Comparer(experiment, cells);
+        int cpus = entry.environment().cpus();
+        return new Findings(
+                experiment,
+                entry.environment(),
+                cells,
+                experiment.claims().stream()
+                        .map(claim -> judge(claim, comparer, cpus))
+                        .toList(),
+                experiment.targets().stream()
+                        .map(target -> judge(target, comparer))
+                        .toList());
+    }
+
+    /** The stages that the run included. */
+    public List<Stage> stages() {
+        return experiment.stages().stream().filter(stage -> stage.trials() > 0).toList();
+    }
+
+    private static OfClaim judge(Claim claim, Comparer comparer, int cpus) {
+        List<Evidence> evidence = comparer.evaluate(claim.comparisons(), claim.margin()).stream()
+                .map(each -> comparer.checkedAgainstMachineCpu(each, claim.margin()))
+                .toList();
+        if (cpus < claim.minCpus()) {
+            String reason = "with " + cpus + " CPUs the server shares them with the generator; this needs "
+                    + claim.minCpus() + " or more";
+            return new OfClaim(claim, Verdict.UNDECIDED, reason, evidence);
+        }
+        Verdict verdict = switch (combined(evidence)) {
+            case HOLDS -> claim.ifAllHold();
+            case FAILS -> claim.ifAnyFails();
+            case SAME -> Verdict.NO_DIFFERENCE;
+            case UNDECIDED -> Verdict.UNDECIDED;
+        };
+        boolean mixed = verdict == Verdict.UNDECIDED && !any(evidence, Outcome.UNDECIDED);
+        return new OfClaim(
+                claim, verdict, mixed ? "some comparisons hold and others show no difference" : "", evidence);
+    }
+
+    private static OfTarget judge(Target target, Comparer comparer) {
+        List<Evidence> evidence = comparer.evaluate(target.comparisons(), 0);
+        return new OfTarget(target, combined(evidence), evidence);
+    }
+
+    /** One failure decides; otherwise the outcome is the one that all share. */
+    private static Outcome combined(List<Evidence> evidence) {
+        if (any(evidence, Outcome.FAILS)) {
+            return Outcome.FAILS;
+        }
+        List<Outcome> outcomes =
+                evidence.stream().map(Evidence::outcome).distinct().toList();
+        return outcomes.size() == 1 ? outcomes.getFirst() : Outcome.UNDECIDED;
+    }
+
+    private static boolean any(List<Evidence> evidence, Outcome outcome) {
+        return evidence.stream().anyMatch(each -> each.outcome() == outcome);
+    }
+}

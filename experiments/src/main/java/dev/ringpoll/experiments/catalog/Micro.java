@@ -1,0 +1,79 @@
+package dev.ringpoll.experiments.catalog;
+
+import static dev.ringpoll.experiments.catalog.Metric.*;
+
+import dev.ringpoll.experiments.trial.Trial.Workload;
+import java.util.List;
+import java.util.stream.Stream;
+
+final class Micro {
+    private static final Contestant ECHO_EPOLL = on("epoll", "parking-echo", "IoBench.parkingEcho");
+    private static final Contestant ECHO_URING = on("uring", "parking-echo", "IoBench.parkingEcho");
+    private static final Contestant PARK_EPOLL = on("epoll", "bare-park", "ParkBench.barePark");
+    private static final Contestant PARK_URING = on("uring", "bare-park", "ParkBench.barePark");
+
+    private Micro() {}
+
+    static Experiment declare(Profile profile) {
+        Stage parkingUring = stage("parking-uring", "A read that parks and a write, against a bare park: io_uring")
+                .contestants(ECHO_URING, PARK_URING)
+                .contestants(profile.pick(List.of(), List.of(PARK_URING.twin())))
+                .repeated(profile.pick(1, 2, 10));
+        Stage parkingEpoll = stage("parking-epoll", "The same on epoll, and a park on the JDK's scheduler")
+                .contestants(ECHO_EPOLL, PARK_EPOLL, benchmark("jdk-park", "ParkBench.jdkPark"))
+                .repeated(profile.pick(0, 1, 10));
+        Stage calls = stage("calls", "Calls on a descriptor")
+                .contestants(Stream.of("epoll", "uring")
+                        .flatMap(backend -> Stream.of(
+                                on(backend, "ready-read", "IoBench.readyRead"),
+                                on(backend, "lease-echo", "IoBench.leaseEcho"),
+                                on(backend, "move-deadline", "IoBench.moveDeadline")))
+                        .limit(profile.pick(3, 6, 6))
+                        .toList())
+                .repeated(profile.pick(1, 1, 5));
+        Stage pool = stage("pool", "The pool, and what a lease's safety costs")
+                .contestants(
+                        benchmark("acquire-release", "PoolBench.acquireRelease"),
+                        benchmark("unchecked-view", "PoolBench.uncheckedView"),
+                        benchmark("lease", "PoolBench.lease"),
+                        benchmark("lease-segment", "PoolBench.leaseSegment"))
+                .repeated(profile.pick(1, 1, 5));
+        Stage downcalls = stage("downcalls", "A system call through a downcall")
+                .contestants(
+                        benchmark("ordinary", "DowncallBench.ordinary"),
+                        benchmark("critical", "DowncallBench.critical"))
+                .repeated(profile.pick(1, 1, 5));
+        Stage batches = stage("batches", "A batch of no-ops through the ring")
+                .contestants(benchmark("no-op-batch", "NoOpBench.batch"))
+                .points("size=" + profile.pick("1,32", "1,4,32,256"))
+                .repeated(profile.pick(1, 1, 5));
+        return new Experiment(
+                "micro",
+                "What does each step cost?",
+                List.of(parkingUring, parkingEpoll, calls, pool, downcalls, batches),
+                List.of(),
+                List.of(
+                        allocatesNoMore("uring", parkingUring, ECHO_URING, PARK_URING),
+                        allocatesNoMore("epoll", parkingEpoll, ECHO_EPOLL, PARK_EPOLL)));
+    }
+
+    private static Target allocatesNoMore(String backend, Stage stage, Contestant echo, Contestant park) {
+        return Target.of(
+                "On " + backend + ", a read that parks and a write allocate at most 1 byte more than a bare park",
+                stage.difference(ALLOCATED_BYTES_PER_OP, echo, park).atMost(1));
+    }
+
+    private static Stage.Builder stage(String name, String title) {
+        return Stage.of(Workload.MICRO, name, title)
+                .columns(NS_PER_OP, ALLOCATED_BYTES_PER_OP)
+                .plots(Plot.bars(NS_PER_OP));
+    }
+
+    private static Contestant benchmark(String name, String method) {
+        return Contestant.of(name, "benchmark=" + method);
+    }
+
+    private static Contestant on(String backend, String name, String method) {
+        return benchmark(name + "-" + backend, method).with("backend=" + backend);
+    }
+}

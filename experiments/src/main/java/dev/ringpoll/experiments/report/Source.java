@@ -1,0 +1,36 @@
+package dev.ringpoll.experiments.report;
+
+import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.results.Results;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One of the folders of a report.
+ *
+ * @param label tells it from the others; empty if it is the only one
+ */
+record Source(int number, String label, Results results, List<Findings> findings) {
+
+    static List<Source> of(List<Results> folders) throws IOException {
+        var sources = new ArrayList<Source>();
+        for (Results results : folders) {
+            int number = sources.size() + 1;
+            Path name = results.folder().toAbsolutePath().normalize().getFileName();
+            String label = folders.size() == 1 ? "" : number + ": " + name;
+            sources.add(new Source(number, label, results, Findings.of(results)));
+        }
+        return sources;
+    }
+
+    /** A stage that the run left out has no section, so its link goes to the experiment. */
+    String anchor(String experiment, String stage) {
+        boolean shown = findings.stream()
+                .filter(each -> each.experiment().name().equals(experiment))
+                .flatMap(each -> each.stages().stream())
+                .anyMatch(each -> each.name().equals(stage));
+        return shown ? experiment + "-" + stage + "-" + number : experiment;
+    }
+}

@@ -1,0 +1,83 @@
+package dev.ringpoll.experiments.report;
+
+import com.github.freva.asciitable.AsciiTable;
+import com.github.freva.asciitable.Column;
+import com.github.freva.asciitable.HorizontalAlign;
+import dev.ringpoll.experiments.analysis.Evidence;
+import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.catalog.Stage;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+
+/** An experiment's tables and verdicts as ASCII text. */
+public final class TerminalReport {
+    private TerminalReport() {}
+
+    public static void print(Findings findings, PrintWriter out) {
+        var text = new StringBuilder();
+        text.append("\n== " + findings.experiment().name() + ": "
+                + findings.experiment().question() + "\n");
+        for (Stage stage : findings.stages()) {
+            var summary = new StageSummary(stage, findings.cells());
+            text.append("\n" + stage.title() + " (" + summary.setting() + ")\n");
+            text.append(table(summary.table()));
+            summary.rankings().forEach(line -> text.append(line + "\n"));
+            summary.problems().forEach(line -> text.append(line + "\n"));
+        }
+        if (!findings.claims().isEmpty()) {
+            text.append("\nClaims\n");
+        }
+        for (Findings.OfClaim claim : findings.claims()) {
+            text.append(heading(
+                    claim.verdict().label(),
+                    claim.claim().text() + " (" + claim.claim().source() + ")"));
+            if (!claim.reason().isEmpty()) {
+                text.append("      " + claim.reason() + "\n");
+            }
+            claim.evidence().forEach(evidence -> text.append(lines(evidence, false)));
+        }
+        if (!findings.targets().isEmpty()) {
+            text.append("\nEngineering targets (goals, not findings)\n");
+        }
+        for (Findings.OfTarget target : findings.targets()) {
+            text.append(
+                    heading(Wording.ofTarget(target.outcome()), target.target().text()));
+            target.evidence().forEach(evidence -> text.append(lines(evidence, true)));
+        }
+        // A folder from elsewhere must not be able to send the terminal escape sequences.
+        out.println(text.toString().replace('µ', 'u').replaceAll("[\\p{Cc}&&[^\n]]", " "));
+        out.flush();
+    }
+
+    private static String heading(String verdict, String text) {
+        return "  " + verdict.toUpperCase(Locale.ROOT) + ": " + text + "\n";
+    }
+
+    private static String lines(Evidence evidence, boolean ofTarget) {
+        String where = Wording.where(evidence);
+        String figures = evidence.effect() == null
+                ? ""
+                : Wording.effect(evidence) + " [" + Wording.interval(evidence) + "], noise floor "
+                        + Wording.noiseFloor(evidence) + "; ";
+        return "      " + Wording.compared(evidence) + (where.isEmpty() ? "" : " at " + where) + "\n" + "        "
+                + figures + Wording.outcome(evidence, ofTarget) + "\n";
+    }
+
+    private static String table(StageSummary.Table table) {
+        List<String> headings = table.headings();
+        var columns = new Column[headings.size()];
+        for (int i = 0; i < columns.length; i++) {
+            boolean text = i < table.textColumns() || headings.get(i).equals("notes");
+            HorizontalAlign align = text ? HorizontalAlign.LEFT : HorizontalAlign.RIGHT;
+            // Headings are wider than their numbers, so they take a line a word.
+            String heading =
+                    headings.get(i).replace(' ', '\n').replace("/", "\n/").replace("\n/s", "/s");
+            columns[i] = new Column().header(heading).headerAlign(align).dataAlign(align);
+        }
+        Object[][] rows = table.rows().stream().map(List::toArray).toArray(Object[][]::new);
+        return AsciiTable.getTable(AsciiTable.BASIC_ASCII_NO_DATA_SEPARATORS_NO_OUTSIDE_BORDER, columns, rows)
+                        .replaceAll(" +(\n|$)", "$1")
+                + "\n";
+    }
+}

@@ -1,0 +1,76 @@
+package dev.ringpoll.experiments.results;
+
+import dev.ringpoll.experiments.catalog.Experiment;
+import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.catalog.Profile;
+import dev.ringpoll.experiments.catalog.Stage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * {@code manifest.json}: what was planned, and where it ran.
+ *
+ * @param runs how many rows {@code results.csv} has at least, which shows a file that was cut short
+ * @param stealLimitPercent runs with more steal time than this were repeated
+ */
+public record Manifest(
+        int formatVersion,
+        String started,
+        String command,
+        Profile profile,
+        long seed,
+        double stealLimitPercent,
+        int runs,
+        List<Entry> experiments) {
+
+    public static final int FORMAT_VERSION = 1;
+
+    /**
+     * One experiment as declared before measuring, and what the runner has settled since.
+     *
+     * @param rates offered rates, by {@link #key} of stage and point
+     * @param picks whom a "best of" contestant stands for, by key of stage, point and contestant
+     * @param unavailable why this machine cannot run a contestant, by the same key
+     */
+    public record Entry(
+            Environment environment,
+            SortedMap<String, Long> rates,
+            SortedMap<String, String> picks,
+            SortedMap<String, String> unavailable,
+            Experiment declaration) {
+
+        public static Entry of(Experiment declaration, Environment environment) {
+            return new Entry(environment, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), declaration);
+        }
+
+        public String name() {
+            return declaration.name();
+        }
+    }
+
+    public static String key(Stage stage, Flags point) {
+        return stage.name() + "/" + point;
+    }
+
+    public static String key(Stage stage, Flags point, String contestant) {
+        return key(stage, point) + "/" + contestant;
+    }
+
+    public Optional<Entry> entry(String name) {
+        return experiments.stream().filter(entry -> entry.name().equals(name)).findFirst();
+    }
+
+    /** Replaces the entry of the same name, or adds this one at the end. */
+    public Manifest with(Entry entry) {
+        var entries = new ArrayList<>(experiments);
+        entry(entry.name()).ifPresentOrElse(old -> entries.set(entries.indexOf(old), entry), () -> entries.add(entry));
+        return new Manifest(formatVersion, started, command, profile, seed, stealLimitPercent, runs, entries);
+    }
+
+    Manifest withRuns(int count) {
+        return new Manifest(formatVersion, started, command, profile, seed, stealLimitPercent, count, experiments);
+    }
+}

@@ -1,0 +1,248 @@
+package dev.ringpoll.experiments.results;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ringpoll.experiments.catalog.Flags;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVPrinter;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
+
+/** Writes {@code results.csv}, and reads it as written or as a spreadsheet saved it again. */
+final class ResultsCsv {
+    private static final List<String> LABELS =
+            List.of("run", "experiment", "stage", "point", "contestant", "repetition", "status", "settings", "note");
+
+    /** The last column, so that a row cut short lacks it; a hash of the row, so that a changed value shows. */
+    private static final String CHECK = "check";
+
+    private static final int CHECK_LENGTH = 9;
+    private static final Pattern HEADER = Pattern.compile("(?im)^(?=.*\\bcontestant\\b).*?\\bexperiment\"? *([,;\t|])");
+    private static final Pattern NUMBER = Pattern.compile("-?\\d*\\.?\\d+([eE][-+]?\\d{1,2})?");
+
+    /** The runs, and the lines whose values are no longer those that were measured. */
+    record Contents(List<Run> runs, List<Long> changedLines) {}
+
+    private ResultsCsv() {}
+
+    /** Rounds to what a spreadsheet shows, and so saves, without loss. Whole numbers keep every digit. */
+    static double storable(double value) {
+        if (Math.abs(value) >= 1e6) {
+            return Math.rint(value);
+        }
+        return BigDecimal.valueOf(value)
+                .round(new MathContext(7))
+                .setScale(7, RoundingMode.HALF_EVEN)
+                .doubleValue();
+    }
+
+    static String format(List<Run> runs) throws IOException {
+        var metrics = new TreeSet<String>();
+        runs.forEach(run -> metrics.addAll(run.metrics().keySet()));
+        var text = new StringBuilder();
+        try (var csv = new CSVPrinter(
+                text, CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get())) {
+            var header = new ArrayList<>(LABELS);
+            header.addAll(metrics);
+            header.add(CHECK);
+            csv.printRecord(header);
+            for (Run run : runs) {
+                var row = new ArrayList<>(labels(run));
+                row.add(run.note());
+                for (String metric : metrics) {
+                    Double value = run.metrics().get(metric);
+                    row.add(value == null ? "" : plain(value));
+                }
+                row.add(check(run));
+                csv.printRecord(row);
+            }
+        }
+        return text.toString();
+    }
+
+    /** One line that no spreadsheet takes for a formula. */
+    static String inert(String note) {
+        return note.strip().replaceAll("\\s+", " ").replaceFirst("^[=+@-]", "'$0");
+    }
+
+    private static List<String> labels(Run run) {
+        return List.of(
+                Integer.toString(run.number()),
+                run.experiment(),
+                run.stage(),
+                run.point().toString(),
+                run.contestant(),
+                Integer.toString(run.repetition()),
+                run.status().toString(),
+                run.settings().toString());
+    }
+
+    private static String plain(double value) {
+        return BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
+    }
+
+    /** Starts with a letter, so that a spreadsheet leaves it as text. */
+    private static String check(Run run) {
+        var row = new StringBuilder(String.join(",", labels(run)));
+        run.metrics()
+                .forEach((name, value) ->
+                        row.append(',').append(name).append('=').append(plain(value)));
+        return ("x" + DigestUtils.sha256Hex(row.toString())).substring(0, CHECK_LENGTH);
+    }
+
+    static Contents read(Path file) throws IOException {
+        String text;
+        try (var in = BOMInputStream.builder().setPath(file).get()) {
+            text = IOUtils.toString(in, UTF_8);
+        }
+        Matcher header = HEADER.matcher(text);
+        if (!header.find()) {
+            throw new ResultFolderException(
+                    file,
+                    "has no header row with the columns run, experiment, stage; restore it, or save it as CSV in UTF-8");
+        }
+        long linesAbove = text.substring(0, header.start()).lines().count();
+        String delimiter = header.group(1);
+        CSVFormat format = CSVFormat.DEFAULT
+                .builder()
+                .setDelimiter(delimiter)
+                .setTrim(true)
+                .get();
+        var runs = new ArrayList<Run>();
+        var changedLines = new ArrayList<Long>();
+        try (CSVParser csv = CSVParser.parse(text.substring(header.start()), format)) {
+            List<String> names = List.of();
+            for (CSVRecord record : csv) {
+                if (names.isEmpty()) {
+                    names = columnNames(file, record);
+                } else if (!record.stream().allMatch(String::isEmpty)) {
+                    long line = linesAbove + csv.getCurrentLineNumber();
+                    var row = new Row(file, line, !delimiter.equals(","), names, record);
+                    Run run = row.toRun();
+                    runs.add(run);
+                    if (!check(run).equalsIgnoreCase(row.text(CHECK))) {
+                        changedLines.add(line);
+                    }
+                }
+            }
+        } catch (UncheckedIOException e) {
+            throw new ResultFolderException(file, "is cut short or is not CSV: " + e.getMessage());
+        }
+        runs.sort(Comparator.comparingInt(Run::number));
+        return new Contents(runs, changedLines);
+    }
+
+    private static List<String> columnNames(Path file, CSVRecord header) throws ResultFolderException {
+        List<String> names =
+                header.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+        var missing = new ArrayList<>(LABELS);
+        missing.add(CHECK);
+        missing.removeAll(names);
+        if (!missing.isEmpty()) {
+            throw new ResultFolderException(
+                    file, "is cut short or has lost columns: the header lacks " + String.join(", ", missing));
+        }
+        for (String name : names) {
+            if (!name.isEmpty() && names.indexOf(name) != names.lastIndexOf(name)) {
+                throw new ResultFolderException(file, "has two columns named " + name + "; remove one");
+            }
+        }
+        return names;
+    }
+
+    private static final class Row {
+        private final Path file;
+        private final long line;
+        private final boolean decimalComma;
+        private final Map<String, String> cells = new HashMap<>();
+
+        Row(Path file, long line, boolean decimalComma, List<String> names, CSVRecord record) {
+            this.file = file;
+            this.line = line;
+            this.decimalComma = decimalComma;
+            for (int i = 0; i < Math.min(names.size(), record.size()); i++) {
+                cells.put(names.get(i), record.get(i));
+            }
+        }
+
+        String text(String column) {
+            return cells.getOrDefault(column, "");
+        }
+
+        Run toRun() throws ResultFolderException {
+            if (text(CHECK).length() < CHECK_LENGTH) {
+                throw bad(
+                        "is cut short or is not a run: its last column, check, is incomplete; remove or restore the line");
+            }
+            SortedMap<String, Double> metrics = new TreeMap<>();
+            for (String column : cells.keySet()) {
+                if (!column.isEmpty()
+                        && !column.equals(CHECK)
+                        && !LABELS.contains(column)
+                        && !text(column).isEmpty()) {
+                    metrics.put(column, number(column));
+                }
+            }
+            return new Run(
+                    (int) number("run"),
+                    text("experiment"),
+                    text("stage"),
+                    settings("point"),
+                    text("contestant"),
+                    (int) number("repetition"),
+                    status(),
+                    settings("settings"),
+                    text("note"),
+                    metrics);
+        }
+
+        private double number(String column) throws ResultFolderException {
+            String digits = decimalComma ? text(column).replace(',', '.') : text(column);
+            if (!NUMBER.matcher(digits).matches()) {
+                throw bad("has '" + text(column) + "' in column " + column
+                        + "; write a plain number such as 1234.5, with no grouping or unit");
+            }
+            return Double.parseDouble(digits);
+        }
+
+        private Flags settings(String column) throws ResultFolderException {
+            try {
+                return Flags.of(text(column));
+            } catch (IllegalArgumentException e) {
+                throw bad("has a wrong " + column + ": " + e.getMessage());
+            }
+        }
+
+        private Run.Status status() throws ResultFolderException {
+            try {
+                return Run.Status.valueOf(text("status").toUpperCase(Locale.ROOT));
+            } catch (IllegalArgumentException e) {
+                throw bad("has the status '" + text("status") + "'; it must be ok, repeated or failed");
+            }
+        }
+
+        private ResultFolderException bad(String cause) {
+            return new ResultFolderException(file, "line " + line + " " + cause);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.ringpoll.experiments.results;
+
+import dev.ringpoll.experiments.catalog.Flags;
+import java.util.Locale;
+import java.util.SortedMap;
+
+/**
+ * One row of {@code results.csv}.
+ *
+ * @param number counts from 1 in the order of measuring
+ * @param settings all that the trial was given: the point's, the contestant's and the offered rate
+ * @param note why it failed or was repeated
+ */
+public record Run(
+        int number,
+        String experiment,
+        String stage,
+        Flags point,
+        String contestant,
+        int repetition,
+        Status status,
+        Flags settings,
+        String note,
+        SortedMap<String, Double> metrics) {
+
+    /** How many latencies the run's interval log holds; absent if it has none. */
+    public static final String LATENCY_SAMPLES = "latency_samples";
+
+    public enum Status {
+        OK,
+        /** Measured under too much steal time; a later run takes its place. */
+        REPEATED,
+        FAILED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

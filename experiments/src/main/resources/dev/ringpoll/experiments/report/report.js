@@ -1,0 +1,121 @@
+"use strict";
+
+// Okabe and Ito's palette. Lines also differ in symbol and dash, and bars and cells carry their own labels.
+const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#555555", "#b8ad1c"];
+const SYMBOLS = ["circle", "rect", "triangle", "diamond", "emptyCircle", "emptyRect", "emptyTriangle", "emptyDiamond"];
+const DASHES = ["solid", "dashed", "dotted"];
+const HEAT = ["#f4f9fd", "#5aa7d8"];
+const BAR_PIXELS = 24;
+
+const pick = (choices, index) => choices[index % choices.length];
+const distinct = values => [...new Set(values)];
+const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const item = (datum, value) => ({ value, name: datum.tooltip });
+const nameBelow = name => ({ name, nameLocation: "middle", nameGap: 24 });
+
+function whisker(_, api) {
+  const [from, y] = api.coord([api.value(0), api.value(2)]);
+  const [to] = api.coord([api.value(1), api.value(2)]);
+  const line = (x1, y1, x2, y2) => ({ type: "line", shape: { x1, y1, x2, y2 }, style: { stroke: "#000" } });
+  return { type: "group", children: [line(from, y, to, y), line(from, y - 4, from, y + 4), line(to, y - 4, to, y + 4)] };
+}
+
+function bars({ data }) {
+  const largest = Math.max(...data.map(d => d.value));
+  // An interval from two or three runs can dwarf every bar; it then runs off the edge.
+  const tooWide = largest > 0 && data.some(d => d.high > 2 * largest);
+  const rows = { type: "category", inverse: true, axisTick: { show: false } };
+  return {
+    height: 34 + BAR_PIXELS * data.length,
+    grid: { left: 8, right: 8, top: 4, bottom: 4, containLabel: true },
+    xAxis: { type: "value", max: tooWide ? 2 * largest : null, splitNumber: 3, axisLabel: { formatter: short } },
+    yAxis: [
+      { ...rows, data: data.map(d => d.series), axisLabel: { interval: 0, width: 160, overflow: "truncate" } },
+      { ...rows, data: data.map(d => short(d.value)), axisLine: { show: false }, axisLabel: { interval: 0, color: "#000" } },
+    ],
+    series: [
+      { type: "bar", data: data.map(d => ({ ...item(d, d.value), itemStyle: { color: pick(COLOURS, d.style) } })) },
+      {
+        type: "custom",
+        renderItem: whisker,
+        encode: { x: [0, 1], y: 2 },
+        clip: true,
+        silent: true,
+        z: 10,
+        data: data.flatMap((d, row) => (d.low === null ? [] : [[d.low, d.high, row]])),
+      },
+    ],
+  };
+}
+
+function lines({ data, yName }, xAxis, xOf, yType) {
+  const names = distinct(data.map(d => d.series));
+  const legendPixels = 22 * Math.ceil(names.length / 2);
+  return {
+    height: 230 + legendPixels,
+    grid: { left: 52, right: 20, top: 28, bottom: 40 + legendPixels },
+    legend: { top: 230, left: 0 },
+    xAxis,
+    yAxis: { type: yType, name: yName, nameTextStyle: { align: "left", padding: [0, 0, 0, -44] }, axisLabel: { formatter: short } },
+    series: names.map(name => {
+      const own = data.filter(d => d.series === name);
+      const style = own[0].style;
+      return {
+        type: "line",
+        name,
+        color: pick(COLOURS, style),
+        symbol: pick(SYMBOLS, style),
+        symbolSize: 8,
+        showAllSymbol: true,
+        lineStyle: { type: pick(DASHES, style) },
+        data: own.map(d => item(d, [xOf(d), d.value])),
+      };
+    }),
+  };
+}
+
+function percentiles(chart) {
+  const xAxis = { type: "category", data: distinct(chart.data.map(d => d.x)), axisLabel: { interval: 0, fontSize: 11 } };
+  return lines(chart, xAxis, d => d.x, "log");
+}
+
+function curve(chart) {
+  const type = chart.data.every(d => Number(d.x) > 0) ? "log" : "value";
+  return lines(chart, { type, ...nameBelow(chart.xName), axisLabel: { formatter: short } }, d => Number(d.x), "value");
+}
+
+function heatMap({ data, xName, yName }) {
+  const ascending = values => distinct(values).sort((a, b) => a - b);
+  const columns = ascending(data.map(d => d.x));
+  const rows = ascending(data.map(d => d.series));
+  const values = data.map(d => d.value);
+  const min = Math.min(...values);
+  // A scale that spans at least half again, so that a few percent of noise stays pale.
+  const max = Math.max(...values, 1.5 * min) || 1;
+  return {
+    height: 70 + 34 * rows.length,
+    grid: { left: 64, right: 8, top: 26, bottom: 42 },
+    xAxis: { type: "category", data: columns, ...nameBelow(xName), axisLabel: { interval: 0 } },
+    yAxis: { type: "category", data: rows, name: yName, nameGap: 8 },
+    visualMap: { show: false, min, max, inRange: { color: HEAT } },
+    series: {
+      type: "heatmap",
+      label: { show: true, color: "#000", formatter: cell => short(cell.value[2]) },
+      itemStyle: { borderColor: "#fff", borderWidth: 2 },
+      data: data.map(d => item(d, [columns.indexOf(d.x), rows.indexOf(d.series), d.value])),
+    },
+  };
+}
+
+const KINDS = { BARS: bars, CURVE: curve, HEAT_MAP: heatMap, PERCENTILES: percentiles };
+
+for (const element of document.querySelectorAll("[data-chart]")) {
+  const chart = JSON.parse(element.dataset.chart);
+  const { height, ...option } = KINDS[chart.kind](chart);
+  element.style.height = height + "px";
+  const drawing = echarts.init(element, null, { renderer: "svg" });
+  // The tooltip is a text node, so that markup in a label stays text.
+  const formatter = point => Object.assign(document.createElement("div"), { innerText: point.data.name });
+  drawing.setOption({ ...option, animation: false, tooltip: { confine: true, formatter, textStyle: { fontSize: 12 } } });
+  new ResizeObserver(() => drawing.resize()).observe(element);
+}

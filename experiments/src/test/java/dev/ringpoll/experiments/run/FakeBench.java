@@ -1,0 +1,70 @@
+package dev.ringpoll.experiments.run;
+
+import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.trial.Bench;
+import dev.ringpoll.experiments.trial.Measurement;
+import dev.ringpoll.experiments.trial.Trial;
+import dev.ringpoll.experiments.trial.TrialFailedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.HdrHistogram.Histogram;
+
+/** Invents measurements: a cost for each backend, with 1% of noise, which a test may then alter. */
+public final class FakeBench implements Bench {
+    public interface Twist {
+        void apply(Map<String, String> settings, Map<String, Double> metrics)
+                throws TrialFailedException, InterruptedException;
+    }
+
+    private static final Map<String, Double> COST = Map.of("jdk", 10.0, "threads", 14.0, "epoll", 6.0, "uring", 4.0);
+
+    public final List<Trial> measured = new ArrayList<>();
+    public Function<Map<String, String>, Optional<String>> checker = _ -> Optional.empty();
+    private final Random noise = new Random(1);
+    private final Twist twist;
+
+    public FakeBench() {
+        this((_, _) -> {});
+    }
+
+    public FakeBench(Twist twist) {
+        this.twist = twist;
+    }
+
+    @Override
+    public Optional<String> check(Trial trial) {
+        return checker.apply(trial.settings());
+    }
+
+    @Override
+    public Measurement measure(Trial trial) throws TrialFailedException, InterruptedException {
+        measured.add(trial);
+        double cost = COST.get(trial.settings().getOrDefault("backend", "uring")) * (0.99 + noise.nextDouble() / 50);
+        var metrics = new TreeMap<String, Double>();
+        for (Metric metric : Metric.values()) {
+            metrics.put(metric.column(), cost);
+        }
+        metrics.keySet().removeIf(name -> name.matches("p\\d+_us"));
+        metrics.put("requests_per_s", 1e6 / cost);
+        metrics.put("steal_percent", 0.0);
+        twist.apply(trial.settings(), metrics);
+        var intervals = new ArrayList<Histogram>();
+        if (trial.settings().containsKey("rate")) {
+            var latency = new Histogram(3);
+            double scaleNanos = 10_000 * metrics.get("server_cpu_us");
+            for (int i = 1; i <= 1000; i++) {
+                latency.recordValue((long) (scaleNanos / Math.sqrt(i / 1000.0)));
+            }
+            intervals.add(latency);
+            metrics.put("p50_us", latency.getValueAtPercentile(50) / 1000.0);
+            metrics.put("p99_us", latency.getValueAtPercentile(99) / 1000.0);
+        }
+        String jmh = trial.workload() == Trial.Workload.MICRO ? "[{\"jvm\":\"/opt/java\",\"mode\":\"avgt\"}]" : null;
+        return new Measurement(metrics, intervals, jmh);
+    }
+}

@@ -1,0 +1,42 @@
+package dev.ringpoll.experiments.run;
+
+import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.trial.Bench;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+
+/** One use of the real command line, with another bench under {@code run}. */
+public record Invocation(int status, String out, String err) {
+
+    public static Invocation run(Bench bench, Path folder, String arguments) {
+        return of(
+                bench,
+                Stream.concat(Stream.of("run", "--out", folder), Stream.of(arguments.split(" ")))
+                        .toArray());
+    }
+
+    public static Invocation report(Object... arguments) {
+        return of(
+                new FakeBench(),
+                Stream.concat(Stream.of("report"), Stream.of(arguments)).toArray());
+    }
+
+    public static Invocation of(Bench bench, Object... arguments) {
+        var out = new StringWriter();
+        var err = new StringWriter();
+        int status = commandLine(bench)
+                .setOut(new PrintWriter(out))
+                .setErr(new PrintWriter(err))
+                .execute(Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+        return new Invocation(status, out.toString(), err.toString());
+    }
+
+    static CommandLine commandLine(Bench bench) {
+        CommandLine command = Main.commandLine();
+        command.getCommandSpec().removeSubcommand("run");
+        return command.addSubcommand(new CommandLine(new RunCommand(bench))).setCaseInsensitiveEnumValuesAllowed(true);
+    }
+}

@@ -1,0 +1,137 @@
+package dev.ringpoll.experiments.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.ringpoll.experiments.results.ResultFolder;
+import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.results.Run;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ResumeTest {
+    @TempDir
+    Path folder;
+
+    @Test
+    void aResumedRunMeasuresWhatWasLeftInOrderAtTheSameRates() {
+        var whole = new FakeBench();
+        Invocation.run(whole, folder.resolve("whole"), "backends --profile smoke --seed 3");
+        Path parts = folder.resolve("in parts");
+        Invocation first = Invocation.run(interruptedAfter(7), parts, "backends --profile smoke --seed 3");
+        var rest = new FakeBench((_, metrics) -> metrics.put("requests_per_s", 1.0));
+
+        assertThat(first.status()).isEqualTo(130);
+        assertThat(first.err()).contains("ringpoll run --resume '" + parts + "'");
+        assertThat(Invocation.report(parts).out()).contains("not measured");
+        assertThat(Invocation.of(rest, "run", "--resume", parts).status()).isZero();
+        assertThat(rest.measured).isEqualTo(whole.measured.subList(7, 10));
+    }
+
+    @Test
+    void anotherBuildMayStartAnExperimentButNotFinishOne() throws IOException {
+        Invocation.run(interruptedAfter(2), folder, "backends files --profile smoke");
+        Path manifest = folder.resolve("manifest.json");
+        Files.writeString(manifest, Files.readString(manifest).replaceAll("(\"build\" : \")\\w+", "$1older"));
+        Invocation resumed = Invocation.of(new FakeBench(), "run", "--resume", folder);
+
+        assertThat(resumed.status()).isEqualTo(2);
+        assertThat(resumed.err()).contains("cannot resume backends: the build was older");
+        Results results = Results.read(folder);
+        assertThat(results.runs())
+                .filteredOn(run -> run.experiment().equals("backends"))
+                .hasSize(2);
+        assertThat(results.runs()).extracting(Run::experiment).contains("files");
+        assertThat(results.manifest().entry("files").orElseThrow().environment().build())
+                .isNotEqualTo("older");
+    }
+
+    @Test
+    void resumeAddsAnExperimentThatIsNamed() throws IOException {
+        Invocation.run(new FakeBench(), folder, "files --profile smoke");
+
+        assertThat(Invocation.of(new FakeBench(), "run", "--resume", folder, "parked")
+                        .status())
+                .isZero();
+        assertThat(Results.read(folder).runs()).extracting(Run::experiment).containsOnly("files", "parked");
+    }
+
+    @Test
+    void nothingIsEverOverwritten() throws IOException {
+        Path used = folder.resolve("used");
+        Invocation.run(new FakeBench(), used, "files --profile smoke");
+        String before = Files.readString(used.resolve("results.csv"));
+        LocalDateTime now = LocalDateTime.of(2030, 1, 2, 3, 4, 5);
+
+        assertThat(Invocation.run(new FakeBench(), used, "parked").err()).contains("already holds results");
+        assertThat(Invocation.run(new FakeBench(), folder, "parked").err()).contains("is not empty");
+        assertThat(used.resolve("results.csv")).hasContent(before);
+        assertThat(ResultFolder.newTimestamped(folder, now)).hasFileName("20300102-030405");
+        assertThat(ResultFolder.newTimestamped(folder, now)).hasFileName("20300102-030405-2");
+    }
+
+    @Test
+    void aRunningProcessHoldsTheFolderAndASignalLeavesItResumable() throws Exception {
+        Path results = folder.resolve("results");
+        Path log = folder.resolve("log");
+        Process child = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Duser.language=de",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Hanging.class.getName(),
+                        "run",
+                        "files",
+                        "--profile=smoke",
+                        "--out=" + results)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            await().atMost(Duration.ofSeconds(60))
+                    .until(() -> !child.isAlive() || Files.readString(log).contains("hanging"));
+            assertThat(Invocation.of(new FakeBench(), "run", "--resume", results)
+                            .err())
+                    .contains("another run is writing");
+            child.destroy();
+            assertThat(child.waitFor()).isNotZero();
+        } finally {
+            child.destroyForcibly();
+        }
+
+        assertThat(log).content().contains("Go on with: ringpoll run --resume").doesNotContain("\tat ");
+        assertThat(results.resolve("report.html")).exists();
+        assertThat(Results.read(results).runs()).hasSize(2);
+        assertThat(Invocation.of(new FakeBench(), "run", "--resume", results).status())
+                .isZero();
+    }
+
+    private static FakeBench interruptedAfter(int trials) {
+        var calls = new AtomicInteger();
+        return new FakeBench((_, _) -> {
+            if (calls.incrementAndGet() > trials) {
+                throw new InterruptedException();
+            }
+        });
+    }
+
+    /** A run whose third trial never ends. */
+    static final class Hanging {
+        public static void main(String[] args) {
+            var calls = new AtomicInteger();
+            var bench = new FakeBench((_, _) -> {
+                if (calls.incrementAndGet() == 3) {
+                    System.out.println("hanging");
+                    Thread.sleep(Duration.ofMinutes(2));
+                }
+            });
+            System.exit(Invocation.commandLine(bench).execute(args));
+        }
+    }
+}
