@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -140,7 +141,7 @@ final class ResultsCsv {
                     var row = new Row(file, line, !delimiter.equals(","), names, record);
                     Run run = row.toRun();
                     runs.add(run);
-                    if (!check(run).equalsIgnoreCase(row.text(CHECK))) {
+                    if (!row.isAsMeasured(run)) {
                         changedLines.add(line);
                     }
                 }
@@ -153,8 +154,9 @@ final class ResultsCsv {
     }
 
     private static List<String> columnNames(Path file, CSVRecord header) throws ResultFolderException {
-        List<String> names =
-                header.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList();
+        List<String> names = header.stream()
+                .map(name -> name.toLowerCase(Locale.ROOT).replace(' ', '_'))
+                .toList();
         var missing = new ArrayList<>(LABELS);
         missing.add(CHECK);
         missing.removeAll(names);
@@ -195,15 +197,13 @@ final class ResultsCsv {
                         "is cut short or is not a run: its last column, check, is incomplete; remove or restore the line");
             }
             SortedMap<String, Double> metrics = new TreeMap<>();
-            for (String column : cells.keySet()) {
-                if (!column.isEmpty()
-                        && !column.equals(CHECK)
-                        && !LABELS.contains(column)
-                        && !text(column).isEmpty()) {
-                    metrics.put(column, number(column));
+            var notNumbers = new TreeSet<String>();
+            cells.forEach((column, text) -> {
+                if (!column.isEmpty() && !text.isEmpty() && !column.equals(CHECK) && !LABELS.contains(column)) {
+                    parsed(column).ifPresentOrElse(value -> metrics.put(column, value), () -> notNumbers.add(column));
                 }
-            }
-            return new Run(
+            });
+            var run = new Run(
                     (int) number("run"),
                     text("experiment"),
                     text("stage"),
@@ -214,15 +214,31 @@ final class ResultsCsv {
                     settings("settings"),
                     text("note"),
                     metrics);
+            // If the row is whole without them, they are somebody's remarks and not damaged metrics.
+            if (!notNumbers.isEmpty() && !isAsMeasured(run)) {
+                throw notANumber(notNumbers.first());
+            }
+            return run;
+        }
+
+        boolean isAsMeasured(Run run) {
+            return check(run).equalsIgnoreCase(text(CHECK));
+        }
+
+        private OptionalDouble parsed(String column) {
+            String digits = decimalComma ? text(column).replace(',', '.') : text(column);
+            return NUMBER.matcher(digits).matches()
+                    ? OptionalDouble.of(Double.parseDouble(digits))
+                    : OptionalDouble.empty();
         }
 
         private double number(String column) throws ResultFolderException {
-            String digits = decimalComma ? text(column).replace(',', '.') : text(column);
-            if (!NUMBER.matcher(digits).matches()) {
-                throw bad("has '" + text(column) + "' in column " + column
-                        + "; write a plain number such as 1234.5, with no grouping or unit");
-            }
-            return Double.parseDouble(digits);
+            return parsed(column).orElseThrow(() -> notANumber(column));
+        }
+
+        private ResultFolderException notANumber(String column) {
+            return bad("has '" + text(column) + "' in column " + column
+                    + "; write a plain number such as 1234.5, with no grouping or unit");
         }
 
         private Flags settings(String column) throws ResultFolderException {

@@ -56,6 +56,8 @@ class ResultsTest {
                 named("every cell quoted", csv -> csv.replaceAll("[^,\n]+", "\"$0\"")),
                 named("title and empty rows", csv -> "My experiment,,\n\n" + csv + ",,,\n"),
                 named("padded decimals", csv -> csv.replaceAll("\\.\\d+", "$000")),
+                named("a column of remarks", csv -> csv.replace("\n", ",seen\n")),
+                named("headings as words", csv -> csv.replace("server_cpu_us", "Server CPU us")),
                 named("rows sorted", ResultsTest::reversed));
     }
 
