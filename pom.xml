@@ -21,8 +21,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
-    <!-- Kernel constants keep the kernel's names, and /** One phrase. */ is a whole comment here. -->
-    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:MissingSummary:OFF</errorprone.flags>
+    <!-- A tag may be a whole comment here, and a scheduler has good reasons to yield. -->
+    <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:MissingSummary:OFF -Xep:ThreadPriorityCheck:OFF</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.ringpoll -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>
     <lint.main>${errorprone.flags} ${nullaway.flags}</lint.main>
     <lint.test>${errorprone.flags} -Xep:NullAway:OFF</lint.test>

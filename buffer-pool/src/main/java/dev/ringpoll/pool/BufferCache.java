@@ -3,6 +3,7 @@ package dev.ringpoll.pool;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,10 +78,19 @@ public final class BufferCache {
 
     private @Nullable Buffer refill(int sizeClass) {
         collectReturned();
-        if (free[sizeClass] == null && !grow(sizeClass) && freeIdleSlabs(true)) {
+        if (free[sizeClass] == null && !grow(sizeClass) && hasFreeBuffers() && freeIdleSlabs(true)) {
             grow(sizeClass);
         }
         return free[sizeClass];
+    }
+
+    private boolean hasFreeBuffers() {
+        for (Buffer first : free) {
+            if (first != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean grow(int sizeClass) {
@@ -113,26 +123,26 @@ public final class BufferCache {
     }
 
     private boolean freeIdleSlabs(boolean evenIfRecentlyUsed) {
-        boolean freedAny = false;
-        for (int i = slabs.size() - 1; i >= 0; i--) {
-            Slab slab = slabs.get(i);
-            if (slab.outstanding == 0 && (evenIfRecentlyUsed || !slab.usedSinceTrim)) {
-                slabs.remove(i);
-                unlink(slab);
-                pool.free(slab);
-                freedAny = true;
-            }
+        Predicate<Slab> idle = slab -> slab.outstanding == 0 && (evenIfRecentlyUsed || !slab.usedSinceTrim);
+        List<Slab> going = slabs.stream().filter(idle).toList();
+        if (going.isEmpty()) {
+            return false;
         }
-        return freedAny;
+        slabs.removeIf(idle);
+        for (int sizeClass = 0; sizeClass < free.length; sizeClass++) {
+            unlink(sizeClass, idle);
+        }
+        going.forEach(pool::free);
+        return true;
     }
 
-    private void unlink(Slab slab) {
+    private void unlink(int sizeClass, Predicate<Slab> going) {
         Buffer previous = null;
-        for (Buffer buffer = free[slab.sizeClass]; buffer != null; buffer = buffer.next) {
-            if (buffer.slab != slab) {
+        for (Buffer buffer = free[sizeClass]; buffer != null; buffer = buffer.next) {
+            if (!going.test(buffer.slab)) {
                 previous = buffer;
             } else if (previous == null) {
-                free[slab.sizeClass] = buffer.next;
+                free[sizeClass] = buffer.next;
             } else {
                 previous.next = buffer.next;
             }

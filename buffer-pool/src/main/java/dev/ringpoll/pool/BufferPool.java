@@ -57,6 +57,11 @@ public final class BufferPool implements AutoCloseable {
         return classBytes[classBytes.length - 1];
     }
 
+    /** The memory that counts against the limit. */
+    public long pooledBytes() {
+        return pooledBytes.get();
+    }
+
     /** All memory taken from the allocator, unpooled buffers included. */
     public long allocatedBytes() {
         return slabs.stream().mapToLong(Slab::bytes).sum();

@@ -51,7 +51,10 @@ public final class Errno {
             case ECONNREFUSED -> new ConnectException(message);
             case ETIMEDOUT, ENOENT -> connecting ? new ConnectException(message) : new SocketException(message);
             case EHOSTUNREACH -> new NoRouteToHostException(message);
-            case EADDRINUSE, EADDRNOTAVAIL, EACCES -> new BindException(message);
+            case EADDRINUSE, EADDRNOTAVAIL, EACCES ->
+                connecting || operation.equals("bind") || operation.equals("listen")
+                        ? new BindException(message)
+                        : new SocketException(message);
             default -> new SocketException(message);
         };
     }

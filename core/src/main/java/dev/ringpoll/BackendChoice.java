@@ -1,0 +1,63 @@
+package dev.ringpoll;
+
+import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Driver;
+import dev.ringpoll.spi.Processors;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The backend that a runtime got.
+ *
+ * @param name its name
+ * @param reason why this one
+ * @param driver the backend at work
+ */
+record BackendChoice(String name, String reason, Driver driver) {
+    static final String AUTO = "auto";
+
+    /** A backend that was asked for runs or fails; it is never replaced. */
+    static BackendChoice exactly(Backend backend, Processors processors) throws IOException {
+        return new BackendChoice(backend.name(), "it was asked for", backend.open(processors));
+    }
+
+    static BackendChoice automatic(Processors processors) throws IOException {
+        List<String> refusals = new ArrayList<>();
+        for (Backend backend : installed()) {
+            try {
+                Driver driver = backend.open(processors);
+                String reason = refusals.isEmpty() ? "it is the preferred backend" : String.join("; ", refusals);
+                return new BackendChoice(backend.name(), reason, driver);
+            } catch (BackendUnavailableException e) {
+                refusals.add(backend.name() + " is unavailable: " + e.getMessage());
+            }
+        }
+        throw new BackendUnavailableException(
+                refusals.isEmpty()
+                        ? "no backend is installed: add dev.ringpoll:uring-backend or dev.ringpoll:epoll-backend"
+                        : String.join("; ", refusals));
+    }
+
+    static Backend named(String name) {
+        List<Backend> installed = installed();
+        return installed.stream()
+                .filter(backend -> backend.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("no backend is named \"" + name + "\"; choose "
+                        + Stream.concat(Stream.of(AUTO), installed.stream().map(Backend::name))
+                                .collect(Collectors.joining(", "))
+                        + ", or add the backend's module"));
+    }
+
+    private static List<Backend> installed() {
+        return ServiceLoader.load(Backend.class, Backend.class.getClassLoader()).stream()
+                .map(ServiceLoader.Provider::get)
+                .sorted(Comparator.comparingInt(Backend::preference).reversed())
+                .toList();
+    }
+}

@@ -1,0 +1,106 @@
+package dev.ringpoll;
+
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Driver;
+import dev.ringpoll.spi.Failures;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** A runtime's open descriptors, so that closing the runtime closes each, and none is opened behind its back. */
+final class Handles {
+    final Scheduler scheduler;
+    final Driver driver;
+
+    private final Set<Handle> open = ConcurrentHashMap.newKeySet();
+    /** Shared while a descriptor is being adopted, and exclusive to set {@code closed}. */
+    private final ReentrantReadWriteLock admission = new ReentrantReadWriteLock();
+
+    private boolean closed;
+
+    /** Makes a handle, attaching its descriptor to the backend if it needs that. */
+    @FunctionalInterface
+    interface Maker<H extends Handle> {
+        H make(Descriptor descriptor) throws IOException;
+    }
+
+    Handles(Scheduler scheduler, Driver driver) {
+        this.scheduler = scheduler;
+        this.driver = driver;
+    }
+
+    /** Takes over a descriptor, which is closed if this fails. */
+    <H extends Handle> H adopt(int fd, Descriptor.Kind kind, Object subject, Maker<H> maker) throws IOException {
+        Descriptor descriptor = new Descriptor(scheduler, fd, kind, subject);
+        admission.readLock().lock();
+        try {
+            if (closed) {
+                throw Failures.closed("the runtime cannot open", descriptor, 0);
+            }
+            H handle = maker.make(descriptor);
+            open.add(handle);
+            return handle;
+        } catch (IOException | RuntimeException | Error e) {
+            Syscalls.close(fd);
+            throw e;
+        } finally {
+            admission.readLock().unlock();
+        }
+    }
+
+    /** Refuses early what {@link #adopt} would refuse, for a call whose system call has an effect of its own. */
+    void requireOpen() throws ClosedChannelException {
+        admission.readLock().lock();
+        try {
+            if (closed) {
+                throw new ClosedChannelException();
+            }
+        } finally {
+            admission.readLock().unlock();
+        }
+    }
+
+    void forget(Handle handle) {
+        open.remove(handle);
+    }
+
+    int size() {
+        return open.size();
+    }
+
+    /** Returns the first failure, having released every descriptor all the same. */
+    Optional<IOException> closeAll() {
+        admission.writeLock().lock();
+        try {
+            closed = true;
+        } finally {
+            admission.writeLock().unlock();
+        }
+        open.forEach(Handle::stopCalls);
+        List<IOException> failures = new ArrayList<>();
+        for (Handle handle : open) {
+            try {
+                handle.close();
+            } catch (IOException e) {
+                failures.add(e);
+            }
+        }
+        return failures.stream().findFirst();
+    }
+
+    /** Closes a handle that could not be made ready, on the way to throwing the reason. */
+    static void abandon(Handle handle, Throwable reason) {
+        try {
+            handle.close();
+        } catch (IOException e) {
+            reason.addSuppressed(e);
+        }
+    }
+}

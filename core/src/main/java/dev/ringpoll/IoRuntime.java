@@ -1,0 +1,288 @@
+package dev.ringpoll;
+
+import static dev.ringpoll.linux.Abi.SOCK_DGRAM;
+import static dev.ringpoll.linux.Abi.SOCK_STREAM;
+
+import dev.ringpoll.jdk.JvmRequirements;
+import dev.ringpoll.linux.MappedSlabs;
+import dev.ringpoll.pool.BufferPool;
+import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Descriptor;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.file.OpenOption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Processors that run virtual threads and poll for their I/O, and the descriptors that they serve. Any thread may use a
+ * runtime and its {@link FD}s; threads from {@link #threadFactory} do so fastest. Several runtimes can share a JVM.
+ */
+public final class IoRuntime implements AutoCloseable {
+    /** The kernel lowers this to {@code net.core.somaxconn}. */
+    private static final int LARGEST_BACKLOG = 65_535;
+
+    private final BufferPool pool;
+    private final Scheduler scheduler;
+    private final BackendChoice backend;
+    private final Handles handles;
+    private final ThreadFactory threads;
+
+    /** Makes a second closer wait for the first, and guards {@code closed}. */
+    private final ReentrantLock closing = new ReentrantLock();
+
+    private boolean closed;
+
+    /**
+     * The two ends of a pipe.
+     *
+     * @param source reads what was written to the sink
+     * @param sink writes
+     */
+    public record Pipe(FD source, FD sink) {}
+
+    private IoRuntime(Builder settings) throws IOException {
+        pool = BufferPool.builder().allocator(new MappedSlabs()).build();
+        scheduler = new Scheduler(
+                settings.processors, settings.handoff, settings.maxSpareCarriers, settings.spareKeepAlive, pool);
+        threads = scheduler.newThreadFactory();
+        backend = settings.backend == null
+                ? BackendChoice.automatic(scheduler)
+                : BackendChoice.exactly(settings.backend, scheduler);
+        handles = new Handles(scheduler, backend.driver());
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Listens on a TCP or Unix address, with the largest backlog that the system allows. */
+    public FD listen(SocketAddress address) throws IOException {
+        return listen(address, LARGEST_BACKLOG);
+    }
+
+    /**
+     * Listens on a TCP or Unix address. A TCP listener has SO_REUSEADDR, and its connections have TCP_NODELAY. Closing
+     * a Unix listener leaves its file.
+     */
+    public FD listen(SocketAddress address, int backlog) throws IOException {
+        if (backlog < 1) {
+            throw new IllegalArgumentException("a backlog must be at least 1, not " + backlog);
+        }
+        return openSocket(address, SOCK_STREAM, socket -> {
+            if (address instanceof InetSocketAddress) {
+                socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            }
+            socket.bind(address);
+            socket.listen(backlog);
+        });
+    }
+
+    public FD connect(SocketAddress address) throws IOException {
+        return connect(address, Instant.MAX);
+    }
+
+    /** Connects to a TCP or Unix address. A TCP connection has TCP_NODELAY. The deadline ends with the call. */
+    public FD connect(SocketAddress address, Instant deadline) throws IOException {
+        return openSocket(address, SOCK_STREAM, socket -> {
+            socket.out.setDeadline(deadline);
+            socket.connect(address);
+            socket.out.setDeadline(null);
+        });
+    }
+
+    /** Opens a UDP socket, for {@link FD#send} and {@link FD#receive}. */
+    public FD bindDatagram(InetSocketAddress address) throws IOException {
+        return openSocket(address, SOCK_DGRAM, socket -> socket.bind(address));
+    }
+
+    public Pipe pipe() throws IOException {
+        return FileOpener.pipe(handles);
+    }
+
+    /** Opens a file or a named pipe, with the options of {@code FileChannel.open} and {@link FileOption}. */
+    public FD open(Path path, OpenOption... options) throws IOException {
+        return new FD(FileOpener.open(handles, path, OpenFlags.of(options)));
+    }
+
+    /** Makes virtual threads that run on this runtime's processors, as do the virtual threads that those create. */
+    public ThreadFactory threadFactory() {
+        return threads;
+    }
+
+    public String backendName() {
+        return backend.name();
+    }
+
+    /** Why this backend runs. After {@code auto}, it includes why each preferred one was refused. */
+    public String backendReason() {
+        return backend.reason();
+    }
+
+    public int processors() {
+        return scheduler.size();
+    }
+
+    public Stats stats() {
+        List<Map<Counter, Long>> byProcessor = scheduler.countsByProcessor();
+        return new Stats(
+                counter -> scheduler.countOutside(counter)
+                        + gauge(counter)
+                        + byProcessor.stream()
+                                .mapToLong(counts -> counts.getOrDefault(counter, 0L))
+                                .sum(),
+                byProcessor);
+    }
+
+    /**
+     * Closes every FD, and releases the carriers, rings and memory. It does not wait for users' threads, which go on
+     * running on daemon threads. Open leases stay valid until they are closed.
+     *
+     * @throws UncheckedIOException if closing a file reported an error; everything is released all the same
+     */
+    @Override
+    public void close() {
+        closing.lock();
+        try {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            scheduler.beginClose();
+            Optional<IOException> failure = handles.closeAll();
+            scheduler.stop();
+            backend.driver().close();
+            pool.close();
+            if (failure.isPresent()) {
+                throw new UncheckedIOException(failure.get());
+            }
+        } finally {
+            closing.unlock();
+        }
+    }
+
+    private long gauge(Counter counter) {
+        long own = switch (counter) {
+            case OPEN_DESCRIPTORS -> handles.size();
+            case POOL_BYTES -> pool.allocatedBytes();
+            case POOL_BYTES_IN_USE -> pool.bytesInUse();
+            default -> 0;
+        };
+        return counter.isGauge() ? own + backend.driver().gauge(counter) : 0;
+    }
+
+    private FD openSocket(SocketAddress address, int type, SocketSetUp setUp) throws IOException {
+        SocketHandle socket = SocketHandle.open(handles, SocketAddresses.familyOf(address), type, address);
+        try {
+            if (socket.descriptor.kind() == Descriptor.Kind.TCP) {
+                socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
+            }
+            setUp.apply(socket);
+            return new FD(socket);
+        } catch (IOException | RuntimeException e) {
+            Handles.abandon(socket, e);
+            throw e;
+        }
+    }
+
+    private interface SocketSetUp {
+        void apply(SocketHandle socket) throws IOException;
+    }
+
+    /** A runtime's settings. */
+    public static final class Builder {
+        private static final int MAX_PROCESSORS = 1024;
+        private static final int MAX_SPARE_CARRIERS = 10_000;
+
+        /** Null stands for {@code auto}. */
+        private @Nullable Backend backend;
+
+        private int processors = Math.min(Runtime.getRuntime().availableProcessors(), MAX_PROCESSORS);
+        private boolean handoff = true;
+        private int maxSpareCarriers = 512;
+        private Duration spareKeepAlive = Duration.ofSeconds(10);
+
+        private Builder() {
+            JvmRequirements.check();
+        }
+
+        /** {@code uring}, {@code epoll}, or the default {@code auto}: io_uring where it works, and otherwise epoll. */
+        public Builder backend(String name) {
+            String plain = name.strip().toLowerCase(Locale.ROOT);
+            backend = plain.equals(BackendChoice.AUTO) ? null : BackendChoice.named(plain);
+            return this;
+        }
+
+        /** A backend with settings of its own. */
+        public Builder backend(Backend configured) {
+            backend = Objects.requireNonNull(configured);
+            return this;
+        }
+
+        /** How many threads run at once; by default, as many as there are CPUs. */
+        public Builder processors(int count) {
+            processors = requireRange("processors", count, 1, MAX_PROCESSORS);
+            return this;
+        }
+
+        /** Turns off moving a stuck processor to a spare carrier. For experiments: one stuck thread then stops others. */
+        public Builder handoff(boolean enabled) {
+            handoff = enabled;
+            return this;
+        }
+
+        /**
+         * How many threads may be stuck or in blocking file calls without stopping a processor; 512 by default. At the
+         * bound a stuck processor waits for its thread, or for a carrier to come free.
+         */
+        public Builder maxSpareCarriers(int count) {
+            maxSpareCarriers = requireRange("maxSpareCarriers", count, 0, MAX_SPARE_CARRIERS);
+            return this;
+        }
+
+        /** How long an unused spare carrier stays; 10 seconds by default. */
+        public Builder spareKeepAlive(Duration time) {
+            if (time.isNegative()) {
+                throw new IllegalArgumentException("spareKeepAlive cannot be negative: " + time);
+            }
+            spareKeepAlive = time;
+            return this;
+        }
+
+        /**
+         * Starts the runtime.
+         *
+         * @throws BackendUnavailableException if this machine refuses the backend
+         */
+        public IoRuntime start() throws IOException {
+            IoRuntime runtime = new IoRuntime(this);
+            try {
+                runtime.scheduler.start(runtime.backend.driver(), runtime::close);
+            } catch (IOException e) {
+                runtime.backend.driver().close();
+                throw e;
+            }
+            return runtime;
+        }
+
+        private static int requireRange(String name, int value, int min, int max) {
+            if (value < min || value > max) {
+                throw new IllegalArgumentException(name + " must be from " + min + " to " + max + ", not " + value);
+            }
+            return value;
+        }
+    }
+}

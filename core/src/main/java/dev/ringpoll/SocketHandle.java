@@ -1,0 +1,268 @@
+package dev.ringpoll;
+
+import static dev.ringpoll.linux.Abi.AF_INET6;
+import static dev.ringpoll.linux.Abi.AF_UNIX;
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.EALREADY;
+import static dev.ringpoll.linux.Abi.ECONNABORTED;
+import static dev.ringpoll.linux.Abi.EINPROGRESS;
+import static dev.ringpoll.linux.Abi.EINTR;
+import static dev.ringpoll.linux.Abi.EISCONN;
+import static dev.ringpoll.linux.Abi.ENOTCONN;
+import static dev.ringpoll.linux.Abi.EPROTO;
+import static dev.ringpoll.linux.Abi.IPPROTO_IPV6;
+import static dev.ringpoll.linux.Abi.IPV6_V6ONLY;
+import static dev.ringpoll.linux.Abi.SHUT_RD;
+import static dev.ringpoll.linux.Abi.SOCK_CLOEXEC;
+import static dev.ringpoll.linux.Abi.SOCK_DGRAM;
+import static dev.ringpoll.linux.Abi.SOCK_NONBLOCK;
+import static dev.ringpoll.linux.Abi.SYS_bind;
+import static dev.ringpoll.linux.Abi.SYS_close;
+import static dev.ringpoll.linux.Abi.SYS_connect;
+import static dev.ringpoll.linux.Abi.SYS_getsockname;
+import static dev.ringpoll.linux.Abi.SYS_listen;
+import static dev.ringpoll.linux.Abi.SYS_recvfrom;
+import static dev.ringpoll.linux.Abi.SYS_sendto;
+import static dev.ringpoll.linux.Abi.SYS_shutdown;
+import static dev.ringpoll.linux.Abi.SYS_socket;
+
+import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.spi.CallHistory;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** A socket, from unbound to listening, connected or bound for datagrams. */
+final class SocketHandle extends Pollable {
+    private static final long BACKLOG_RETRY_NANOS = 1_000_000;
+
+    private final int family;
+    private volatile boolean listening;
+    private volatile @Nullable SocketAddress peer;
+    /** With SO_LINGER set, closing can block. An accepted socket inherits the option. */
+    private volatile boolean lingers;
+
+    private SocketHandle(Handles handles, Descriptor descriptor, int family, @Nullable SocketAddress peer)
+            throws IOException {
+        super(handles, descriptor, peer != null, peer != null);
+        this.family = family;
+        this.peer = peer;
+    }
+
+    /** An unbound socket. One of family AF_INET6 takes IPv4 addresses too. */
+    static SocketHandle open(Handles handles, int family, int type, Object subject) throws IOException {
+        long fd = Syscalls.call(SYS_socket, family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        if (fd < 0) {
+            throw Errno.ofSocket("open a socket for", subject, fd);
+        }
+        if (family == AF_INET6) {
+            SocketOptions.setInt((int) fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+        }
+        Descriptor.Kind kind = type == SOCK_DGRAM
+                ? Descriptor.Kind.UDP
+                : family == AF_UNIX ? Descriptor.Kind.UNIX : Descriptor.Kind.TCP;
+        return handles.adopt(
+                (int) fd, kind, subject, descriptor -> new SocketHandle(handles, descriptor, family, null));
+    }
+
+    void bind(SocketAddress address) throws IOException {
+        int fd = pin("bind");
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment name = SocketAddresses.encode(address, family, arena);
+            descriptor.rename(address);
+            check("bind", Syscalls.call(SYS_bind, fd, name.address(), name.byteSize()));
+            descriptor.rename(localAddress());
+        } finally {
+            unpin();
+        }
+    }
+
+    void listen(int backlog) throws IOException {
+        int fd = pin("listen");
+        try {
+            check("listen", Syscalls.call(SYS_listen, fd, backlog, 0));
+            listening = true;
+        } finally {
+            unpin();
+        }
+    }
+
+    /** Connects, within the write deadline. After a failure the socket is good for nothing but closing. */
+    void connect(SocketAddress address) throws IOException {
+        descriptor.rename(address);
+        Side side = beginOut("connect");
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment name = SocketAddresses.encode(address, family, arena);
+            while (true) {
+                side.clearReady();
+                // Asked again, connect reports how the first attempt ended.
+                long result = Syscalls.call(SYS_connect, descriptor.fd(), name.address(), name.byteSize());
+                if (result == 0 || result == -EISCONN) {
+                    break;
+                } else if (result == -EINPROGRESS || result == -EALREADY) {
+                    endpoint.awaitReady(side);
+                } else if (result == -EAGAIN && family == AF_UNIX) {
+                    // The listener's backlog is full, and no event tells when it has room.
+                    side.pause(BACKLOG_RETRY_NANOS);
+                    side.checkStillWanted();
+                } else {
+                    throw side.failure(result);
+                }
+            }
+            readable = true;
+            writable = true;
+            peer = address;
+        } finally {
+            side.end();
+        }
+    }
+
+    SocketHandle accept() throws IOException {
+        Side side = beginIn("accept");
+        try (Arena arena = Arena.ofConfined()) {
+            if (!listening) {
+                throw unsupported("accept");
+            }
+            SocketAddresses.Slot slot = new SocketAddresses.Slot(arena);
+            int fd;
+            do {
+                fd = endpoint.accept(slot.reset(family), slot.lengthAddress());
+            } while (fd == -ECONNABORTED || fd == -EPROTO || fd == -EINTR);
+            if (fd < 0) {
+                throw side.failure(fd);
+            }
+            SocketAddress from = slot.decode();
+            SocketHandle accepted = handles.adopt(
+                    fd, descriptor.kind(), from, connected -> new SocketHandle(handles, connected, family, from));
+            accepted.lingers = lingers;
+            return accepted;
+        } finally {
+            side.end();
+        }
+    }
+
+    void send(ByteBuffer buffer, InetSocketAddress target) throws IOException {
+        requireDatagrams("send");
+        Side side = beginOut("send");
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment name = SocketAddresses.encode(target, family, arena);
+            long result = exchange(side, side.span().set(buffer), SYS_sendto, name.address(), name.byteSize());
+            if (result < 0) {
+                throw Errno.ofSocket("send to", target, result);
+            }
+            buffer.position(buffer.limit());
+        } finally {
+            side.end();
+        }
+    }
+
+    InetSocketAddress receive(ByteBuffer buffer) throws IOException {
+        requireDatagrams("receive");
+        Side side = beginIn("receive");
+        try (Arena arena = Arena.ofConfined()) {
+            SocketAddresses.Slot slot = new SocketAddresses.Slot(arena);
+            long result =
+                    exchange(side, side.span().set(buffer), SYS_recvfrom, slot.reset(family), slot.lengthAddress());
+            buffer.position(buffer.position() + (int) check("receive", result));
+            return (InetSocketAddress) slot.decode();
+        } finally {
+            side.end();
+        }
+    }
+
+    void shutdown(int how) throws IOException {
+        int fd = pin("shutdown");
+        try {
+            if (peer == null) {
+                throw unsupported("shutdown");
+            }
+            if (how == SHUT_RD) {
+                inputShut = true;
+            }
+            long result = Syscalls.call(SYS_shutdown, fd, how, 0);
+            // After a reset both directions are shut already.
+            check("shutdown", result == -ENOTCONN ? 0 : result);
+        } finally {
+            unpin();
+        }
+    }
+
+    SocketAddress localAddress() throws IOException {
+        int fd = pin("localAddress");
+        try (Arena arena = Arena.ofConfined()) {
+            SocketAddresses.Slot slot = new SocketAddresses.Slot(arena);
+            check("localAddress", Syscalls.call(SYS_getsockname, fd, slot.reset(family), slot.lengthAddress()));
+            return slot.decode();
+        } finally {
+            unpin();
+        }
+    }
+
+    SocketAddress remoteAddress() throws IOException {
+        requireOpen("remoteAddress");
+        SocketAddress known = peer;
+        if (known == null) {
+            throw unsupported("remoteAddress");
+        }
+        return known;
+    }
+
+    <T> void setOption(SocketOption<T> option, T value) throws IOException {
+        int fd = pin("setOption");
+        try {
+            check("set " + option + " on", SocketOptions.set(fd, family, descriptor.kind(), option, value));
+            if (option.equals(StandardSocketOptions.SO_LINGER)) {
+                lingers = (Integer) value > 0;
+            }
+        } finally {
+            unpin();
+        }
+    }
+
+    <T> T getOption(SocketOption<T> option) throws IOException {
+        int fd = pin("getOption");
+        try {
+            return SocketOptions.get(fd, descriptor, option);
+        } finally {
+            unpin();
+        }
+    }
+
+    @Override
+    long closeDescriptor() {
+        if (listening) {
+            // A ring may drop its last reference a moment after it reports a cancel. This frees the port now.
+            Syscalls.call(SYS_shutdown, descriptor.fd(), SHUT_RD, 0);
+        }
+        return lingers
+                ? scheduler.blockingCall(new CallHistory(), SYS_close, descriptor.fd(), 0, 0, 0)
+                : super.closeDescriptor();
+    }
+
+    private long exchange(Side side, Span span, int number, long name, long nameLength) throws IOException {
+        while (true) {
+            side.clearReady();
+            int result = descriptor.counted(span.syscall(number, descriptor.fd(), 0, name, nameLength));
+            if (result != -EAGAIN) {
+                return result;
+            }
+            endpoint.awaitReady(side);
+        }
+    }
+
+    private void requireDatagrams(String operation) {
+        if (descriptor.kind() != Descriptor.Kind.UDP) {
+            throw unsupported(operation);
+        }
+    }
+}

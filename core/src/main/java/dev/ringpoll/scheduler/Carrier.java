@@ -1,0 +1,109 @@
+package dev.ringpoll.scheduler;
+
+import static dev.ringpoll.linux.Abi.PR_SET_TIMERSLACK;
+import static dev.ringpoll.linux.Abi.SYS_prctl;
+
+import dev.ringpoll.linux.SyscallThread;
+import dev.ringpoll.linux.Syscalls;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A platform thread that serves a processor, or waits as a spare to be given one. */
+final class Carrier extends SyscallThread {
+    /** A thread whose calls never park yields after this many, since nothing can preempt it. */
+    private static final int CALLS_PER_TURN = 64;
+
+    final Scheduler scheduler;
+    private final Carriers carriers;
+
+    /** Written by whoever took this carrier from the spares, and cleared by the carrier. */
+    private volatile @Nullable ProcessorLoop assignment;
+
+    /** The processor that this carrier serves or last served. Like all below, for this thread and what it carries. */
+    @Nullable
+    ProcessorLoop processor;
+
+    long ticket;
+    /** Whether the processor is HELD by this carrier. */
+    boolean holding;
+
+    private int callsLeft;
+
+    Carrier(Scheduler scheduler, Carriers carriers, String name) {
+        super(name);
+        this.scheduler = scheduler;
+        this.carriers = carriers;
+        setDaemon(true);
+    }
+
+    void assign(ProcessorLoop next) {
+        assignment = next;
+        LockSupport.unpark(this);
+    }
+
+    @Override
+    public void run() {
+        // Timers are this thread's poll timeouts, which the kernel would otherwise round by 50 µs.
+        Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 10_000, 0);
+        try {
+            for (ProcessorLoop next = awaitAssignment(); next != null; next = awaitAssignment()) {
+                processor = next;
+                holding = true;
+                boolean stopped = next.serve(this);
+                holding = false;
+                processor = null;
+                if (stopped) {
+                    scheduler.retired(this);
+                    return;
+                }
+                carriers.addSpare(this);
+            }
+        } finally {
+            carriers.ended();
+        }
+    }
+
+    /** Runs one turn. Returns whether this carrier still has the processor. */
+    boolean carry(Runnable thread, Ownership ownership) {
+        holding = false;
+        ticket = ownership.lend();
+        callsLeft = CALLS_PER_TURN;
+        try {
+            thread.run();
+        } finally {
+            holding = ownership.hold(ticket);
+        }
+        return holding;
+    }
+
+    boolean holdsProcessor() {
+        return holding;
+    }
+
+    /** Counts a call of the mounted thread's, and says whether its turn is up. */
+    boolean spendCall() {
+        if (--callsLeft > 0) {
+            return false;
+        }
+        callsLeft = CALLS_PER_TURN;
+        return true;
+    }
+
+    private @Nullable ProcessorLoop awaitAssignment() {
+        long idleSinceNanos = System.nanoTime();
+        while (true) {
+            ProcessorLoop next = assignment;
+            if (next != null) {
+                assignment = null;
+                return next;
+            }
+            long leftNanos = carriers.keepAliveNanos() - (System.nanoTime() - idleSinceNanos);
+            if (leftNanos <= 0 && carriers.removeSpare(this)) {
+                return null;
+            }
+            // If time is up but we are not among the spares, someone is about to assign us or to put us back.
+            Thread.interrupted();
+            LockSupport.parkNanos(this, Math.max(leftNanos, 1_000_000));
+        }
+    }
+}

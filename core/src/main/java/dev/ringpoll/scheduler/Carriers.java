@@ -1,0 +1,75 @@
+package dev.ringpoll.scheduler;
+
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A scheduler's carriers: one for each processor, and a bounded number of spares that end when long unused. */
+final class Carriers {
+    private static final AtomicInteger NUMBERS = new AtomicInteger();
+
+    private final Scheduler scheduler;
+    private final int limit;
+    private final AtomicInteger alive = new AtomicInteger();
+    /** Used as a stack, so that the spares that are not needed stay idle and end. */
+    private final Deque<Carrier> spares = new ConcurrentLinkedDeque<>();
+
+    private volatile long keepAliveNanos;
+
+    Carriers(Scheduler scheduler, int limit, long keepAliveNanos) {
+        this.scheduler = scheduler;
+        this.limit = limit;
+        this.keepAliveNanos = keepAliveNanos;
+    }
+
+    /** A running carrier that the caller must assign or put back. Null at the bound, or if the system has no thread. */
+    @Nullable
+    Carrier reserve(boolean beyondLimit) {
+        Carrier spare = spares.pollFirst();
+        if (spare != null) {
+            return spare;
+        }
+        if (alive.getAndUpdate(count -> count < limit || beyondLimit ? count + 1 : count) >= limit && !beyondLimit) {
+            return null;
+        }
+        try {
+            Carrier carrier = new Carrier(scheduler, this, "ringpoll-carrier-" + NUMBERS.getAndIncrement());
+            carrier.start();
+            return carrier;
+        } catch (OutOfMemoryError noThread) {
+            ended();
+            return null;
+        }
+    }
+
+    void addSpare(Carrier carrier) {
+        spares.addFirst(carrier);
+    }
+
+    boolean removeSpare(Carrier carrier) {
+        return spares.removeLastOccurrence(carrier);
+    }
+
+    void ended() {
+        alive.decrementAndGet();
+    }
+
+    int alive() {
+        return alive.get();
+    }
+
+    long keepAliveNanos() {
+        return keepAliveNanos;
+    }
+
+    /** Tells the spares to end, and returns them. Those that still carry a user's thread end when it unmounts. */
+    List<Carrier> dismissSpares() {
+        keepAliveNanos = 0;
+        List<Carrier> dismissed = List.copyOf(spares);
+        dismissed.forEach(LockSupport::unpark);
+        return dismissed;
+    }
+}

@@ -1,0 +1,15 @@
+package dev.ringpoll.scheduler;
+
+import jdk.jfr.Category;
+import jdk.jfr.Description;
+import jdk.jfr.Event;
+import jdk.jfr.Label;
+import jdk.jfr.Name;
+import jdk.jfr.StackTrace;
+
+@Name("dev.ringpoll.EmptyPool")
+@Label("Empty Pool")
+@Description("A call found no pool buffer and did without")
+@Category("ringpoll")
+@StackTrace(false)
+final class EmptyPoolEvent extends Event {}

@@ -1,0 +1,77 @@
+package dev.ringpoll.scheduler;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Who may touch a processor, and so its run queue, timers and ring. One word holds a mode and the number of the
+ * current turn, a turn being one mount of a virtual thread:
+ *
+ * <pre>
+ * HELD     the carrier's loop has it, or the thread does between hold and letGo. It cannot be taken.
+ * LENT     the thread runs its own code. The first to move the word has the processor: the thread (hold), the
+ *          carrier when the thread unmounts (hold), or whoever hands it off (seize).
+ * SYSCALL  as LENT, and the thread is in a blocking call of ours.
+ * </pre>
+ *
+ * Turns are never repeated, so the ticket of a carrier that lost the processor never matches again. Every way out of
+ * HELD is a release store and every way in is a compare-and-set, which orders one holder's writes before the next
+ * holder's reads.
+ */
+final class Ownership {
+    private static final long HELD = 0;
+    private static final long LENT = 1;
+    private static final long SYSCALL = 3;
+    private static final long MODE = 3;
+
+    private final AtomicLong word = new AtomicLong();
+
+    /** Starts a turn, and returns its ticket. For the holder only. */
+    long lend() {
+        long ticket = ((word.getPlain() | MODE) + 1) | LENT;
+        word.setRelease(ticket);
+        return ticket;
+    }
+
+    /** Takes hold, for the thread or for its carrier's loop. False if the processor was seized. */
+    boolean hold(long ticket) {
+        return word.compareAndSet(ticket, ticket & ~MODE);
+    }
+
+    void letGo(long ticket) {
+        word.setRelease(ticket);
+    }
+
+    boolean beginSyscall(long ticket) {
+        return word.compareAndSet(ticket, ticket | SYSCALL);
+    }
+
+    boolean endSyscall(long ticket) {
+        return word.compareAndSet(ticket | SYSCALL, ticket);
+    }
+
+    /** Takes the processor from the turn that was observed, if that is still going on and does not hold it. */
+    boolean seize(long observed) {
+        return !isHeld(observed) && word.compareAndSet(observed, observed & ~MODE);
+    }
+
+    /** A hint, with no ordering. */
+    boolean isLentOn(long ticket) {
+        return word.getOpaque() == ticket;
+    }
+
+    long observe() {
+        return word.get();
+    }
+
+    static long turn(long observed) {
+        return observed >>> 2;
+    }
+
+    static boolean isHeld(long observed) {
+        return (observed & MODE) == HELD;
+    }
+
+    static boolean isInSyscall(long observed) {
+        return (observed & MODE) == SYSCALL;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.ringpoll.scheduler;
+
+/** Waits that closing a runtime cannot give up. An interrupt is kept for afterwards. */
+public final class Uninterruptibly {
+    /** A wait that an interrupt ends. */
+    @FunctionalInterface
+    public interface Wait {
+        void run() throws InterruptedException;
+    }
+
+    private Uninterruptibly() {}
+
+    public static void await(Wait wait) {
+        boolean interrupted = false;
+        while (true) {
+            try {
+                wait.run();
+                break;
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.ringpoll.spi;
+
+import java.io.IOException;
+
+/** A way to wait for I/O, with its settings. Instances are immutable, and one may serve several runtimes. */
+public interface Backend {
+    /** The name that selects this backend, in lower case. */
+    String name();
+
+    /** {@code auto} tries the backends that {@link java.util.ServiceLoader} finds, highest preference first. */
+    int preference();
+
+    /**
+     * Sets up for one runtime. The processors are not running yet. Nothing is left open if this fails.
+     *
+     * @throws dev.ringpoll.BackendUnavailableException if this machine does not allow it
+     */
+    Driver open(Processors processors) throws IOException;
+}

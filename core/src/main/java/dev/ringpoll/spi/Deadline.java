@@ -1,0 +1,74 @@
+package dev.ringpoll.spi;
+
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One side's deadline. It is kept as wall-clock time, like the {@link Instant} it came from, so that setting it reads
+ * no clock. A timer is armed only when a call parks, and is left alone for as long as it is due no later than the
+ * deadline: moving a deadline later is one store, and costs one early wake-up when the old time comes.
+ */
+final class Deadline {
+    private static final long NONE = Long.MAX_VALUE;
+    private static final long NANOS_PER_SECOND = 1_000_000_000;
+    private static final long NANOS_PER_MILLI = 1_000_000;
+    /** Timers run on the monotonic clock. Looking again now and then notices a wall clock that was stepped forward. */
+    private static final long LONGEST_TIMER_NANOS = 60 * NANOS_PER_SECOND;
+
+    /** Written by any thread. */
+    private final AtomicLong epochNanos = new AtomicLong(NONE);
+
+    /** Guarded by the side's lock, like the next field. */
+    private Processors.@Nullable Timer timer;
+
+    private long timerEpochNanos;
+
+    /** Returns whether the deadline moved earlier, in which case a parked call must look at it again. */
+    boolean set(@Nullable Instant instant) {
+        long next = instant == null ? NONE : toEpochNanos(instant);
+        return next < epochNanos.getAndSet(next);
+    }
+
+    boolean hasPassed() {
+        long at = epochNanos.get();
+        return at != NONE && (System.currentTimeMillis() + 1) * NANOS_PER_MILLI > at && now() >= at;
+    }
+
+    /** Makes sure that the side is woken by the deadline. Returns false if it has passed. */
+    boolean arm(Processors processors, Side side) {
+        long at = epochNanos.get();
+        if (at == NONE || (timer != null && timerEpochNanos <= at && !timer.hasFired())) {
+            return true;
+        }
+        long now = now();
+        if (now >= at) {
+            return false;
+        }
+        disarm();
+        long delayNanos = Math.min(at - now, LONGEST_TIMER_NANOS);
+        timerEpochNanos = now + delayNanos;
+        timer = processors.schedule(delayNanos, side::wake);
+        return true;
+    }
+
+    void disarm() {
+        if (timer != null) {
+            timer.cancel();
+            timer = null;
+        }
+    }
+
+    private static long now() {
+        return toEpochNanos(Instant.now());
+    }
+
+    /** Instants before 1970 have all passed, and those after 2262 will not. */
+    private static long toEpochNanos(Instant instant) {
+        long seconds = instant.getEpochSecond();
+        if (seconds < 0) {
+            return 0;
+        }
+        return seconds >= NONE / NANOS_PER_SECOND ? NONE : seconds * NANOS_PER_SECOND + instant.getNano();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.ringpoll.spi;
+
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.MSG_NOSIGNAL;
+import static dev.ringpoll.linux.Abi.SYS_fsync;
+import static dev.ringpoll.linux.Abi.SYS_pread64;
+import static dev.ringpoll.linux.Abi.SYS_pwrite64;
+import static dev.ringpoll.linux.Abi.SYS_read;
+import static dev.ringpoll.linux.Abi.SYS_recvfrom;
+import static dev.ringpoll.linux.Abi.SYS_sendto;
+import static dev.ringpoll.linux.Abi.SYS_write;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.pool.Buffer;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** An open descriptor's number and kind, its two sides, and the system calls on it that every backend makes. */
+public final class Descriptor {
+    private final Processors processors;
+    private final int fd;
+    private final Kind kind;
+    private final Side in = new Side(this);
+    private final Side out = new Side(this);
+
+    /** The address or path that messages name. */
+    private volatile Object subject;
+
+    /** Made on the first file call. Callers may race to make it, and lose nothing but a hint. */
+    private @Nullable CallHistory history;
+
+    public enum Kind {
+        TCP,
+        UNIX,
+        UDP,
+        PIPE,
+        FILE;
+
+        public boolean isStreamSocket() {
+            return this == TCP || this == UNIX;
+        }
+    }
+
+    public Descriptor(Processors processors, int fd, Kind kind, Object subject) {
+        this.processors = processors;
+        this.fd = fd;
+        this.kind = kind;
+        this.subject = subject;
+    }
+
+    public Processors processors() {
+        return processors;
+    }
+
+    public int fd() {
+        return fd;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** The side for reads, receives and accepts. */
+    public Side in() {
+        return in;
+    }
+
+    /** The side for writes, sends and connects. */
+    public Side out() {
+        return out;
+    }
+
+    public Object subject() {
+        return subject;
+    }
+
+    public void rename(Object subject) {
+        this.subject = subject;
+    }
+
+    /** One non-blocking read. Returns the count, 0 at the end of the stream, or a negated errno. */
+    public int tryRead(Span into) {
+        int number = kind == Kind.PIPE ? SYS_read : SYS_recvfrom;
+        if (!into.wantsLease()) {
+            return counted(into.syscall(number, fd, 0, 0, 0));
+        }
+        Buffer buffer = processors.borrow(into.remaining());
+        int result = counted(Syscalls.fast(number, fd, buffer.address(), into.remaining(), 0, 0, 0));
+        if (result > 0) {
+            into.lend(buffer, 0, result);
+        } else {
+            buffer.release();
+        }
+        return result;
+    }
+
+    /** One non-blocking write. Returns the count or a negated errno. */
+    public int tryWrite(Span from) {
+        return counted(from.syscall(kind == Kind.PIPE ? SYS_write : SYS_sendto, fd, MSG_NOSIGNAL, 0, 0));
+    }
+
+    /** Counts a non-blocking system call, and passes on its result. */
+    public int counted(long result) {
+        processors.count(Counter.DIRECT_CALLS, 1);
+        if (result == -EAGAIN) {
+            processors.count(Counter.WOULD_BLOCK, 1);
+        }
+        return (int) result;
+    }
+
+    long blockingTransfer(FileCall call, long address, int length, long position) {
+        int number = switch (call) {
+            case READ -> position < 0 ? SYS_read : SYS_pread64;
+            case WRITE -> position < 0 ? SYS_write : SYS_pwrite64;
+            case SYNC -> SYS_fsync;
+        };
+        CallHistory known = history;
+        if (known == null) {
+            history = known = new CallHistory();
+        }
+        return processors.blockingCall(
+                call == FileCall.SYNC ? new CallHistory() : known, number, fd, address, length, position);
+    }
+
+    @Override
+    public String toString() {
+        return kind.name().toLowerCase(Locale.ROOT) + " " + subject + " (fd " + fd + ")";
+    }
+}

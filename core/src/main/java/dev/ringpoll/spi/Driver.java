@@ -1,0 +1,30 @@
+package dev.ringpoll.spi;
+
+import dev.ringpoll.Counter;
+import java.io.IOException;
+
+/** A backend at work for one runtime. */
+public interface Driver {
+    Poller poller(int processor);
+
+    /** Starts to serve a non-blocking socket or pipe. Called from any thread. */
+    Endpoint attach(Descriptor descriptor) throws IOException;
+
+    /**
+     * Makes one call on a regular file, and waits for its end whatever happens. Several threads may call at once.
+     *
+     * @param position the offset in the file, or -1 for the file's own
+     * @return the byte count, or a negated errno
+     */
+    default long transfer(Descriptor file, FileCall call, long address, int length, long position) {
+        return file.blockingTransfer(call, address, length, position);
+    }
+
+    /** The backend's part of a gauge. */
+    default long gauge(Counter gauge) {
+        return 0;
+    }
+
+    /** Called once, after every endpoint is detached and every processor has stopped. */
+    void close();
+}

@@ -1,0 +1,82 @@
+package dev.ringpoll.spi;
+
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.SOCK_CLOEXEC;
+import static dev.ringpoll.linux.Abi.SOCK_NONBLOCK;
+import static dev.ringpoll.linux.Abi.SYS_accept4;
+
+import dev.ringpoll.linux.Syscalls;
+import java.io.IOException;
+
+/**
+ * A backend's part of one socket or pipe. As it stands this class is Go's loop: try the system call, and wait for
+ * readiness on EAGAIN. A backend says how readiness is reported, and overrides what it can do better.
+ *
+ * <p>Core holds the lock of the side concerned around each call. Results are counts or negated errnos; an exception
+ * means that a wait was cut short.
+ */
+public abstract class Endpoint {
+    protected final Descriptor descriptor;
+
+    protected Endpoint(Descriptor descriptor) {
+        this.descriptor = descriptor;
+    }
+
+    /** Makes sure that {@link Side#signalReady} is called once the side, which just gave EAGAIN, is ready. */
+    protected abstract void watch(Side side);
+
+    /**
+     * Returns once the kernel holds nothing of this endpoint's and no event can reach it. No call is under way, and the
+     * descriptor is closed next.
+     */
+    public abstract void detach();
+
+    /** Waits for at least one byte, or for the end of the stream, which is 0. The span is not empty. */
+    public int read(Span into) throws IOException {
+        return readWhenReady(into);
+    }
+
+    /** Offers bytes to the kernel once, without waiting for room: -EAGAIN if there is none. */
+    public int write(Span from) {
+        return descriptor.tryWrite(from);
+    }
+
+    /** Waits for a connection, and returns its non-blocking descriptor. */
+    public int accept(long peerAddress, long peerLength) throws IOException {
+        Side side = descriptor.in();
+        while (true) {
+            side.clearReady();
+            int result = descriptor.counted(Syscalls.call(
+                    SYS_accept4, descriptor.fd(), peerAddress, peerLength, SOCK_NONBLOCK | SOCK_CLOEXEC, 0, 0));
+            if (result != -EAGAIN) {
+                return result;
+            }
+            awaitReady(side);
+        }
+    }
+
+    /** Bytes taken from the kernel and not yet read. Called from any thread, with no lock. */
+    public int bufferedBytes() {
+        return 0;
+    }
+
+    public final int readWhenReady(Span into) throws IOException {
+        Side side = descriptor.in();
+        while (true) {
+            side.clearReady();
+            int result = descriptor.tryRead(into);
+            if (result != -EAGAIN) {
+                return result;
+            }
+            awaitReady(side);
+        }
+    }
+
+    /** Go's {@code netpollblock}. The readiness may be stale, so the caller must expect EAGAIN again. */
+    public final void awaitReady(Side side) throws IOException {
+        watch(side);
+        while (!side.isReady()) {
+            side.await();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package dev.ringpoll.spi;
+
+import dev.ringpoll.linux.Errno;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedChannelException;
+
+/** The exceptions of a call on a descriptor. Each names the call and its subject, and how far a write had come. */
+public final class Failures {
+    private Failures() {}
+
+    public static ClosedChannelException closed(String operation, Descriptor descriptor, long bytesWritten) {
+        return noting(bytesWritten, new Closed(describe(operation, descriptor, bytesWritten) + ": closed"));
+    }
+
+    public static IOException ofErrno(String operation, Descriptor descriptor, long bytesWritten, long result) {
+        String subject = descriptor + progress(bytesWritten);
+        IOException failure;
+        if (descriptor.kind() != Descriptor.Kind.FILE && descriptor.kind() != Descriptor.Kind.PIPE) {
+            failure = Errno.ofSocket(operation, subject, result);
+        } else {
+            failure = new IOException(Errno.message(operation, subject, result));
+        }
+        return noting(bytesWritten, failure);
+    }
+
+    /** How many bytes the write that threw this had sent. */
+    public static long bytesWritten(IOException failure) {
+        for (Throwable suppressed : failure.getSuppressed()) {
+            if (suppressed instanceof PartialWrite partial) {
+                return partial.bytes;
+            }
+        }
+        return 0;
+    }
+
+    static IOException timedOut(String operation, Descriptor descriptor, long bytesWritten) {
+        return noting(
+                bytesWritten,
+                new SocketTimeoutException(describe(operation, descriptor, bytesWritten) + ": timed out"));
+    }
+
+    static IOException interrupted(String operation, Descriptor descriptor, long bytesWritten) {
+        return noting(
+                bytesWritten,
+                new InterruptedIOException(describe(operation, descriptor, bytesWritten) + ": interrupted"));
+    }
+
+    private static String describe(String operation, Descriptor descriptor, long bytesWritten) {
+        return operation + " " + descriptor + progress(bytesWritten);
+    }
+
+    private static String progress(long bytesWritten) {
+        return bytesWritten == 0 ? "" : " after " + bytesWritten + " bytes";
+    }
+
+    private static <E extends IOException> E noting(long bytesWritten, E failure) {
+        if (bytesWritten > 0) {
+            failure.addSuppressed(new PartialWrite(bytesWritten));
+            if (failure instanceof InterruptedIOException interrupted) {
+                interrupted.bytesTransferred = (int) Math.min(bytesWritten, Integer.MAX_VALUE);
+            }
+        }
+        return failure;
+    }
+
+    /** The JDK's class takes no message. */
+    private static final class Closed extends ClosedChannelException {
+        private final String message;
+
+        Closed(String message) {
+            this.message = message;
+        }
+
+        @Override
+        public String getMessage() {
+            return message;
+        }
+    }
+
+    /** Carries the count on exceptions of the JDK's that have no field for it. */
+    private static final class PartialWrite extends Exception {
+        private final long bytes;
+
+        PartialWrite(long bytes) {
+            super(bytes + " bytes were written", null, false, false);
+            this.bytes = bytes;
+        }
+    }
+}

@@ -1,0 +1,29 @@
+package dev.ringpoll.spi;
+
+/** A processor's source of I/O events. Only the carrier that holds the processor calls it, except for {@link #wake}. */
+public interface Poller {
+    /** The timeout of a poll that waits until there is an event or a wake-up. */
+    long FOREVER = -1;
+
+    /** The calling carrier has taken over the processor: at the start, and after each handoff. */
+    void adopt();
+
+    /** Submits what is queued, waits at most this long for an event, and wakes the threads that events concern. */
+    void poll(long timeoutNanos);
+
+    /** Ends the current wait, or else the next one. Called from any thread, even after the driver is closed. */
+    void wake();
+
+    /** Whether another carrier can take over. */
+    default boolean canHandOff() {
+        return true;
+    }
+
+    /** Whether {@link #trim} could free something. */
+    default boolean holdsSpareMemory() {
+        return false;
+    }
+
+    /** Frees memory that has not been used since the previous call, about a second ago. */
+    default void trim() {}
+}

@@ -1,0 +1,28 @@
+package dev.ringpoll.spi;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.pool.BufferCache;
+
+/**
+ * One of a runtime's processors. Its poller, cache and counters belong to whoever holds it: its carrier's loop, a task
+ * that was {@linkplain #post posted}, or a thread between {@link Processors#enter} and {@link #exit}. A holder must not
+ * park, yield or take a lock.
+ */
+public interface Processor {
+    int index();
+
+    /** Lets go after {@link Processors#enter}. */
+    void exit();
+
+    /** Has the processor's loop run a task, in order of posting. Called from any thread. */
+    void post(Runnable task);
+
+    /** Whether threads wait in the run queue. */
+    boolean hasRunnable();
+
+    /** For the holder only. */
+    BufferCache buffers();
+
+    /** For the holder only. */
+    void count(Counter counter, long amount);
+}

@@ -1,0 +1,53 @@
+package dev.ringpoll.spi;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.pool.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/** A runtime's scheduler, as a backend sees it. Any thread may call it. */
+public interface Processors {
+    int size();
+
+    Processor get(int index);
+
+    /**
+     * Takes hold of the processor that the calling thread runs on, which keeps the monitor from handing it off until
+     * {@link Processor#exit}.
+     *
+     * @return null if the thread is not one of the runtime's, or has lost its processor
+     */
+    @Nullable
+    Processor enter();
+
+    /** The index of the calling thread's processor, or -1. Only a hint: a handoff can outdate it at once. */
+    int currentIndex();
+
+    /** A processor for a thread that has none: the same one for the same thread. */
+    Processor forOutsider();
+
+    /** A buffer of at least this size, at most 64 KiB: from the pool if possible, and otherwise unpooled. */
+    Buffer borrow(int bytes);
+
+    /** Counts, and reports to the flight recorder, a call that found no pool buffer. The caller holds no processor. */
+    void countFallback();
+
+    void count(Counter counter, long amount);
+
+    /** Calls {@code action} on a processor's loop once the delay has passed, unless the timer is cancelled. */
+    Timer schedule(long delayNanos, Runnable action);
+
+    /**
+     * Makes a system call that may block, and lets the processor go on without the caller meanwhile.
+     *
+     * @param history if it expects a slow call, the processor goes at once and not when the monitor notices
+     */
+    long blockingCall(CallHistory history, int number, long a1, long a2, long a3, long a4);
+
+    /** A scheduled action. */
+    interface Timer {
+        /** True from just before the action runs. */
+        boolean hasFired();
+
+        void cancel();
+    }
+}

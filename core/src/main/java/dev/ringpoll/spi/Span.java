@@ -1,0 +1,220 @@
+package dev.ringpoll.spi;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.linux.Memory;
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.pool.Lease;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a caller's buffer that a call has yet to transfer, whatever kind of buffer it is. A side reuses one span
+ * for all its calls, so that they allocate nothing. Only the calling thread touches it.
+ */
+public final class Span {
+    /** A critical downcall holds off safepoints, so one call moves no more than takes about 100 µs. */
+    private static final int MAX_SYSCALL_BYTES = 256 << 10;
+
+    private static final int MIN_LEASE_BYTES = 4 << 10;
+    private static final int MAX_LEASE_BYTES = 64 << 10;
+    private static final Class<?> SHARED_SCOPE = sharedScopeClass();
+
+    private enum Kind {
+        /** {@code array}, from {@code position}. */
+        ARRAY,
+        /** Native memory at {@code position} that no other thread can free: the kernel may hold it during a wait. */
+        STABLE,
+        /** {@code segment}, from {@code position}: in the heap, or in a shared arena that may be closed at any time. */
+        CHECKED,
+        /** No memory yet: the read is to leave a {@code lease}. */
+        LEASE
+    }
+
+    private static final byte[] NO_ARRAY = {};
+
+    private Kind kind = Kind.STABLE;
+    private byte[] array = NO_ARRAY;
+    private MemorySegment segment = MemorySegment.NULL;
+    private long position;
+    private int remaining;
+    private @Nullable Lease lease;
+    private int leaseBytes = MIN_LEASE_BYTES;
+
+    public Span() {}
+
+    public Span set(byte[] bytes, int offset, int length) {
+        array = bytes;
+        return set(Kind.ARRAY, offset, length);
+    }
+
+    /** The caller keeps the buffer reachable for as long as the span is in use, and moves its position. */
+    public Span set(ByteBuffer buffer) {
+        if (buffer.hasArray()) {
+            return set(buffer.array(), buffer.arrayOffset() + buffer.position(), buffer.remaining());
+        }
+        // Making the segment twice keeps the first from escaping, so that a direct buffer costs no allocation.
+        long address = stableAddress(MemorySegment.ofBuffer(buffer));
+        return address != 0 ? set(address, buffer.remaining()) : set(MemorySegment.ofBuffer(buffer));
+    }
+
+    /** The caller keeps the segment reachable for as long as the span is in use. Only its first 2 GiB count. */
+    public Span set(MemorySegment memory) {
+        int length = (int) Math.min(memory.byteSize(), Integer.MAX_VALUE);
+        long address = stableAddress(memory);
+        if (address != 0) {
+            return set(address, length);
+        }
+        segment = memory;
+        return set(Kind.CHECKED, 0, length);
+    }
+
+    /** Native memory that the caller keeps valid. */
+    public Span set(long address, int length) {
+        return set(Kind.STABLE, address, length);
+    }
+
+    public Span setLease() {
+        return set(Kind.LEASE, 0, leaseBytes);
+    }
+
+    /** Forgets the caller's buffer, so that an idle descriptor does not keep it alive. */
+    public void clear() {
+        if (kind == Kind.ARRAY) {
+            array = NO_ARRAY;
+        } else if (kind == Kind.CHECKED) {
+            segment = MemorySegment.NULL;
+        }
+    }
+
+    public int remaining() {
+        return remaining;
+    }
+
+    public void advance(int bytes) {
+        position += bytes;
+        remaining -= bytes;
+    }
+
+    public boolean wantsLease() {
+        return kind == Kind.LEASE;
+    }
+
+    /** Whether the kernel may hold {@link #address} while the caller waits. */
+    public boolean isStable() {
+        return kind == Kind.STABLE;
+    }
+
+    /** Whether a copy can fail, because another thread may free the memory. */
+    public boolean isRevocable() {
+        return kind == Kind.CHECKED && segment.isNative();
+    }
+
+    public long address() {
+        assert isStable();
+        return position;
+    }
+
+    /** The most that one {@link #syscall} moves. */
+    public int syscallBytes() {
+        return Math.min(remaining, MAX_SYSCALL_BYTES);
+    }
+
+    /** Makes a non-blocking call of the shape {@code number(fd, buffer, length, a4, a5, a6)}. */
+    public long syscall(int number, int fd, long a4, long a5, long a6) {
+        int length = syscallBytes();
+        if (kind == Kind.ARRAY) {
+            return Syscalls.fast(number, fd, array, (int) position, length, a4, a5, a6);
+        }
+        if (kind == Kind.STABLE) {
+            return Syscalls.fast(number, fd, position, length, a4, a5, a6);
+        }
+        return Syscalls.fast(number, fd, segment.asSlice(position, length), length, a4, a5, a6);
+    }
+
+    /** Copies received bytes to the start of the span. */
+    public void copyFrom(long address, int length, Processors counts) {
+        countCopy(length, counts);
+        if (kind == Kind.ARRAY) {
+            MemorySegment.copy(Memory.ALL, JAVA_BYTE, address, array, (int) position, length);
+        } else {
+            MemorySegment.copy(Memory.ALL, address, kind == Kind.STABLE ? Memory.ALL : segment, position, length);
+        }
+    }
+
+    /** Copies bytes to be sent from the start of the span. */
+    public void copyTo(long address, int length, Processors counts) {
+        countCopy(length, counts);
+        if (kind == Kind.ARRAY) {
+            MemorySegment.copy(array, (int) position, Memory.ALL, JAVA_BYTE, address, length);
+        } else {
+            MemorySegment.copy(kind == Kind.STABLE ? Memory.ALL : segment, position, Memory.ALL, address, length);
+        }
+    }
+
+    /** Ends a read with the bytes at the start of a pool buffer, which the span takes over. */
+    public void deliver(Buffer buffer, int length, Processors counts) {
+        if (wantsLease()) {
+            lend(buffer, 0, length);
+            return;
+        }
+        try {
+            copyFrom(buffer.address(), length, counts);
+        } finally {
+            buffer.release();
+        }
+    }
+
+    /** Ends a read that {@linkplain #wantsLease wants a lease}. The next one asks for a size that suits this one. */
+    public void lend(Buffer buffer, int offset, int length) {
+        lease = new Lease(buffer, offset, length);
+        if (length >= leaseBytes) {
+            leaseBytes = Math.min(leaseBytes * 4, MAX_LEASE_BYTES);
+        } else if (length < leaseBytes / 8) {
+            leaseBytes = Math.max(leaseBytes / 4, MIN_LEASE_BYTES);
+        }
+    }
+
+    public @Nullable Lease takeLease() {
+        Lease taken = lease;
+        lease = null;
+        return taken;
+    }
+
+    private Span set(Kind newKind, long start, int length) {
+        if (kind != newKind) {
+            // Storing a reference costs a collector barrier, and callers seldom change their kind of buffer.
+            kind = newKind;
+        }
+        position = start;
+        remaining = length;
+        return this;
+    }
+
+    private static void countCopy(int length, Processors counts) {
+        counts.count(Counter.COPIES, 1);
+        counts.count(Counter.COPIED_BYTES, length);
+    }
+
+    /** 0 unless the memory is native and only its owner, who is inside our call, or the collector can free it. */
+    private static long stableAddress(MemorySegment memory) {
+        if (!memory.isAccessibleBy(Thread.currentThread())) {
+            throw new WrongThreadException("the buffer is confined to another thread");
+        }
+        if (!memory.scope().isAlive()) {
+            throw new IllegalStateException("the buffer's arena is closed");
+        }
+        return memory.isNative() && memory.scope().getClass() != SHARED_SCOPE ? memory.address() : 0;
+    }
+
+    /** The API cannot tell a shared arena's segment from an automatic one's, but their scopes differ in class. */
+    private static Class<?> sharedScopeClass() {
+        try (Arena arena = Arena.ofShared()) {
+            return arena.scope().getClass();
+        }
+    }
+}

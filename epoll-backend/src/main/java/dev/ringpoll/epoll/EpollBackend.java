@@ -1,0 +1,65 @@
+package dev.ringpoll.epoll;
+
+import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Driver;
+import dev.ringpoll.spi.Processors;
+import java.io.IOException;
+
+/** Go's netpoller by default. Its two options make it the strongest epoll instead of the faithful one. */
+public final class EpollBackend implements Backend {
+    private final boolean perProcessor;
+    private final boolean skipEmptyRead;
+
+    /** The faithful default. */
+    public EpollBackend() {
+        this(false, false);
+    }
+
+    private EpollBackend(boolean perProcessor, boolean skipEmptyRead) {
+        this.perProcessor = perProcessor;
+        this.skipEmptyRead = skipEmptyRead;
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    @Override
+    public String name() {
+        return "epoll";
+    }
+
+    @Override
+    public int preference() {
+        return 10;
+    }
+
+    @Override
+    public Driver open(Processors processors) throws IOException {
+        return new EpollDriver(processors, perProcessor, skipEmptyRead);
+    }
+
+    /** The backend's options, both off by default. */
+    public static final class Builder {
+        private boolean perProcessor;
+        private boolean skipEmptyRead;
+
+        private Builder() {}
+
+        /** Gives each processor an epoll instance, and deals descriptors out among them. */
+        public Builder perProcessor(boolean enabled) {
+            perProcessor = enabled;
+            return this;
+        }
+
+        /** After a short read from a TCP socket, waits for an event instead of making a read that gives EAGAIN. */
+        public Builder skipEmptyRead(boolean enabled) {
+            skipEmptyRead = enabled;
+            return this;
+        }
+
+        public EpollBackend build() {
+            return new EpollBackend(perProcessor, skipEmptyRead);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package dev.ringpoll.epoll;
+
+import static dev.ringpoll.linux.Abi.EPOLLERR;
+import static dev.ringpoll.linux.Abi.EPOLLET;
+import static dev.ringpoll.linux.Abi.EPOLLHUP;
+import static dev.ringpoll.linux.Abi.EPOLLIN;
+import static dev.ringpoll.linux.Abi.EPOLLOUT;
+import static dev.ringpoll.linux.Abi.EPOLLRDHUP;
+
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.Side;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A descriptor that is registered once, edge-triggered, for both directions. */
+class EpollEndpoint extends Endpoint {
+    private static final int READABLE = EPOLLIN | EPOLLRDHUP | EPOLLHUP | EPOLLERR;
+    private static final int WRITABLE = EPOLLOUT | EPOLLHUP | EPOLLERR;
+    private static final AtomicLong GENERATIONS = new AtomicLong();
+
+    /** The event data: a generation above the descriptor's number, so that a late event misses the number's next user. */
+    final long key;
+
+    private final EpollInstance instance;
+    private final Side in;
+    private final Side out;
+
+    EpollEndpoint(Descriptor descriptor, EpollInstance instance) {
+        super(descriptor);
+        this.instance = instance;
+        this.in = descriptor.in();
+        this.out = descriptor.out();
+        this.key = GENERATIONS.incrementAndGet() << Integer.SIZE | descriptor.fd();
+    }
+
+    int interests() {
+        return EPOLLIN | EPOLLOUT | EPOLLRDHUP | EPOLLET;
+    }
+
+    void onEvents(int events) {
+        if ((events & READABLE) != 0) {
+            in.signalReady();
+        }
+        if ((events & WRITABLE) != 0) {
+            out.signalReady();
+        }
+    }
+
+    @Override
+    protected void watch(Side side) {}
+
+    @Override
+    public void detach() {
+        instance.remove(this);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.ringpoll.epoll;
+
+import static dev.ringpoll.linux.Abi.EINTR;
+import static dev.ringpoll.linux.Abi.EPOLLIN;
+import static dev.ringpoll.linux.Abi.EPOLL_CTL_ADD;
+import static dev.ringpoll.linux.Abi.EPOLL_CTL_DEL;
+import static dev.ringpoll.linux.Abi.EPOLL_EVENT;
+import static dev.ringpoll.linux.Abi.O_CLOEXEC;
+import static dev.ringpoll.linux.Abi.SYS_epoll_create1;
+import static dev.ringpoll.linux.Abi.SYS_epoll_ctl;
+import static dev.ringpoll.linux.Abi.SYS_epoll_pwait;
+import static dev.ringpoll.linux.Abi.SYS_epoll_pwait2;
+import static dev.ringpoll.linux.Abi.TIMESPEC;
+
+import dev.ringpoll.linux.Abi;
+import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.EventFd;
+import dev.ringpoll.linux.Memory;
+import dev.ringpoll.linux.Syscalls;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** An epoll descriptor, which one processor at a time polls. Go's {@code netpoll_epoll.go}. */
+final class EpollInstance {
+    private static final int EVENTS_PER_CALL = 128;
+    private static final long EVENT_BYTES = EPOLL_EVENT.byteSize();
+    private static final long EVENTS_OFFSET = Abi.offset(EPOLL_EVENT, "events");
+    private static final long DATA_OFFSET = Abi.offset(EPOLL_EVENT, "data");
+    private static final long WAKE_KEY = -1;
+
+    private final EndpointTable endpoints = new EndpointTable();
+    private final EventFd wakeUp;
+    private final int epollFd;
+
+    /** Whoever sets this may poll, and owns {@code scratch}. Nobody waits for it. */
+    private final AtomicBoolean polling = new AtomicBoolean();
+    /** The events, and after them a timeout. */
+    private final MemorySegment scratch =
+            Arena.ofAuto().allocate(EVENTS_PER_CALL * EVENT_BYTES + TIMESPEC.byteSize(), Long.BYTES);
+    /** Whether {@code epoll_pwait2} (Linux 5.11) is there; {@code epoll_pwait} counts whole milliseconds. */
+    private final boolean preciseTimeouts;
+
+    EpollInstance() throws IOException {
+        epollFd = Errno.check("epoll_create1", Syscalls.call(SYS_epoll_create1, O_CLOEXEC, 0, 0));
+        try {
+            wakeUp = new EventFd();
+        } catch (IOException e) {
+            Syscalls.close(epollFd);
+            throw e;
+        }
+        long added = control(EPOLL_CTL_ADD, wakeUp.fd(), EPOLLIN, WAKE_KEY);
+        if (added < 0) {
+            close();
+            Errno.check("epoll_ctl", added);
+        }
+        preciseTimeouts = waitPrecisely(0) == 0;
+    }
+
+    void add(EpollEndpoint endpoint) throws IOException {
+        int fd = (int) endpoint.key;
+        endpoints.put(fd, endpoint);
+        long result = control(EPOLL_CTL_ADD, fd, endpoint.interests(), endpoint.key);
+        if (result < 0) {
+            endpoints.put(fd, null);
+            Errno.check("epoll_ctl (see fs.epoll.max_user_watches)", result);
+        }
+    }
+
+    /** Closing would not do: a forked child's copy of the descriptor keeps its registration alive. */
+    void remove(EpollEndpoint endpoint) {
+        int fd = (int) endpoint.key;
+        control(EPOLL_CTL_DEL, fd, 0, 0);
+        endpoints.put(fd, null);
+    }
+
+    boolean tryAcquire() {
+        return !polling.get() && polling.compareAndSet(false, true);
+    }
+
+    void release() {
+        polling.set(false);
+    }
+
+    /** Between {@link #tryAcquire} and {@link #release}. Returns how many descriptors had events. */
+    int poll(long timeoutNanos) {
+        int count = (int) waitForEvents(timeoutNanos);
+        if (count < 0 && count != -EINTR) {
+            throw new IllegalStateException("epoll_wait: " + Errno.describe(count));
+        }
+        int delivered = 0;
+        for (int i = 0; i < count; i++) {
+            long event = scratch.address() + i * EVENT_BYTES;
+            long key = Memory.getLong(event + DATA_OFFSET);
+            if (key == WAKE_KEY) {
+                wakeUp.drain();
+                continue;
+            }
+            EpollEndpoint endpoint = endpoints.find(key);
+            if (endpoint != null) {
+                endpoint.onEvents(Memory.getInt(event + EVENTS_OFFSET));
+                delivered++;
+            }
+        }
+        return delivered;
+    }
+
+    void wake() {
+        wakeUp.signal();
+    }
+
+    void close() {
+        Syscalls.close(epollFd);
+        wakeUp.close();
+    }
+
+    private long waitForEvents(long timeoutNanos) {
+        if (timeoutNanos == 0) {
+            return Syscalls.fast(SYS_epoll_pwait, epollFd, scratch.address(), EVENTS_PER_CALL, 0, 0, 0);
+        }
+        if (timeoutNanos > 0 && preciseTimeouts) {
+            return waitPrecisely(timeoutNanos);
+        }
+        long millis = timeoutNanos < 0 ? -1 : Math.ceilDiv(timeoutNanos, 1_000_000);
+        return Syscalls.call(SYS_epoll_pwait, epollFd, scratch.address(), EVENTS_PER_CALL, millis, 0, 0);
+    }
+
+    private long waitPrecisely(long timeoutNanos) {
+        long timeout = scratch.address() + EVENTS_PER_CALL * EVENT_BYTES;
+        Memory.putTimespec(timeout, timeoutNanos);
+        return Syscalls.call(SYS_epoll_pwait2, epollFd, scratch.address(), EVENTS_PER_CALL, timeout, 0, 0);
+    }
+
+    private long control(int operation, int fd, int events, long key) {
+        try (Arena arena = Arena.ofConfined()) {
+            long event = arena.allocate(EVENT_BYTES, Long.BYTES).address();
+            Memory.putInt(event + EVENTS_OFFSET, events);
+            Memory.putLong(event + DATA_OFFSET, key);
+            return Syscalls.call(SYS_epoll_ctl, epollFd, operation, fd, event, 0, 0);
+        }
+    }
+}

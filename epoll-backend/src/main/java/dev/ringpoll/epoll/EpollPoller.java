@@ -1,0 +1,70 @@
+package dev.ringpoll.epoll;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.spi.Poller;
+import dev.ringpoll.spi.Processor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A processor's use of an epoll instance that others may share. One idle processor sleeps in {@code epoll_wait}, and the
+ * rest park. A processor parks only while another is polling, and that one polls again before it sleeps, so an idle
+ * runtime always has a processor in the kernel's wait.
+ */
+final class EpollPoller implements Poller {
+    private enum State {
+        AWAKE,
+        /** Woken while awake: the next wait is skipped. */
+        WOKEN,
+        IN_EPOLL,
+        PARKED
+    }
+
+    private final EpollInstance instance;
+    private final Processor processor;
+    /** The processor moves it from AWAKE to a wait and back; a waker sets WOKEN, and ends the wait that it replaced. */
+    private final AtomicReference<State> state = new AtomicReference<>(State.AWAKE);
+
+    private volatile @Nullable Thread carrier;
+
+    EpollPoller(EpollInstance instance, Processor processor) {
+        this.instance = instance;
+        this.processor = processor;
+    }
+
+    @Override
+    public void adopt() {
+        carrier = Thread.currentThread();
+    }
+
+    @Override
+    public void poll(long timeoutNanos) {
+        boolean mayPoll = instance.tryAcquire();
+        boolean waits = timeoutNanos != 0 && state.compareAndSet(State.AWAKE, mayPoll ? State.IN_EPOLL : State.PARKED);
+        if (mayPoll) {
+            try {
+                processor.count(Counter.POLLS, 1);
+                processor.count(Counter.EVENTS, instance.poll(waits ? timeoutNanos : 0));
+            } finally {
+                instance.release();
+            }
+        } else if (waits) {
+            Thread.interrupted();
+            LockSupport.parkNanos(this, timeoutNanos < 0 ? Long.MAX_VALUE : timeoutNanos);
+        }
+        if (timeoutNanos != 0) {
+            state.set(State.AWAKE);
+        }
+    }
+
+    @Override
+    public void wake() {
+        State before = state.getAndSet(State.WOKEN);
+        if (before == State.IN_EPOLL) {
+            instance.wake();
+        } else if (before == State.PARKED) {
+            LockSupport.unpark(carrier);
+        }
+    }
+}

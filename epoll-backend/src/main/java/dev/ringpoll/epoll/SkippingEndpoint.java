@@ -1,0 +1,57 @@
+package dev.ringpoll.epoll;
+
+import static dev.ringpoll.linux.Abi.EPOLLERR;
+import static dev.ringpoll.linux.Abi.EPOLLPRI;
+import static dev.ringpoll.linux.Abi.EPOLLRDHUP;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+
+/**
+ * A TCP socket that saves the read which would only return EAGAIN. A short read has emptied the socket, and whatever
+ * comes after it makes a new edge, so the next read can wait first.
+ */
+final class SkippingEndpoint extends EpollEndpoint {
+    /**
+     * Set for good by the poller, before it signals. A FIN or an error that came with the data makes no second edge, and
+     * a read stops short at urgent data: after any of them a short read proves nothing.
+     */
+    private volatile boolean irregular;
+
+    /** The reader's. */
+    private boolean drained;
+
+    SkippingEndpoint(Descriptor descriptor, EpollInstance instance) {
+        super(descriptor, instance);
+    }
+
+    @Override
+    int interests() {
+        return super.interests() | EPOLLPRI;
+    }
+
+    @Override
+    void onEvents(int events) {
+        if ((events & (EPOLLRDHUP | EPOLLERR | EPOLLPRI)) != 0) {
+            irregular = true;
+        }
+        super.onEvents(events);
+    }
+
+    @Override
+    public int read(Span into) throws IOException {
+        Side in = descriptor.in();
+        if (drained && !irregular && !in.isReady()) {
+            descriptor.processors().count(Counter.SKIPPED_READS, 1);
+            awaitReady(in);
+        }
+        drained = false;
+        int asked = into.syscallBytes();
+        int result = readWhenReady(into);
+        drained = result > 0 && result < asked;
+        return result;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.ringpoll.uring;
+
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+
+/**
+ * {@link BufferPolicy#ADAPTIVE}. Reading ahead saves a system call and costs a copy, which is a gain only while reads
+ * are small. A lease needs no copy, so leases always read ahead.
+ */
+final class AdaptiveReceiver extends MultishotReceiver {
+    private static final int LARGE_READ_BYTES = 8 << 10;
+    /** Changing over costs a cancel, so it follows the recent average, and the way back lies at half the threshold. */
+    private static final int SMOOTHING_SHIFT = 3;
+
+    private int averageBytes;
+    private boolean large;
+
+    AdaptiveReceiver(UringEndpoint endpoint, ReadAhead.Bound bound) {
+        super(endpoint, bound);
+    }
+
+    @Override
+    public int read(Span into) throws IOException {
+        int count = read(into, !large || into.wantsLease());
+        if (count > 0) {
+            averageBytes += (count - averageBytes) >> SMOOTHING_SHIFT;
+            large = averageBytes >= (large ? LARGE_READ_BYTES / 2 : LARGE_READ_BYTES);
+        }
+        return count;
+    }
+}

@@ -1,0 +1,22 @@
+package dev.ringpoll.uring;
+
+/** {@link BufferPolicy#CALLER}. */
+final class CallerReceiver extends OneShotReceiver {
+    CallerReceiver(UringEndpoint endpoint) {
+        super(endpoint);
+    }
+
+    @Override
+    boolean prepare(Ring ring, long sqe) {
+        if (stableAddress != 0) {
+            fillReceive(ring, sqe, stableAddress, wantedBytes);
+            return true;
+        }
+        buffer = ring.buffers.acquire();
+        if (buffer == null) {
+            return false;
+        }
+        fillReceive(ring, sqe, buffer.address(), Math.min(wantedBytes, buffer.capacity()));
+        return true;
+    }
+}

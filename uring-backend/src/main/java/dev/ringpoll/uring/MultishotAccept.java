@@ -1,0 +1,87 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.linux.Abi.SOCK_CLOEXEC;
+import static dev.ringpoll.linux.Abi.SOCK_NONBLOCK;
+import static dev.ringpoll.linux.Abi.SOL_SOCKET;
+import static dev.ringpoll.linux.Abi.SO_PEERNAME;
+import static dev.ringpoll.linux.Abi.SYS_getpeername;
+import static dev.ringpoll.linux.Abi.SYS_getsockopt;
+import static dev.ringpoll.uring.UringAbi.IORING_ACCEPT_MULTISHOT;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_ACCEPT;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.linux.Syscalls;
+import java.io.IOException;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** An accept that stays armed. It pays no heed to the backlog, so it is cancelled while many connections wait here. */
+final class MultishotAccept extends Operation {
+    private static final int MAX_WAITING = 128;
+
+    private final UringEndpoint endpoint;
+    private final Queue<Integer> accepted = new ConcurrentLinkedQueue<>();
+    private final AtomicInteger waiting = new AtomicInteger();
+
+    MultishotAccept(UringEndpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    /** Returns a connection, or -1 if the request failed: a plain accept then finds out whether the error lasts. */
+    int take(long peerAddress, long peerLength) throws IOException {
+        while (true) {
+            boolean armed = isInFlight();
+            Integer fd = accepted.poll();
+            if (fd != null) {
+                waiting.decrementAndGet();
+                // The request has one address slot for all connections. SO_PEERNAME still answers after a reset.
+                if (Syscalls.call(SYS_getpeername, fd, peerAddress, peerLength) < 0) {
+                    Syscalls.call(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERNAME, peerAddress, peerLength, 0);
+                }
+                return fd;
+            }
+            if (!armed) {
+                boolean failed = result < 0 && !isStop(result);
+                result = 0;
+                if (failed) {
+                    return -1;
+                }
+                submit(endpoint.rings);
+            }
+            endpoint.in.await();
+        }
+    }
+
+    void detach() {
+        endpoint.end(this);
+        accepted.forEach(Syscalls::close);
+    }
+
+    @Override
+    boolean prepare(Ring ring, long sqe) {
+        ring.fill(sqe, IORING_OP_ACCEPT, endpoint, 0, 0);
+        Sqe.setModifiers(sqe, IORING_ACCEPT_MULTISHOT);
+        Sqe.setOperationFlags(sqe, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        return true;
+    }
+
+    @Override
+    void onCompletion(Ring ring, int result, int flags) {
+        if (result < 0) {
+            return;
+        }
+        ring.processor.count(Counter.MULTISHOT_ACCEPTS, 1);
+        accepted.add(result);
+        endpoint.in.wake();
+        if (waiting.incrementAndGet() >= MAX_WAITING && (flags & IORING_CQE_F_MORE) != 0) {
+            cancelHolding(ring);
+        }
+    }
+
+    @Override
+    void onFinished() {
+        endpoint.in.wake();
+    }
+}

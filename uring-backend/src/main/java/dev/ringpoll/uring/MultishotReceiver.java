@@ -1,0 +1,138 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
+import static dev.ringpoll.uring.UringAbi.IORING_RECV_MULTISHOT;
+import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
+
+import dev.ringpoll.linux.Memory;
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.spi.Processors;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * {@link BufferPolicy#MULTISHOT}. The request outlives reads, so a timeout cancels nothing. The kernel has no
+ * back-pressure for it: it is cancelled when the read-ahead reaches its bound, and armed again only once that is empty.
+ */
+class MultishotReceiver extends Operation implements Receiver {
+    /** Reads in a row on another processor before the request follows its reader there. */
+    private static final int STRAY_READS = 4;
+
+    /** No request has ended since the reader last looked. Results are never below -4095. */
+    private static final int NO_RESULT = Integer.MIN_VALUE;
+
+    private final UringEndpoint endpoint;
+    private final Side side;
+    private final ReadAhead.Bound bound;
+    private final ReadAhead readAhead = new ReadAhead();
+
+    /** The reader's. */
+    private int strayReads;
+
+    MultishotReceiver(UringEndpoint endpoint, ReadAhead.Bound bound) {
+        this.endpoint = endpoint;
+        this.side = endpoint.in;
+        this.bound = bound;
+        this.result = NO_RESULT;
+    }
+
+    @Override
+    public int read(Span into) throws IOException {
+        return read(into, true);
+    }
+
+    /** With {@code readAheadWanted} false, winds the request down and then reads plainly. */
+    final int read(Span into, boolean readAheadWanted) throws IOException {
+        if (isInFlight() && (!readAheadWanted || hasStrayed())) {
+            cancel(endpoint.rings);
+        }
+        while (true) {
+            // In this order, since the last completion may add to the read-ahead before it ends the request.
+            boolean armed = isInFlight();
+            if (!readAhead.isEmpty()) {
+                return readAhead.take(into, endpoint.rings.processors);
+            }
+            if (!armed) {
+                int end = result;
+                result = NO_RESULT;
+                boolean unfinished = end == NO_RESULT || end > 0 || isStop(end);
+                if (!unfinished && !UringEndpoint.needsPlainRead(end)) {
+                    return end;
+                }
+                if (!unfinished || !readAheadWanted) {
+                    return endpoint.readPlainlyAfter(end, into);
+                }
+                submit(endpoint.rings);
+            }
+            side.await();
+        }
+    }
+
+    @Override
+    public final int bufferedBytes() {
+        return readAhead.bytes();
+    }
+
+    @Override
+    public final void detach() {
+        endpoint.end(this);
+        readAhead.discard();
+    }
+
+    @Override
+    final boolean prepare(Ring ring, long sqe) {
+        ring.fill(sqe, IORING_OP_RECV, endpoint, 0, 0);
+        Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
+        Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);
+        Sqe.setByteLimit(sqe, bound.bytes());
+        return true;
+    }
+
+    @Override
+    final void onCompletion(Ring ring, int result, int flags) {
+        if ((flags & IORING_CQE_F_BUFFER) == 0) {
+            return;
+        }
+        Buffer buffer = ring.buffers.picked(flags);
+        if (result <= 0) {
+            ring.buffers.cache.release(buffer);
+            return;
+        }
+        int held = readAhead.buffers();
+        readAhead.add(held < bound.buffers() ? buffer : spill(ring, buffer, result), result);
+        if ((flags & IORING_CQE_F_MORE) != 0) {
+            side.wake();
+            if (held >= bound.buffers()) {
+                cancelHolding(ring);
+            }
+        }
+    }
+
+    @Override
+    final void onFinished() {
+        side.wake();
+    }
+
+    /** What arrives between the bound and the cancel moves out of the pool, so that no socket can drain it. */
+    private static Buffer spill(Ring ring, Buffer pooled, int length) {
+        Buffer own = ring.buffers.pool.unpooled(length);
+        MemorySegment.copy(Memory.ALL, pooled.address(), Memory.ALL, own.address(), length);
+        ring.buffers.cache.release(pooled);
+        return own;
+    }
+
+    /** A stolen thread is woken back to its request's ring. Without this, load could never move between rings. */
+    private boolean hasStrayed() {
+        Processors processors = endpoint.rings.processors;
+        if (processors.size() == 1) {
+            return false;
+        }
+        int here = processors.currentIndex();
+        strayReads = here < 0 || here == ring().processor.index() ? 0 : strayReads + 1;
+        return strayReads >= STRAY_READS;
+    }
+}

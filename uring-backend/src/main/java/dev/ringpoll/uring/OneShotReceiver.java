@@ -1,0 +1,95 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_SOCK_NONEMPTY;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
+import static dev.ringpoll.uring.UringAbi.IORING_RECVSEND_POLL_FIRST;
+
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** The policies that make one request for each read, and ask for no more than the read can take. */
+abstract class OneShotReceiver extends Operation implements Receiver {
+    final UringEndpoint endpoint;
+
+    /** How much the read can take. Like the fields below, it passes to the ring and back with the operation. */
+    int wantedBytes;
+
+    /** The caller's own memory if the kernel may hold that, or else 0. */
+    long stableAddress;
+
+    /** The pool buffer that the request holds or was given. */
+    @Nullable
+    Buffer buffer;
+
+    private boolean socketHasMore = true;
+
+    OneShotReceiver(UringEndpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public final int read(Span into) throws IOException {
+        if (into.isRevocable()) {
+            // If the memory were freed during the wait, the bytes received for it would have nowhere to go.
+            return endpoint.readWhenReady(into);
+        }
+        wantedBytes = into.wantsLease() ? Integer.MAX_VALUE : into.remaining();
+        stableAddress = into.isStable() ? into.address() : 0;
+        do {
+            submit(endpoint.rings);
+            awaitOrCancel();
+        } while (isStop(result));
+
+        if (buffer != null && result > 0) {
+            Buffer filled = buffer;
+            buffer = null;
+            into.deliver(filled, result, endpoint.rings.processors);
+        }
+        return UringEndpoint.needsPlainRead(result) ? endpoint.readPlainlyAfter(result, into) : result;
+    }
+
+    /** Starts a receive that, after one that emptied the socket, skips the attempt that would find nothing. */
+    final void fillReceive(Ring ring, long sqe, long address, int length) {
+        ring.fill(sqe, IORING_OP_RECV, endpoint, address, length);
+        Sqe.setModifiers(sqe, socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
+    }
+
+    @Override
+    final void onCompletion(Ring ring, int result, int flags) {
+        socketHasMore = (flags & IORING_CQE_F_SOCK_NONEMPTY) != 0;
+        if ((flags & IORING_CQE_F_BUFFER) != 0) {
+            buffer = ring.buffers.picked(flags);
+        }
+        if (buffer != null && result <= 0) {
+            ring.buffers.cache.release(buffer);
+            buffer = null;
+        }
+    }
+
+    @Override
+    final void onFinished() {
+        endpoint.in.wake();
+    }
+
+    private void awaitOrCancel() throws IOException {
+        Side side = endpoint.in;
+        try {
+            while (isInFlight()) {
+                side.await();
+            }
+        } catch (Throwable stopped) {
+            cancel(endpoint.rings);
+            while (isInFlight()) {
+                side.awaitRegardless();
+            }
+            // If the request won the race, its bytes or its error are this read's result.
+            if (isStop(result) || UringEndpoint.needsPlainRead(result)) {
+                throw stopped;
+            }
+        }
+    }
+}

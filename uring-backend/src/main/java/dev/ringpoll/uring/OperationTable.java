@@ -1,0 +1,52 @@
+package dev.ringpoll.uring;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A ring's requests in the kernel, by {@code user_data}: a slot, under a generation so that a late cancel misses. */
+final class OperationTable {
+    private @Nullable Operation[] slots = new Operation[64];
+    private int[] freeSlots = new int[slots.length];
+    private int freeCount;
+    private int usedSlots;
+    private int generation;
+
+    long add(Operation operation) {
+        if (freeCount == 0 && usedSlots == slots.length) {
+            slots = Arrays.copyOf(slots, 2 * usedSlots);
+            freeSlots = new int[slots.length];
+        }
+        int slot = freeCount > 0 ? freeSlots[--freeCount] : usedSlots++;
+        slots[slot] = operation;
+        operation.userData = (long) ++generation << Integer.SIZE | slot;
+        return operation.userData;
+    }
+
+    Operation get(long userData) {
+        Operation operation = slots[(int) userData];
+        if (operation == null || operation.userData != userData) {
+            throw new IllegalStateException("a completion for an unknown request: " + Long.toHexString(userData));
+        }
+        return operation;
+    }
+
+    /** Safe even if the operation has moved on to another ring, which may be writing its {@code userData}. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean contains(Operation operation) {
+        int slot = (int) operation.userData;
+        return slot < slots.length && slots[slot] == operation;
+    }
+
+    void remove(long userData) {
+        slots[(int) userData] = null;
+        freeSlots[freeCount++] = (int) userData;
+    }
+
+    void abandonAll() {
+        for (Operation operation : slots) {
+            if (operation != null) {
+                operation.abandon();
+            }
+        }
+    }
+}

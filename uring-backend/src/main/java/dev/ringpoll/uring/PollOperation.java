@@ -1,0 +1,42 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
+import static dev.ringpoll.uring.UringAbi.IORING_POLL_ADD_MULTI;
+
+import dev.ringpoll.spi.Side;
+
+/** Reports a side's readiness. It holds no memory, so it stays armed when the call that wanted it gives up. */
+final class PollOperation extends Operation {
+    private final UringEndpoint endpoint;
+    private final Side side;
+    private final int events;
+    private final boolean multishot;
+
+    PollOperation(UringEndpoint endpoint, Side side, int events, boolean multishot) {
+        this.endpoint = endpoint;
+        this.side = side;
+        this.events = events;
+        this.multishot = multishot;
+    }
+
+    @Override
+    boolean prepare(Ring ring, long sqe) {
+        ring.fill(sqe, IORING_OP_POLL_ADD, endpoint, 0, multishot ? IORING_POLL_ADD_MULTI : 0);
+        Sqe.setOperationFlags(sqe, events);
+        return true;
+    }
+
+    @Override
+    void onCompletion(Ring ring, int result, int flags) {
+        if ((flags & IORING_CQE_F_MORE) != 0) {
+            side.signalReady();
+        }
+    }
+
+    /** However it ended: a caller that saw it in flight a moment ago must try again, and arm another. */
+    @Override
+    void onFinished() {
+        side.signalReady();
+    }
+}

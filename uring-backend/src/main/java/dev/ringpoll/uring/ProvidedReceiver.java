@@ -1,0 +1,17 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
+
+/** {@link BufferPolicy#PROVIDED}. */
+final class ProvidedReceiver extends OneShotReceiver {
+    ProvidedReceiver(UringEndpoint endpoint) {
+        super(endpoint);
+    }
+
+    @Override
+    boolean prepare(Ring ring, long sqe) {
+        fillReceive(ring, sqe, 0, Math.min(wantedBytes, ring.buffers.bufferBytes));
+        Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
+        return true;
+    }
+}

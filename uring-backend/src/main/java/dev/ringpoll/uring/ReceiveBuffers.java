@@ -1,0 +1,55 @@
+package dev.ringpoll.uring;
+
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.pool.BufferCache;
+import dev.ringpoll.pool.BufferPool;
+import dev.ringpoll.pool.SlabAllocator;
+import org.jspecify.annotations.Nullable;
+
+/** One ring's pool of receive buffers. The ring's holder calls it; readers release buffers from any thread. */
+abstract class ReceiveBuffers {
+    final BufferPool pool;
+    final BufferCache cache;
+    final int bufferBytes;
+
+    ReceiveBuffers(RingSizes sizes, long slabBytes, SlabAllocator allocator) {
+        bufferBytes = sizes.bufferBytes();
+        pool = BufferPool.builder()
+                .sizeClasses(bufferBytes)
+                .slabBytes(slabBytes)
+                .limitBytes((long) sizes.poolBuffers() * bufferBytes)
+                .allocator(allocator)
+                .build();
+        cache = pool.newCache();
+    }
+
+    /** A buffer for one request to name, or null if there is none. */
+    final @Nullable Buffer acquire() {
+        return cache.acquire(bufferBytes);
+    }
+
+    /** The buffer that the kernel picked for a completion with IORING_CQE_F_BUFFER. */
+    Buffer picked(int completionFlags) {
+        throw new IllegalStateException("the kernel picked a buffer, but none was provided");
+    }
+
+    /** Called before each entry to the kernel. */
+    void replenish() {}
+
+    /** A request ended in ENOBUFS. */
+    void ranOut() {}
+
+    abstract boolean holdsSpareMemory();
+
+    abstract void trim(Ring ring);
+
+    /** The size of the queue that is shared with the kernel, if there is one. */
+    long ringBytes() {
+        return 0;
+    }
+
+    /** No request is in flight that could touch a buffer. */
+    void close(Queues queues) {
+        pool.close();
+    }
+}

@@ -1,0 +1,18 @@
+package dev.ringpoll.uring;
+
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+
+/** A buffer policy at work on one stream. */
+@FunctionalInterface
+interface Receiver {
+    /** As {@link dev.ringpoll.spi.Endpoint#read}. */
+    int read(Span into) throws IOException;
+
+    default int bufferedBytes() {
+        return 0;
+    }
+
+    /** Ends any request that outlives a read, and gives back what it brought. */
+    default void detach() {}
+}

@@ -1,0 +1,43 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.linux.Abi.EACCES;
+import static dev.ringpoll.linux.Abi.EINVAL;
+import static dev.ringpoll.linux.Abi.ENOMEM;
+import static dev.ringpoll.linux.Abi.ENOSYS;
+import static dev.ringpoll.linux.Abi.EPERM;
+import static dev.ringpoll.linux.Abi.RLIMIT_MEMLOCK;
+
+import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.Syscalls;
+
+/** A set-up call that the kernel refused, with its likely cause and cure. */
+final class Refusal {
+    private Refusal() {}
+
+    /** Passes on the result, unless it is a negated errno. */
+    static long check(String call, long result) throws BackendUnavailableException {
+        if (result >= 0) {
+            return result;
+        }
+        String advice = switch ((int) -result) {
+            case EPERM, EACCES ->
+                "io_uring is forbidden here, by the sysctl kernel.io_uring_disabled or by a seccomp filter such as"
+                        + " Docker's default one; allow it, or use the epoll backend";
+            case ENOSYS ->
+                "this kernel or sandbox has no io_uring; use Linux 6.1 or later with CONFIG_IO_URING, or the epoll backend";
+            case EINVAL -> "this kernel lacks a feature that is needed; use Linux 6.1 or later, or the epoll backend";
+            case ENOMEM ->
+                "rings and registered buffers count against the locked-memory limit (RLIMIT_MEMLOCK), which is "
+                        + describeLockedLimit()
+                        + " for all of this user's processes; raise it with ulimit -l, or choose smaller sizes";
+            default -> "use the epoll backend if this lasts";
+        };
+        throw new BackendUnavailableException(call + ": " + Errno.describe(result) + ": " + advice);
+    }
+
+    private static String describeLockedLimit() {
+        long limit = Syscalls.softLimit(RLIMIT_MEMLOCK);
+        return limit == Long.MAX_VALUE ? "unlimited" : limit / 1024 + " KiB";
+    }
+}

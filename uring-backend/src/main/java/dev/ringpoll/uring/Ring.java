@@ -1,0 +1,298 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.EBUSY;
+import static dev.ringpoll.linux.Abi.ECANCELED;
+import static dev.ringpoll.linux.Abi.EINTR;
+import static dev.ringpoll.linux.Abi.ENOBUFS;
+import static dev.ringpoll.linux.Abi.ENOMEM;
+import static dev.ringpoll.linux.Abi.ETIME;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
+import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAIT;
+import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAKEUP;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_ASYNC_CANCEL;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
+import static dev.ringpoll.uring.UringAbi.IORING_POLL_ADD_MULTI;
+import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_ENABLE_RINGS;
+import static dev.ringpoll.uring.UringAbi.IORING_SQ_CQ_OVERFLOW;
+import static dev.ringpoll.uring.UringAbi.IORING_SQ_NEED_WAKEUP;
+import static dev.ringpoll.uring.UringAbi.IORING_SQ_TASKRUN;
+import static dev.ringpoll.uring.UringAbi.IOSQE_FIXED_FILE;
+import static dev.ringpoll.uring.UringAbi.POLLIN;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.EventFd;
+import dev.ringpoll.spi.Poller;
+import dev.ringpoll.spi.Processor;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A processor's ring. Only the processor's holder calls it, except for {@link #wake}. */
+final class Ring implements Poller {
+    /** How long Go lets busy processors go without polling. */
+    private static final long BUSY_POLL_NANOS = 10_000_000;
+    /** The pause before offering entries again to a kernel that was short of memory for them. */
+    private static final long RETRY_NANOS = 1_000_000;
+
+    final Processor processor;
+    final Queues queues;
+    final ReceiveBuffers buffers;
+
+    private final RingMode mode;
+    private final SubmitMode submitMode;
+    private final EventFd wakeUp;
+    private final @Nullable FixedDescriptors fixedDescriptors;
+    private final OperationTable table = new OperationTable();
+    /** Requests that found the queue full even after submitting it. Each has an owner, so they are bounded. */
+    private final Queue<Operation> backlog = new ArrayDeque<>();
+
+    private final Queues.Completions completions = this::complete;
+
+    private WakePoll wakePoll = new WakePoll();
+    /** Counts the carriers that have had this ring. */
+    private int epoch;
+
+    private long lastEnterNanos;
+
+    /** Takes over what it is given. */
+    Ring(
+            Processor processor,
+            Settings settings,
+            Queues queues,
+            EventFd wakeUp,
+            ReceiveBuffers buffers,
+            @Nullable FixedDescriptors fixedDescriptors) {
+        this.processor = processor;
+        this.mode = settings.ring();
+        this.submitMode = settings.submit();
+        this.queues = queues;
+        this.wakeUp = wakeUp;
+        this.buffers = buffers;
+        this.fixedDescriptors = fixedDescriptors;
+    }
+
+    void start(Operation operation) {
+        if (backlog.isEmpty() && makeRoom()) {
+            queue(operation);
+        } else {
+            backlog.add(operation);
+        }
+        if (submitMode == SubmitMode.AT_ONCE) {
+            submit(0);
+        }
+    }
+
+    /** Cancels the request if the kernel has it. One that is not queued yet sees its flag when its turn comes. */
+    void cancel(Operation target) {
+        if (target.isCancelWanted() && table.contains(target)) {
+            processor.count(Counter.CANCELS, 1);
+            new Cancel(target.userData).submitHolding(this);
+        }
+    }
+
+    /** Starts an entry for a socket or pipe. */
+    void fill(long sqe, int opcode, UringEndpoint endpoint, long address, int length) {
+        Sqe.fill(sqe, opcode, endpoint.fd, address, length);
+        if (fixedDescriptors != null && fixedDescriptors.install(this, endpoint)) {
+            Sqe.addFlags(sqe, IOSQE_FIXED_FILE);
+            processor.count(Counter.FIXED_DESCRIPTOR_USES, 1);
+        }
+    }
+
+    /** Whether a request queued now would share its system call with others. */
+    boolean hasBatch() {
+        return processor.hasRunnable() || queues.unsubmitted() > 0;
+    }
+
+    @Override
+    public void adopt() {
+        if (epoch++ == 0 && mode == RingMode.DEFERRED) {
+            // The thread that enables such a ring becomes its one issuer.
+            expect("enabling the ring", queues.register(IORING_REGISTER_ENABLE_RINGS, 0, 0));
+        }
+        // A request is finished by the thread that submitted it, and the last carrier may be stuck.
+        if (wakePoll.isInFlight()) {
+            wakePoll.cancelHolding(this);
+        }
+        wakePoll = new WakePoll();
+        wakePoll.submitHolding(this);
+    }
+
+    @Override
+    public void poll(long timeoutNanos) {
+        if (submitMode == SubmitMode.WHEN_IDLE && isTooBusyToPoll()) {
+            return;
+        }
+        while (!backlog.isEmpty() && makeRoom()) {
+            queue(backlog.remove());
+        }
+        if (queues.hasFlag(IORING_SQ_CQ_OVERFLOW)) {
+            processor.count(Counter.OVERFLOWS, 1);
+            OverflowEvent event = new OverflowEvent();
+            event.processor = processor.index();
+            event.commit();
+        }
+        // Emptying the backlog may have ended a request and so woken its owner.
+        long waitNanos = processor.hasRunnable() || queues.hasCompletions() ? 0 : timeoutNanos;
+        if (!submit(backlog.isEmpty() ? waitNanos : 0) && waitNanos != 0 && !queues.hasCompletions()) {
+            LockSupport.parkNanos(this, RETRY_NANOS);
+        }
+        processor.count(Counter.EVENTS, queues.reap(completions));
+    }
+
+    @Override
+    public void wake() {
+        wakeUp.signal();
+    }
+
+    @Override
+    public boolean canHandOff() {
+        return mode != RingMode.DEFERRED;
+    }
+
+    @Override
+    public boolean holdsSpareMemory() {
+        return buffers.holdsSpareMemory();
+    }
+
+    @Override
+    public void trim() {
+        buffers.trim(this);
+    }
+
+    void close() {
+        table.abandonAll();
+        buffers.close(queues);
+        queues.close();
+        wakeUp.close();
+    }
+
+    private boolean isTooBusyToPoll() {
+        long nowNanos = System.nanoTime();
+        if (processor.hasRunnable() && nowNanos - lastEnterNanos < BUSY_POLL_NANOS) {
+            return true;
+        }
+        lastEnterNanos = nowNanos;
+        return false;
+    }
+
+    private boolean makeRoom() {
+        if (!queues.isFull()) {
+            return true;
+        }
+        processor.count(Counter.FULL_QUEUES, 1);
+        submit(0);
+        return !queues.isFull();
+    }
+
+    private void queue(Operation operation) {
+        long sqe = queues.nextEntry();
+        if (operation.isCancelWanted()) {
+            operation.finish(-ECANCELED);
+        } else if (!operation.prepare(this, sqe)) {
+            operation.finish(-ENOBUFS);
+        } else {
+            operation.epoch = epoch;
+            Sqe.setUserData(sqe, table.add(operation));
+            queues.commit();
+        }
+    }
+
+    /** Enters the kernel if there is a reason to. Returns false if it is short of memory and took nothing. */
+    private boolean submit(long timeoutNanos) {
+        buffers.replenish();
+        int added = queues.publish();
+        if (added > 0) {
+            processor.count(Counter.SUBMISSIONS, added);
+            processor.count(Counter.SUBMIT_BATCHES, 1);
+        }
+        int flags = 0;
+        boolean mustSubmit = queues.unsubmitted() > 0;
+        if (mode == RingMode.SQPOLL && mustSubmit) {
+            // The kernel's thread sets its flag and then reads the tail; we stored the tail and now read the flag.
+            VarHandle.fullFence();
+            flags = (queues.hasFlag(IORING_SQ_NEED_WAKEUP) ? IORING_ENTER_SQ_WAKEUP : 0)
+                    | (queues.isFull() ? IORING_ENTER_SQ_WAIT : 0);
+            mustSubmit = flags != 0;
+        }
+        if (!mustSubmit && timeoutNanos == 0 && !queues.hasFlag(IORING_SQ_CQ_OVERFLOW | IORING_SQ_TASKRUN)) {
+            return true;
+        }
+        processor.count(Counter.POLLS, 1);
+        long result = queues.enter(flags, timeoutNanos);
+        if (result == -EAGAIN || result == -EBUSY || result == -ENOMEM) {
+            return false;
+        }
+        if (result != -EINTR && result != -ETIME) {
+            expect("io_uring_enter", result);
+        }
+        return true;
+    }
+
+    private void complete(long userData, int result, int flags) {
+        Operation operation = table.get(userData);
+        boolean last = (flags & IORING_CQE_F_MORE) == 0;
+        if (last) {
+            table.remove(userData);
+        }
+        if (result == -ENOBUFS) {
+            processor.count(Counter.NO_BUFFERS, 1);
+            buffers.ranOut();
+        }
+        operation.onCompletion(this, result, flags);
+        if (last) {
+            if (result == -ECANCELED && !operation.isCancelWanted()) {
+                processor.count(Counter.RESUBMITS, 1);
+            }
+            operation.finish(result);
+        } else if (operation.epoch != epoch) {
+            // A multishot request from before a handoff keeps waking the old carrier. Its owner will arm a new one.
+            operation.cancelHolding(this);
+        }
+    }
+
+    private static void expect(String call, long result) {
+        if (result < 0) {
+            throw new IllegalStateException(call + ": " + Errno.describe(result));
+        }
+    }
+
+    /** By {@code user_data}: a cancel by descriptor scans every waiting request. */
+    private static final class Cancel extends Operation {
+        private final long target;
+
+        Cancel(long target) {
+            this.target = target;
+        }
+
+        @Override
+        boolean prepare(Ring ring, long sqe) {
+            Sqe.fill(sqe, IORING_OP_ASYNC_CANCEL, -1, target, 0);
+            return true;
+        }
+    }
+
+    /**
+     * Turns each signal into a completion. The eventfd is never drained, so a poll that is armed anew completes at once,
+     * and no signal can fall between two polls.
+     */
+    private final class WakePoll extends Operation {
+        @Override
+        boolean prepare(Ring ring, long sqe) {
+            Sqe.fill(sqe, IORING_OP_POLL_ADD, wakeUp.fd(), 0, IORING_POLL_ADD_MULTI);
+            Sqe.setOperationFlags(sqe, POLLIN);
+            return true;
+        }
+
+        @Override
+        void onFinished() {
+            if (this == wakePoll && !isCancelWanted()) {
+                submitHolding(Ring.this);
+            }
+        }
+    }
+}

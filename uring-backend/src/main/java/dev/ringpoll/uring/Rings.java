@@ -1,0 +1,28 @@
+package dev.ringpoll.uring;
+
+import dev.ringpoll.spi.Processor;
+import dev.ringpoll.spi.Processors;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A runtime's rings, by processor. */
+final class Rings {
+    final Processors processors;
+    private final Ring[] rings;
+
+    Rings(Processors processors, List<Ring> rings) {
+        this.processors = processors;
+        this.rings = rings.toArray(Ring[]::new);
+    }
+
+    /** The caller's own ring, held until its processor's {@code exit}; null if it is on no processor. */
+    @Nullable
+    Ring enter() {
+        Processor processor = processors.enter();
+        return processor == null ? null : rings[processor.index()];
+    }
+
+    Ring forOutsider() {
+        return rings[processors.forOutsider().index()];
+    }
+}

@@ -1,0 +1,153 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.linux.Abi.RLIMIT_MEMLOCK;
+
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Driver;
+import dev.ringpoll.spi.Processors;
+import java.io.IOException;
+import java.util.Objects;
+
+/** An io_uring ring for each processor. It needs Linux 6.1. The defaults need no tuning; the settings are for experiments. */
+public final class UringBackend implements Backend {
+    private static final int MAX_SQ_ENTRIES = 32_768;
+    private static final int MAX_CQ_ENTRIES = 65_536;
+    private static final int MAX_POOL_BUFFERS = 32_768;
+    private static final int MIN_BUFFER_BYTES = 64;
+    private static final int MAX_BUFFER_BYTES = 1 << 20;
+
+    private final Settings settings;
+
+    /** The defaults. */
+    public UringBackend() {
+        this(new Builder());
+    }
+
+    private UringBackend(Builder builder) {
+        settings = new Settings(
+                builder.buffers,
+                builder.ring,
+                builder.submit,
+                builder.writes,
+                builder.fixedDescriptors,
+                builder.multishotAccept,
+                builder.sqEntries,
+                builder.cqEntries,
+                builder.poolBuffers,
+                builder.bufferBytes);
+    }
+
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** The sizes that each ring gets in a runtime with this many processors, under this process's limits. */
+    public RingSizes sizes(int processors) {
+        return RingSizes.resolve(settings, processors, Syscalls.softLimit(RLIMIT_MEMLOCK));
+    }
+
+    @Override
+    public String name() {
+        return "uring";
+    }
+
+    @Override
+    public int preference() {
+        return 20;
+    }
+
+    @Override
+    public Driver open(Processors processors) throws IOException {
+        return new UringDriver(processors, settings, sizes(processors.size()));
+    }
+
+    /** The backend's settings. Sizes are for each ring, and are refused, never rounded, if the kernel cannot take them. */
+    public static final class Builder {
+        private BufferPolicy buffers = BufferPolicy.ADAPTIVE;
+        private RingMode ring = RingMode.COOPERATIVE;
+        private SubmitMode submit = SubmitMode.PER_PASS;
+        private WritePath writes = WritePath.ADAPTIVE;
+        private boolean fixedDescriptors;
+        private boolean multishotAccept;
+        private int sqEntries = Settings.UNSET;
+        private int cqEntries = Settings.UNSET;
+        private int poolBuffers = Settings.UNSET;
+        private int bufferBytes = Settings.UNSET;
+
+        private Builder() {}
+
+        public Builder buffers(BufferPolicy policy) {
+            buffers = Objects.requireNonNull(policy);
+            return this;
+        }
+
+        public Builder ring(RingMode mode) {
+            ring = Objects.requireNonNull(mode);
+            return this;
+        }
+
+        public Builder submit(SubmitMode mode) {
+            submit = Objects.requireNonNull(mode);
+            return this;
+        }
+
+        public Builder writes(WritePath path) {
+            writes = Objects.requireNonNull(path);
+            return this;
+        }
+
+        /** Registers each socket with the rings that use it, which saves a reference count on every request. */
+        public Builder fixedDescriptors(boolean enabled) {
+            fixedDescriptors = enabled;
+            return this;
+        }
+
+        /** Keeps an accept armed in the ring, which takes connections before they are asked for. */
+        public Builder multishotAccept(boolean enabled) {
+            multishotAccept = enabled;
+            return this;
+        }
+
+        /** The most requests in one batch. It does not limit the requests in flight. */
+        public Builder sqEntries(int entries) {
+            sqEntries = requirePowerOfTwo("submission entries", entries, 1, MAX_SQ_ENTRIES);
+            return this;
+        }
+
+        /** The completions that can wait without taking the kernel's slower overflow list. */
+        public Builder cqEntries(int entries) {
+            cqEntries = requirePowerOfTwo("completion entries", entries, 1, MAX_CQ_ENTRIES);
+            return this;
+        }
+
+        /** The most receive buffers. Registered ones are all allocated at the start, and others on demand. */
+        public Builder poolBuffers(int count) {
+            poolBuffers = requirePowerOfTwo("pool buffers", count, 1, MAX_POOL_BUFFERS);
+            return this;
+        }
+
+        /** The size of a receive buffer. */
+        public Builder bufferBytes(int bytes) {
+            bufferBytes = requirePowerOfTwo("buffer bytes", bytes, MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
+            return this;
+        }
+
+        public UringBackend build() {
+            if (cqEntries != Settings.UNSET && cqEntries < sqEntries) {
+                throw new IllegalArgumentException("the completion queue cannot be smaller than the submission queue:"
+                        + " completion entries must be from " + sqEntries + " to " + MAX_CQ_ENTRIES + ", not "
+                        + cqEntries);
+            }
+            return new UringBackend(this);
+        }
+
+        private static int requirePowerOfTwo(String name, int value, int min, int max) {
+            if (value < min || value > max || Integer.bitCount(value) != 1) {
+                throw new IllegalArgumentException(
+                        name + " must be a power of two from " + min + " to " + max + ", not " + value);
+            }
+            return value;
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package dev.ringpoll.uring;
+
+import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.Counter;
+import dev.ringpoll.linux.EventFd;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Driver;
+import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.FileCall;
+import dev.ringpoll.spi.Poller;
+import dev.ringpoll.spi.Processor;
+import dev.ringpoll.spi.Processors;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Sets up a runtime's rings, and gives each descriptor the reader and writer that the settings call for. */
+final class UringDriver implements Driver {
+    /** The most buffers that one socket's read-ahead holds, and no more than a quarter of the pool. */
+    private static final int READ_AHEAD_BUFFERS = 16;
+
+    private final Settings settings;
+    private final List<Ring> all = new ArrayList<>();
+    private final Rings rings;
+    private final ReadAhead.Bound readAheadBound;
+    private volatile boolean closed;
+
+    UringDriver(Processors processors, Settings settings, RingSizes sizes) throws BackendUnavailableException {
+        this.settings = settings;
+        KernelFeatures kernel = KernelFeatures.require();
+        // Loading an event class takes the flight recorder's locks, which a carrier must not wait for later.
+        new OverflowEvent().end();
+        try {
+            for (int i = 0; i < processors.size(); i++) {
+                all.add(openRing(processors.get(i), sizes));
+            }
+        } catch (BackendUnavailableException | RuntimeException | Error e) {
+            close();
+            throw e;
+        }
+        rings = new Rings(processors, all);
+        int buffers = Math.clamp(sizes.poolBuffers() / 4, 1, READ_AHEAD_BUFFERS);
+        readAheadBound = new ReadAhead.Bound(buffers, kernel.multishotByteLimit() ? buffers * sizes.bufferBytes() : 0);
+    }
+
+    @Override
+    public Poller poller(int processor) {
+        return all.get(processor);
+    }
+
+    @Override
+    public Endpoint attach(Descriptor descriptor) {
+        return new UringEndpoint(descriptor, rings, settings, readAheadBound);
+    }
+
+    @Override
+    public long transfer(Descriptor file, FileCall call, long address, int length, long position) {
+        return new FileOperation(file, call, address, length, position).run(rings);
+    }
+
+    @Override
+    public long gauge(Counter gauge) {
+        return all.stream()
+                .mapToLong(ring -> switch (gauge) {
+                    case POOL_BYTES -> ring.buffers.pool.allocatedBytes();
+                    case POOL_BYTES_IN_USE -> ring.buffers.pool.bytesInUse();
+                    case RING_BYTES -> closed ? 0 : ring.queues.mappedBytes() + ring.buffers.ringBytes();
+                    default -> 0;
+                })
+                .sum();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        all.forEach(Ring::close);
+    }
+
+    private Ring openRing(Processor processor, RingSizes sizes) throws BackendUnavailableException {
+        Queues queues = new Queues(sizes.sqEntries(), sizes.cqEntries(), settings.ring());
+        ReceiveBuffers buffers = null;
+        try {
+            buffers = switch (settings.buffers()) {
+                case READINESS, CALLER -> new StagingBuffers(sizes);
+                case REGISTERED -> new RegisteredBuffers(queues, sizes);
+                case PROVIDED, MULTISHOT, ADAPTIVE -> new ProvidedBuffers(queues, sizes);
+            };
+            FixedDescriptors fixed = settings.fixedDescriptors() ? new FixedDescriptors(queues) : null;
+            return new Ring(processor, settings, queues, new EventFd(), buffers, fixed);
+        } catch (IOException e) {
+            if (buffers != null) {
+                buffers.close(queues);
+            }
+            queues.close();
+            throw new BackendUnavailableException(String.valueOf(e.getMessage()));
+        }
+    }
+}

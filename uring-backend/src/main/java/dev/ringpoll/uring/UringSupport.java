@@ -1,0 +1,91 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.uring.UringAbi.IORING_OP_ACCEPT;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
+
+import java.io.IOException;
+import java.util.List;
+
+/** Finds out what io_uring allows this process, by trying each feature. */
+public final class UringSupport {
+    private static final RingSizes SMALL = new RingSizes(2, 4, 1, 4096, 0);
+
+    /**
+     * One thing that was tried.
+     *
+     * @param name what it is
+     * @param firstKernel the Linux version from which ringpoll can use it
+     * @param available whether it worked
+     * @param detail what it is for or, if it failed, the cause and the cure
+     */
+    public record Feature(String name, String firstKernel, boolean available, String detail) {}
+
+    private interface Attempt {
+        boolean run(Queues queues) throws IOException;
+    }
+
+    private UringSupport() {}
+
+    /** The first feature is io_uring itself. */
+    public static List<Feature> probe() {
+        RingMode usual = RingMode.COOPERATIVE;
+        return List.of(
+                attempt("io_uring", "6.1", "the uring backend", usual, queues -> true),
+                attempt("provided buffers", "6.1", "the provided, multishot and adaptive policies", usual, queues -> {
+                    new ProvidedBuffers(queues, SMALL).close(queues);
+                    return true;
+                }),
+                attempt("registered buffers", "6.1", "the registered policy", usual, queues -> {
+                    new RegisteredBuffers(queues, SMALL).close(queues);
+                    return true;
+                }),
+                attempt(
+                        "fixed descriptors",
+                        "6.1",
+                        "the fixed-descriptors option",
+                        usual,
+                        queues -> new FixedDescriptors(queues).capacity() > 0),
+                attempt(
+                        "multishot accept",
+                        "6.1",
+                        "the multishot-accept option",
+                        usual,
+                        queues -> KernelFeatures.supports(queues, IORING_OP_ACCEPT)),
+                attempt(
+                        "zero-copy send",
+                        "6.1",
+                        "the zero-copy write path",
+                        usual,
+                        queues -> KernelFeatures.supports(queues, IORING_OP_SEND_ZC)),
+                attempt("deferred ring", "6.1", "the deferred ring mode", RingMode.DEFERRED, queues -> true),
+                attempt("SQPOLL", "6.1", "the sqpoll ring mode", RingMode.SQPOLL, queues -> true),
+                attempt(
+                        "no iowait",
+                        "6.15",
+                        "keeping idle rings from showing as iowait",
+                        usual,
+                        queues -> KernelFeatures.require().noIowait()),
+                attempt(
+                        "multishot byte limit",
+                        "6.17",
+                        "a tighter bound on read-ahead",
+                        usual,
+                        queues -> KernelFeatures.require().multishotByteLimit()));
+    }
+
+    private static Feature attempt(String name, String firstKernel, String use, RingMode mode, Attempt attempt) {
+        try {
+            KernelFeatures.require();
+            try (Queues queues = new Queues(SMALL.sqEntries(), SMALL.cqEntries(), mode)) {
+                boolean works = attempt.run(queues);
+                return new Feature(
+                        name,
+                        firstKernel,
+                        works,
+                        works ? "for " + use : "use Linux " + firstKernel + " or later for " + use);
+            }
+        } catch (IOException e) {
+            return new Feature(name, firstKernel, false, String.valueOf(e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.linux.Abi.MSG_DONTWAIT;
+import static dev.ringpoll.linux.Abi.MSG_NOSIGNAL;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_NOTIF;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.spi.Span;
+
+/**
+ * {@link WritePath#ZERO_COPY}. The kernel keeps the pages until the peer acknowledges them, long after the write must
+ * have returned its buffer, so the bytes go from a pool buffer: our copy takes the place of the kernel's.
+ */
+final class ZeroCopySender implements Sender {
+    private final UringEndpoint endpoint;
+
+    ZeroCopySender(UringEndpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    @Override
+    public int write(Span from) {
+        Ring ring = from.isRevocable() ? null : endpoint.rings.enter();
+        if (ring == null) {
+            return endpoint.writePlainly(from);
+        }
+        Send send = null;
+        try {
+            int length = Math.min(from.remaining(), RingSender.MAX_STAGED_BYTES);
+            Buffer buffer = ring.processor.buffers().acquire(length);
+            if (buffer != null) {
+                from.copyTo(buffer.address(), length, endpoint.rings.processors);
+                send = new Send(buffer, length);
+                send.submitHolding(ring);
+            }
+        } finally {
+            ring.processor.exit();
+        }
+        if (send == null) {
+            endpoint.rings.processors.countFallback();
+            return endpoint.writePlainly(from);
+        }
+        while (!send.answered) {
+            endpoint.out.awaitRegardless();
+        }
+        return RingSender.wasNotTried(send.count) ? endpoint.writePlainly(from) : send.count;
+    }
+
+    /** Completes twice: with the count, and when the kernel lets go of the buffer. */
+    private final class Send extends Operation {
+        private final Buffer buffer;
+        private final int length;
+
+        private int count;
+        /** Publishes {@code count}. */
+        private volatile boolean answered;
+
+        Send(Buffer buffer, int length) {
+            this.buffer = buffer;
+            this.length = length;
+        }
+
+        @Override
+        boolean prepare(Ring ring, long sqe) {
+            ring.fill(sqe, IORING_OP_SEND_ZC, endpoint, buffer.address(), length);
+            Sqe.setOperationFlags(sqe, MSG_DONTWAIT | MSG_NOSIGNAL);
+            ring.processor.count(Counter.RING_SENDS, 1);
+            ring.processor.count(Counter.ZERO_COPY_SENDS, 1);
+            return true;
+        }
+
+        @Override
+        void onCompletion(Ring ring, int result, int flags) {
+            if ((flags & IORING_CQE_F_NOTIF) == 0) {
+                count = result;
+                answered = true;
+                endpoint.out.wake();
+            }
+            if ((flags & IORING_CQE_F_MORE) == 0) {
+                ring.processor.buffers().release(buffer);
+            }
+        }
+
+        /** The pool is about to be unmapped, not reused, and the kernel has its own references to the pages. */
+        @Override
+        void abandon() {
+            buffer.release();
+        }
+    }
+}
