@@ -1,0 +1,149 @@
+package dev.ringpoll.conformance;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ringpoll.IoRuntime;
+import dev.ringpoll.epoll.EpollBackend;
+import dev.ringpoll.spi.Backend;
+import dev.ringpoll.uring.BufferPolicy;
+import dev.ringpoll.uring.RingMode;
+import dev.ringpoll.uring.SubmitMode;
+import dev.ringpoll.uring.UringBackend;
+import dev.ringpoll.uring.WritePath;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.params.provider.Arguments;
+
+/** The backend settings under test. {@code -Dringpoll.configs=epoll,multishot} narrows them. */
+enum Config {
+    EPOLL(() -> EpollBackend.builder().build()),
+    EPOLL_STRONGEST(
+            () -> EpollBackend.builder().perProcessor(true).skipEmptyRead(true).build()),
+    READINESS(BufferPolicy.READINESS, ring -> ring),
+    CALLER(BufferPolicy.CALLER, ring -> ring),
+    REGISTERED(BufferPolicy.REGISTERED, ring -> ring),
+    PROVIDED(BufferPolicy.PROVIDED, ring -> ring),
+    MULTISHOT(BufferPolicy.MULTISHOT, ring -> ring),
+    ADAPTIVE(BufferPolicy.ADAPTIVE, ring -> ring),
+    DEFERRED(BufferPolicy.MULTISHOT, ring -> ring.ring(RingMode.DEFERRED)),
+    SQPOLL(BufferPolicy.PROVIDED, ring -> ring.ring(RingMode.SQPOLL)),
+    AT_ONCE(BufferPolicy.REGISTERED, ring -> ring.submit(SubmitMode.AT_ONCE)),
+    WHEN_IDLE(BufferPolicy.PROVIDED, ring -> ring.submit(SubmitMode.WHEN_IDLE)),
+    RING_WRITES(BufferPolicy.CALLER, ring -> ring.writes(WritePath.RING)),
+    ZERO_COPY(BufferPolicy.PROVIDED, ring -> ring.writes(WritePath.ZERO_COPY)),
+    FIXED_DESCRIPTORS(BufferPolicy.MULTISHOT, ring -> ring.fixedDescriptors(true)),
+    MULTISHOT_ACCEPT(BufferPolicy.ADAPTIVE, ring -> ring.multishotAccept(true));
+
+    static final String PROPERTY = "ringpoll.configs";
+
+    /** Null on epoll. */
+    final BufferPolicy policy;
+
+    @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
+    private final Function<UnaryOperator<UringBackend.Builder>, Backend> factory;
+
+    Config(Supplier<Backend> epoll) {
+        this.policy = null;
+        this.factory = _ -> epoll.get();
+    }
+
+    Config(BufferPolicy policy, UnaryOperator<UringBackend.Builder> variant) {
+        this.policy = policy;
+        this.factory = sizes -> sizes.apply(variant.apply(UringBackend.builder().buffers(policy)))
+                .build();
+    }
+
+    static List<Config> selected() {
+        String names = System.getProperty(PROPERTY, "");
+        if (names.isBlank()) {
+            return List.of(values());
+        }
+        return Arrays.stream(names.split(","))
+                .map(name -> valueOf(name.strip().toUpperCase(Locale.ROOT).replace('-', '_')))
+                .toList();
+    }
+
+    /** The two epolls and the six policies, without the ring's variants. */
+    static List<Config> policies() {
+        return selected().stream()
+                .filter(config -> config.compareTo(ADAPTIVE) <= 0)
+                .toList();
+    }
+
+    static List<Config> epolls() {
+        return selected().stream().filter(config -> !config.isUring()).toList();
+    }
+
+    static List<Config> handingOff() {
+        return selected().stream().filter(config -> config != DEFERRED).toList();
+    }
+
+    static List<Arguments> withCallers() {
+        List<Arguments> all = new ArrayList<>();
+        for (Config config : selected()) {
+            all.add(Arguments.of(config, Caller.RUNTIME_THREAD));
+            all.add(Arguments.of(config, Caller.PLATFORM_THREAD));
+            if (config == EPOLL || config == CALLER || config == ADAPTIVE) {
+                all.add(Arguments.of(config, Caller.FOREIGN_VIRTUAL_THREAD));
+            }
+        }
+        return all;
+    }
+
+    /** Skips the test on a developer's machine that has no io_uring. With CI=true it runs, and so fails. */
+    static void requireUring() {
+        assumeTrue(uringExpected(), "the kernel refuses io_uring here");
+    }
+
+    static boolean uringExpected() {
+        return Boolean.parseBoolean(System.getenv("CI")) || Libc.uringAllowed();
+    }
+
+    boolean isUring() {
+        return policy != null;
+    }
+
+    boolean usesBufferRing() {
+        return policy == BufferPolicy.PROVIDED || policy == BufferPolicy.MULTISHOT;
+    }
+
+    IoRuntime.Builder builder() {
+        return builder(ring -> ring);
+    }
+
+    /** On epoll, which has no sizes, {@code sizes} is ignored. */
+    IoRuntime.Builder builder(UnaryOperator<UringBackend.Builder> sizes) {
+        if (isUring()) {
+            requireUring();
+        }
+        return IoRuntime.builder().backend(backend(sizes));
+    }
+
+    Backend backend(UnaryOperator<UringBackend.Builder> sizes) {
+        return factory.apply(sizes);
+    }
+
+    Rig start(int processors) throws IOException {
+        return new Rig(builder().processors(processors));
+    }
+
+    Rig start(int processors, UnaryOperator<UringBackend.Builder> sizes) throws IOException {
+        return new Rig(builder(sizes).processors(processors));
+    }
+
+    /** Eight submission entries, sixteen completion slots and eight buffers. */
+    Rig startTiny(int processors) throws IOException {
+        return start(processors, ring -> ring.sqEntries(8).cqEntries(16).poolBuffers(8));
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

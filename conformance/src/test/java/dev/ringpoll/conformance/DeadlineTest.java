@@ -1,0 +1,150 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ringpoll.FD;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DeadlineTest extends Contract {
+    @Test
+    void aReadTimesOutNoEarlierThanItsDeadlineAndTheFdStaysUsable() throws IOException {
+        Link link = rig.link();
+        Instant deadline = Wait.inMillis(10);
+        link.fd().setReadDeadline(deadline);
+        assertThatThrownBy(() -> link.fd().read(new byte[1])).isInstanceOf(SocketTimeoutException.class);
+        assertThat(Instant.now()).isAfterOrEqualTo(deadline);
+        link.fd().setReadDeadline(null);
+        link.exchange();
+    }
+
+    @Test
+    void anExpiredDeadlineFailsEveryCallEvenWithDataWaiting() throws IOException {
+        Link link = rig.link();
+        Task<Integer> first = rig.blockedRead(link.fd());
+        Bytes.send(link.peer(), 0, 10);
+        first.get();
+        link.fd().setDeadline(Wait.inMillis(-1));
+        for (Memory memory : Memory.values()) {
+            assertThatThrownBy(() -> memory.read(link.fd(), 4)).isInstanceOf(SocketTimeoutException.class);
+            assertThatThrownBy(() -> memory.write(link.fd(), new byte[4])).isInstanceOf(SocketTimeoutException.class);
+        }
+        assertThatThrownBy(link.fd()::readLease).isInstanceOf(SocketTimeoutException.class);
+        link.fd().setDeadline(Wait.inMillis(3_600_000));
+        Bytes.expect(link.fd(), 1, 9);
+        link.exchange();
+    }
+
+    @Test
+    void aDeadlineThatPassesWhileNobodyWaitsStillExpires() throws IOException {
+        Link link = rig.link();
+        Bytes.send(link.peer(), 0, 10);
+        Instant deadline = Wait.inMillis(3);
+        link.fd().setReadDeadline(deadline);
+        Wait.until("the deadline has passed", () -> Instant.now().isAfter(deadline.plusMillis(2)));
+        assertThatThrownBy(() -> link.fd().read(new byte[1])).isInstanceOf(SocketTimeoutException.class);
+    }
+
+    @Test
+    void directionsAreIndependent() throws IOException {
+        Link link = rig.link();
+        link.fd().setReadDeadline(Instant.EPOCH);
+        Bytes.send(link.fd(), 0, 4);
+        Bytes.expect(link.peer(), 0, 4);
+        link.fd().setReadDeadline(null);
+        Task<Integer> read = rig.blockedRead(link.fd());
+        link.fd().setWriteDeadline(Instant.EPOCH);
+        Bytes.send(link.peer(), 0, 1);
+        assertThat(read.get()).isOne();
+    }
+
+    @Test
+    void settingOneEndsCallsThatAreBlockedOrQueued() throws IOException {
+        for (long millis : new long[] {-1, 3}) {
+            Link link = rig.link().narrow();
+            link.fd().setDeadline(Wait.inMillis(3_600_000));
+            List<Task<Integer>> calls = List.of(
+                    rig.blockedRead(link.fd()), rig.blockedRead(link.fd()),
+                    rig.blockedWrite(link.fd()), rig.blockedWrite(link.fd()));
+            link.fd().setDeadline(Wait.inMillis(millis));
+            calls.forEach(call -> assertThat(call.failure()).isInstanceOf(SocketTimeoutException.class));
+        }
+    }
+
+    @Test
+    void movingOrClearingOneKeepsABlockedReadWaiting() {
+        for (Instant later : Arrays.asList(Wait.inMillis(3_600_000), null)) {
+            // On a busy machine the first deadline may pass before it is moved; that attempt proves nothing.
+            long[] millis = {10};
+            Wait.until("an attempt moves the deadline in time", () -> {
+                Link link = rig.link();
+                Task<Integer> read = rig.blockedRead(link.fd());
+                millis[0] *= 2;
+                Instant first = Wait.inMillis(millis[0]);
+                link.fd().setReadDeadline(first);
+                Thread.sleep(2);
+                link.fd().setReadDeadline(later);
+                if (Instant.now().isAfter(first.minusMillis(1))) {
+                    return false;
+                }
+                Thread.sleep(Duration.between(Instant.now(), first.plusMillis(5)));
+                Bytes.send(link.peer(), 0, 1);
+                assertThat(read.get()).isOne();
+                return true;
+            });
+        }
+    }
+
+    @Test
+    void aDeadlineMovedLaterFiresAtItsNewTime() throws IOException {
+        Link link = rig.link();
+        link.fd().setReadDeadline(Wait.inMillis(2));
+        assertThatThrownBy(() -> link.fd().read(new byte[1])).isInstanceOf(SocketTimeoutException.class);
+        Instant later = Wait.inMillis(10);
+        link.fd().setReadDeadline(later);
+        assertThatThrownBy(() -> link.fd().read(new byte[1])).isInstanceOf(SocketTimeoutException.class);
+        assertThat(Instant.now()).isAfterOrEqualTo(later);
+    }
+
+    @Test
+    void anyInstantIsValid() throws IOException {
+        Link link = rig.link();
+        Duration nanoRange = Duration.ofNanos(Long.MAX_VALUE);
+        Instant now = Instant.now();
+        for (Instant past :
+                List.of(Instant.MIN, Instant.EPOCH, Instant.ofEpochMilli(Long.MIN_VALUE), now.minus(nanoRange))) {
+            link.fd().setDeadline(past);
+            assertThatThrownBy(() -> link.fd().read(new byte[1]), "%s", past)
+                    .isInstanceOf(SocketTimeoutException.class);
+        }
+        for (Instant future : List.of(
+                Instant.MAX,
+                Instant.ofEpochMilli(Long.MAX_VALUE),
+                now.plus(nanoRange),
+                now.plus(nanoRange.dividedBy(2)),
+                Instant.EPOCH.plus(nanoRange).plusNanos(1))) {
+            link.fd().setDeadline(future);
+            Task<Integer> read = rig.blockedRead(link.fd());
+            Bytes.send(link.peer(), 0, 1);
+            assertThat(read.get()).as("%s", future).isOne();
+        }
+    }
+
+    @Test
+    void anAcceptThatTimesOutLosesNoConnection() throws IOException {
+        FD listener = rig.listen();
+        listener.setDeadline(Wait.inMillis(3));
+        assertThatThrownBy(listener::accept).isInstanceOf(SocketTimeoutException.class);
+        SocketChannel peer = rig.dial(listener);
+        assertThatThrownBy(listener::accept).isInstanceOf(SocketTimeoutException.class);
+        listener.setDeadline(null);
+        new Link(listener.accept(), peer).exchange();
+    }
+}

@@ -1,0 +1,111 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import dev.ringpoll.IoRuntime;
+import dev.ringpoll.Stats;
+import java.io.IOException;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What waiting costs in threads and memory, and what a closed runtime gives back. */
+class FootprintTest {
+    @EveryPolicy
+    void nineThousandBlockedReadsUseNoMoreThreadsThanTen(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(2).spareKeepAlive(Duration.ofMillis(10)))) {
+            rig.blockedReads(rig.ends(10));
+            // A carrier that the operating system holds up is replaced, so spares may come, but must go again.
+            Wait.until("no spare carrier is left", () -> rig.count(Counter.CARRIERS) == 2);
+            int threads = Proc.runtimeThreads().size();
+            long virtualCarriers = Proc.threads("ForkJoinPool").size();
+            List<Task<Integer>> reads = rig.blockedReads(rig.ends(8990));
+            Wait.until(
+                    "there are " + threads + " threads again",
+                    () -> Proc.runtimeThreads().size() <= threads);
+            assertThat((long) Proc.threads("ForkJoinPool").size()).isLessThanOrEqualTo(virtualCarriers + 1);
+            assertThat(reads.stream().filter(Task::isDone)).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"epoll", "uring"})
+    void idleConnectionsHoldNoNativeMemoryUnderTheDefault(String backend) throws IOException {
+        if (backend.equals("uring")) {
+            Config.requireUring();
+        }
+        try (Rig rig = new Rig(IoRuntime.builder().backend(backend).processors(1))) {
+            idleAfterOneMessage(rig, 400);
+            long mapped = rig.count(Counter.POOL_BYTES) + rig.count(Counter.RING_BYTES);
+            long inUse = rig.count(Counter.POOL_BYTES_IN_USE);
+            idleAfterOneMessage(rig, 4000);
+            assertThat(rig.count(Counter.POOL_BYTES) + rig.count(Counter.RING_BYTES))
+                    .isLessThanOrEqualTo(mapped);
+            assertThat(rig.count(Counter.POOL_BYTES_IN_USE)).isLessThanOrEqualTo(inUse);
+        }
+    }
+
+    private static void idleAfterOneMessage(Rig rig, int connections) throws IOException {
+        List<Link> links = rig.links(connections);
+        List<Task<Void>> echoes =
+                links.stream().map(link -> rig.echo(link.fd())).toList();
+        for (Link link : links) {
+            link.ping(0);
+        }
+        echoes.forEach(Task::blocked);
+    }
+
+    @EveryConfig
+    void aClosedRuntimeLeavesNoThreadDescriptorOrMapping(Config config) throws IOException {
+        for (int round = 0; round < 2; round++) {
+            long descriptors = Proc.descriptors();
+            long mappings = Proc.ringMappings();
+            Set<Path> others = Proc.runtimeThreads();
+            try (Rig rig = config.start(2)) {
+                rig.blockedReads(rig.ends(20));
+                rig.call(rig.listen()::accept).blocked();
+            }
+            // In the first round the JDK may open descriptors of its own, for good.
+            if (round > 0) {
+                assertThat(Proc.descriptors()).isLessThanOrEqualTo(descriptors);
+                assertThat(Proc.ringMappings()).isLessThanOrEqualTo(mappings);
+                Wait.until(
+                        "its threads end",
+                        () -> others.containsAll(Proc.threads("ringpoll-carrie", "ringpoll-monito", "iou-")));
+            }
+        }
+    }
+
+    @EveryConfig
+    void twoProcessorsBothServeConnectionsThatOneAccepted(Config config) throws IOException {
+        try (Rig rig = config.start(2)) {
+            FD listener = rig.listen();
+            rig.run(() -> {
+                while (true) {
+                    rig.echo(listener.accept());
+                }
+            });
+            List<SocketChannel> peers = new ArrayList<>();
+            for (int i = 0; i < 64; i++) {
+                peers.add(rig.dial(listener));
+            }
+            Wait.until("each processor has run a thousand handlers", () -> {
+                for (SocketChannel peer : peers) {
+                    Bytes.send(peer, 0, 64);
+                }
+                for (SocketChannel peer : peers) {
+                    Bytes.expect(peer, 0, 64);
+                }
+                Stats stats = rig.io.stats();
+                return stats.get(Counter.THREADS_RUN, 0) > 1000 && stats.get(Counter.THREADS_RUN, 1) > 1000;
+            });
+        }
+    }
+}

@@ -1,0 +1,228 @@
+package dev.ringpoll.conformance;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import dev.ringpoll.FileOption;
+import java.io.IOException;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** One processor, so that only a handoff can keep the other connections going. */
+class HandoffTest {
+    @Target(ElementType.METHOD)
+    @Retention(RetentionPolicy.RUNTIME)
+    @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
+    @MethodSource("dev.ringpoll.conformance.Config#handingOff")
+    @interface EveryStealableConfig {}
+
+    @EveryStealableConfig
+    void othersAreAnsweredWhileAThreadSpinsOrSleepsInANativeCall(Config config) throws IOException {
+        for (Function<Rig, Stall> kind : List.<Function<Rig, Stall>>of(Stall::spinning, Stall::pinned)) {
+            try (Rig rig = config.start(1)) {
+                Link link = rig.link();
+                rig.echo(link.fd()).blocked();
+                try (Stall _ = kind.apply(rig)) {
+                    Task.outside(() -> {
+                                for (int i = 0; i < 10; i++) {
+                                    link.ping(i);
+                                }
+                            })
+                            .get();
+                    FD silent = rig.link().fd();
+                    silent.setDeadline(Wait.inMillis(5));
+                    assertThat(rig.call(() -> silent.read(new byte[1])).failure())
+                            .isInstanceOf(SocketTimeoutException.class);
+                }
+                assertThat(rig.count(Counter.HANDOFFS)).isPositive();
+            }
+        }
+    }
+
+    @EveryStealableConfig
+    void ioInsideAStaticInitialiserDoesNotDeadlock(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Rig.Pair pair = rig.pair(Transport.IPV4);
+            rig.echo(pair.far()).blocked();
+            byte[] classFile;
+            try (var in = HandoffTest.class.getResourceAsStream("TalkativeInitialiser.class")) {
+                classFile = in.readAllBytes();
+            }
+            // A hidden class is initialised afresh each time it is defined.
+            rig.run(() -> MethodHandles.lookup().defineHiddenClassWithClassData(classFile, pair.near(), true))
+                    .get();
+            assertThat(rig.count(Counter.HANDOFFS)).isPositive();
+        }
+    }
+
+    @EveryConfig
+    void nothingIsLostWhileAThreadSitsInFsync(Config config) throws IOException {
+        try (Rig rig = config.start(1);
+                FileChannel file = FileChannel.open(rig.folder().resolve("data"), CREATE, WRITE)) {
+            List<Link> links = rig.links(8);
+            links.forEach(link -> rig.echo(link.fd()).blocked());
+            Task<Void> syncing = rig.run(() -> {
+                file.write(ByteBuffer.wrap(Bytes.at(0, 16 << 20)));
+                file.force(true);
+            });
+            Task.outside(() -> {
+                        for (boolean last = false; !last; ) {
+                            last = syncing.isDone();
+                            for (Link link : links) {
+                                link.ping(link.hashCode() >>> 1);
+                            }
+                        }
+                    })
+                    .get();
+            syncing.get();
+        }
+    }
+
+    @EveryStealableConfig
+    void blockedCallsOutliveTheirFirstThreadAndTheCarriersThatSubmittedThem(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1).spareKeepAlive(Duration.ofMillis(10)))) {
+            List<Link> links = new ArrayList<>();
+            List<Task<Integer>> reads = new ArrayList<>();
+            FD listener = rig.listen();
+            Task<FD> accept = rig.call(listener::accept).blocked();
+            for (Caller firstUser : Caller.values()) {
+                Link link = rig.link();
+                Task<Integer> first =
+                        new Task<>(firstUser.threads(rig.io), () -> link.fd().read(new byte[1])).blocked();
+                Bytes.send(link.peer(), 0, 1);
+                first.get();
+                links.add(link);
+                reads.add(rig.blockedRead(link.fd()));
+                try (Stall _ = Stall.pinned(rig)) {
+                    rig.run(Thread::yield).get();
+                }
+                Wait.until("the spare carrier ends", () -> rig.count(Counter.CARRIERS) == 1);
+            }
+            for (Link link : links) {
+                Bytes.send(link.peer(), 0, 1);
+            }
+            assertThat(reads.stream().map(Task::get)).containsOnly(1);
+            SocketChannel client = rig.dial(listener);
+            new Link(accept.get(), client).exchange();
+        }
+    }
+
+    @EveryStealableConfig
+    void atTheBoundOnSpareCarriersWorkWaitsAndThenResumes(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1).maxSpareCarriers(2))) {
+            Link link = rig.link();
+            rig.echo(link.fd()).blocked();
+            List<Stall> stalls =
+                    Stream.generate(() -> Stall.queued(rig)).limit(5).toList();
+            try {
+                Wait.until(
+                        "three stalls run",
+                        () -> stalls.stream().filter(Stall::hasStarted).count() >= 3);
+                Wait.until("a handoff is refused", () -> rig.count(Counter.HANDOFFS_REFUSED) > 0);
+                Bytes.send(link.peer(), 0, 100);
+                assertThat(rig.count(Counter.CARRIERS)).isEqualTo(3);
+                assertThat(stalls).filteredOn(Stall::hasStarted).hasSize(3);
+            } finally {
+                stalls.forEach(Stall::release);
+            }
+            stalls.forEach(Stall::close);
+            Task.outside(() -> Bytes.expect(link.peer(), 0, 100)).get();
+        }
+    }
+
+    @EveryConfig
+    void aProcessorThatIsNeverIdleStillPollsAndFiresTimers(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(2).handoff(false))) {
+            Link link = rig.link();
+            rig.echo(link.fd()).blocked();
+            List<Stall> busy = Stream.generate(() -> Stall.repeating(rig, Thread::yield))
+                    .limit(6)
+                    .toList();
+            try {
+                Task.outside(() -> link.ping(0)).get();
+                FD silent = rig.link().fd();
+                silent.setDeadline(Wait.inMillis(10));
+                assertThat(rig.call(() -> silent.read(new byte[1])).failure())
+                        .isInstanceOf(SocketTimeoutException.class);
+            } finally {
+                busy.forEach(Stall::release);
+            }
+            busy.forEach(Stall::close);
+            assertThat(rig.count(Counter.HANDOFFS)).isZero();
+        }
+    }
+
+    @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
+    @MethodSource("dev.ringpoll.conformance.Config#epolls")
+    void sixtyFourBlockingFileCallsAreInTheKernelAtOnce(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Path fifo = Libc.makeFifo(rig.folder().resolve("fifo"));
+            // Opening a FIFO to read sleeps in the kernel until it has a writer.
+            List<Task<FD>> opens = Stream.generate(() -> rig.call(() -> rig.io.open(fifo, READ)))
+                    .limit(64)
+                    .toList();
+            try {
+                Wait.until("64 calls are counted", () -> rig.count(Counter.BLOCKING_CALLS) == 64);
+                Wait.until("64 carriers are in openat", () -> Proc.threadsIn(Libc.OPENAT) == 64);
+                rig.run(rig.link()::exchange).get();
+                assertThat(rig.count(Counter.SYSCALL_HANDOFFS)).isPositive();
+            } finally {
+                try (FileChannel _ = FileChannel.open(fifo, READ, WRITE)) {
+                    Task.joinAll(opens);
+                }
+            }
+            assertThat(rig.count(Counter.BLOCKING_CALLS)).isZero();
+        }
+    }
+
+    /** How many overlap depends on the disk, so this asks only for more than one processor could do by itself. */
+    @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
+    @MethodSource("dev.ringpoll.conformance.Config#epolls")
+    void directReadsOverlapOnOneProcessor(Config config) throws IOException {
+        int bytes = 4 << 20;
+        try (Rig rig = config.start(1)) {
+            FD file =
+                    rig.io.open(Files.write(rig.folder().resolve("data"), Bytes.at(0, bytes)), READ, FileOption.DIRECT);
+            AtomicBoolean seen = new AtomicBoolean();
+            List<Task<Void>> readers = Stream.generate(() -> rig.run(() -> {
+                        try (Arena arena = Arena.ofConfined()) {
+                            MemorySegment buffer = arena.allocate(bytes, 4096);
+                            while (!seen.get()) {
+                                assertThat(file.readAt(buffer, 0)).isEqualTo(bytes);
+                            }
+                        }
+                    }))
+                    .limit(64)
+                    .toList();
+            try {
+                Wait.until("eight reads are in flight", () -> rig.count(Counter.BLOCKING_CALLS) >= 8);
+            } finally {
+                seen.set(true);
+            }
+            Task.joinAll(readers);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.ringpoll.conformance;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+
+/** The few C calls that the tests need, bound apart from the library's own bindings. */
+final class Libc {
+    static final int EPERM = 1;
+    static final int ENOSYS = 38;
+    private static final boolean ARM = System.getProperty("os.arch").equals("aarch64");
+    static final int OPENAT = ARM ? 56 : 257;
+    private static final int IO_URING_SETUP = 425;
+    private static final int SECCOMP = ARM ? 277 : 317;
+    private static final int PR_SET_NO_NEW_PRIVS = 38;
+    private static final int SECCOMP_SET_MODE_FILTER = 1;
+    private static final int SECCOMP_FILTER_FLAG_TSYNC = 1;
+    private static final long SECCOMP_RET_ERRNO = 0x0005_0000L;
+    private static final long SECCOMP_RET_ALLOW = 0x7fff_0000L;
+    private static final int BPF_LOAD_WORD = 0x20;
+    private static final int BPF_JUMP_IF_EQUAL = 0x15;
+    private static final int BPF_RETURN = 0x06;
+
+    private Libc() {}
+
+    /** Sleeps in a native frame, which pins a virtual thread to its carrier. */
+    static void sleepPinned(Duration time) {
+        call("usleep", time.toNanos() / 1000);
+    }
+
+    static int uid() {
+        return (int) call("getuid");
+    }
+
+    static Path makeFifo(Path path) {
+        try (Arena arena = Arena.ofConfined()) {
+            assertThat((int) call("mkfifo", arena.allocateFrom(path.toString()).address(), 0600))
+                    .isZero();
+        }
+        return path;
+    }
+
+    static boolean uringAllowed() {
+        return Probe.ALLOWED;
+    }
+
+    /** Makes io_uring_setup fail for good on every thread of this process, as a container's profile does. */
+    static void refuseRingSetup(int errno) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment filter = arena.allocateFrom(
+                    JAVA_LONG,
+                    instruction(BPF_LOAD_WORD, 0, 0),
+                    instruction(BPF_JUMP_IF_EQUAL, 1, IO_URING_SETUP),
+                    instruction(BPF_RETURN, 0, SECCOMP_RET_ERRNO | errno),
+                    instruction(BPF_RETURN, 0, SECCOMP_RET_ALLOW));
+            MemorySegment program = arena.allocateFrom(JAVA_LONG, 4, filter.address());
+            assertThat((int) call("prctl", PR_SET_NO_NEW_PRIVS, 1)).isZero();
+            assertThat(call("syscall", SECCOMP, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, program.address()))
+                    .isZero();
+        }
+    }
+
+    /** A little-endian sock_filter. */
+    private static long instruction(int code, int skipIfFalse, long operand) {
+        return code | (long) skipIfFalse << 24 | operand << 32;
+    }
+
+    /** On both 64-bit ABIs, integers and pointers travel in registers, and unused ones are ignored. */
+    private static long call(String function, long... arguments) {
+        long[] a = Arrays.copyOf(arguments, 5);
+        Linker linker = Linker.nativeLinker();
+        MethodHandle handle = linker.downcallHandle(
+                linker.defaultLookup().findOrThrow(function),
+                FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+        try {
+            return (long) handle.invokeExact(a[0], a[1], a[2], a[3], a[4]);
+        } catch (Throwable e) {
+            throw new AssertionError(function, e);
+        }
+    }
+
+    private static final class Probe {
+        static final boolean ALLOWED = setUpRing();
+
+        private static boolean setUpRing() {
+            try (Arena arena = Arena.ofConfined()) {
+                long ring = call(
+                        "syscall", IO_URING_SETUP, 1, arena.allocate(120, 8).address());
+                return ring >= 0 && (int) call("close", ring) == 0;
+            }
+        }
+    }
+}

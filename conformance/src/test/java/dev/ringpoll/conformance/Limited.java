@@ -1,0 +1,237 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import dev.ringpoll.IoRuntime;
+import dev.ringpoll.uring.UringSupport;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** The child's side of {@link LimitsTest}. */
+final class Limited {
+    /** Room for one ring of 4,096 and 8,192 entries, about 400 KiB, but not for two. */
+    static final long ONE_RING_BYTES = 700 * 1024;
+
+    private static final String LOCKED_MEMORY = "(?is)locked.memory|memlock";
+    private static final String RAISE_IT = "ulimit -l";
+
+    private Limited() {}
+
+    public static void main(String[] args) throws Exception {
+        switch (args[0]) {
+            case "short-of-locked-memory" -> shortOfLockedMemory(Long.parseLong(args[1]));
+            case "one-ring" -> oneRing();
+            case "refused" -> refused(args[1]);
+            case "usual-locked-memory" -> usualLockedMemory();
+            case "out-of-descriptors" -> {
+                for (Config config : Config.selected()) {
+                    System.out.println(config);
+                    try (Rig rig = startOnceFreed(config.builder().processors(2))) {
+                        outOfDescriptors(rig);
+                    }
+                }
+            }
+            case "exit-in-accept" -> exitInAccept(Config.valueOf(args[1]));
+            default -> throw new IllegalArgumentException(args[0]);
+        }
+    }
+
+    /** Older kernels do not count rings, and a small ring may fit: what starts must work, and what does not must say why. */
+    private static void shortOfLockedMemory(long bytes) throws IOException {
+        assertThat(Libc.uid()).isNotZero();
+        try (Rig rig = new Rig(IoRuntime.builder().backend("auto").processors(2))) {
+            serve(rig);
+            if (rig.io.backendName().equals("epoll")) {
+                assertThat(rig.io.backendReason()).containsPattern(LOCKED_MEMORY);
+                expectRefusal(IoRuntime.builder().backend("uring").processors(2), LOCKED_MEMORY, RAISE_IT);
+            } else {
+                assertThat(bytes > 0 || !Proc.kernelAtLeast(6, 14))
+                        .as("a ring without locked memory")
+                        .isTrue();
+            }
+        }
+        for (Config config : urings()) {
+            IoRuntime.Builder builder = withRings(config).processors(2);
+            try (Rig rig = new Rig(builder)) {
+                serve(rig);
+            } catch (BackendUnavailableException e) {
+                expectRefusal(builder, LOCKED_MEMORY, RAISE_IT);
+            }
+        }
+    }
+
+    private static void oneRing() throws Exception {
+        Supplier<IoRuntime.Builder> large = () -> Config.READINESS.builder(
+                ring -> ring.sqEntries(4096).cqEntries(8192).poolBuffers(8));
+        boolean ringsAreCounted = Proc.kernelAtLeast(6, 14);
+        try (Rig first = new Rig(large.get().processors(1))) {
+            serve(first);
+            if (ringsAreCounted) {
+                expectRefusal(large.get().processors(1), LOCKED_MEMORY, RAISE_IT);
+            }
+            try (Rig auto = new Rig(IoRuntime.builder().backend("auto").processors(2))) {
+                serve(auto);
+            }
+            serve(first);
+        }
+        startOnceFreed(large.get().processors(1)).close();
+        if (ringsAreCounted) {
+            // The second ring fails after the first was made, which must be given back.
+            expectRefusal(large.get().processors(2), LOCKED_MEMORY, RAISE_IT);
+        }
+        try (Rig again = startOnceFreed(large.get().processors(1))) {
+            serve(again);
+        }
+    }
+
+    private static void refused(String errno) throws IOException {
+        Libc.refuseRingSetup(errno.equals("EPERM") ? Libc.EPERM : Libc.ENOSYS);
+        try (Rig rig = new Rig(IoRuntime.builder().backend("auto").processors(2))) {
+            assertThat(rig.io.backendName()).isEqualTo("epoll");
+            assertThat(rig.io.backendReason()).contains(errno);
+            serve(rig);
+        }
+        String cure = "(?i)seccomp|kernel";
+        expectRefusal(IoRuntime.builder().backend("uring"), errno, cure);
+        for (Config config : urings()) {
+            expectRefusal(withRings(config), errno, cure);
+        }
+        assertThat(UringSupport.probe()).isNotEmpty().noneMatch(UringSupport.Feature::available);
+    }
+
+    private static void usualLockedMemory() throws Exception {
+        assertThat(Libc.uid()).isNotZero();
+        try (Rig rig = new Rig(IoRuntime.builder().processors(2))) {
+            assertThat(rig.io.backendName()).as(rig.io.backendReason()).isEqualTo("uring");
+            serve(rig);
+        }
+        for (Config config : urings()) {
+            System.out.println(config);
+            try (Rig rig = startOnceFreed(config.builder().processors(2))) {
+                serve(rig);
+            }
+        }
+    }
+
+    private static void outOfDescriptors(Rig rig) throws Exception {
+        serve(rig);
+        FD listener = rig.listen();
+        Link established = rig.link();
+        rig.echo(established.fd());
+        List<SocketChannel> clients = new ArrayList<>();
+        for (int i = 0; i < 5; i++) {
+            clients.add(SocketChannel.open());
+        }
+        List<FileChannel> hoard = new ArrayList<>();
+        Throwable full = catchThrowable(() -> {
+            while (true) {
+                hoard.add(FileChannel.open(Path.of("/dev/null")));
+            }
+        });
+        assertThat(full).isInstanceOf(IOException.class);
+        for (int i = 0; i < clients.size(); i++) {
+            clients.get(i).connect(listener.localAddress());
+            clients.get(i).write(ByteBuffer.wrap(new byte[] {(byte) i}));
+        }
+
+        assertThatThrownBy(rig.io::pipe).isInstanceOf(IOException.class).hasMessageContaining("EMFILE");
+        assertThatThrownBy(() -> rig.io.connect(listener.localAddress())).hasMessageContaining("EMFILE");
+        assertThat(rig.call(listener::accept).failure())
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("EMFILE");
+        Wait.untilSteady("the processors stop polling", Duration.ofMillis(30), () -> rig.count(Counter.POLLS));
+        established.ping(0);
+
+        for (FileChannel file : hoard) {
+            file.close();
+        }
+        Set<Integer> accepted = new HashSet<>();
+        for (int i = 0; i < clients.size(); i++) {
+            accepted.add(
+                    rig.call(() -> (int) Bytes.take(listener.accept(), 1)[0]).get());
+        }
+        assertThat(accepted).containsExactlyInAnyOrder(0, 1, 2, 3, 4);
+        for (SocketChannel client : clients) {
+            client.close();
+        }
+    }
+
+    private static void exitInAccept(Config config) throws IOException {
+        IoRuntime io = config.builder().processors(1).start();
+        FD listener = io.listen(Rig.ANY_PORT);
+        Thread acceptor = new Task<>(io.threadFactory(), listener::accept).thread;
+        while (LockSupport.getBlocker(acceptor) == null || io.stats().get(Counter.SLEEPS) == 0) {
+            LockSupport.parkNanos(1_000_000);
+        }
+        System.out.println(((InetSocketAddress) listener.localAddress()).getPort());
+        io.close();
+        Runtime.getRuntime().halt(0);
+    }
+
+    private static List<Config> urings() {
+        return Config.selected().stream().filter(Config::isUring).toList();
+    }
+
+    /** Does not skip where io_uring is refused, since that is the case under test. */
+    private static IoRuntime.Builder withRings(Config config) {
+        return IoRuntime.builder().backend(config.backend(ring -> ring));
+    }
+
+    /** The kernel gives back a closed ring's locked memory a little later. */
+    private static Rig startOnceFreed(IoRuntime.Builder builder) throws Exception {
+        Instant giveUp = Instant.now().plus(Wait.PATIENCE);
+        while (true) {
+            try {
+                return new Rig(builder);
+            } catch (BackendUnavailableException e) {
+                if (Instant.now().isAfter(giveUp)) {
+                    throw e;
+                }
+                Thread.sleep(50);
+            }
+        }
+    }
+
+    private static void expectRefusal(IoRuntime.Builder builder, String cause, String cure) {
+        long descriptors = Proc.descriptors();
+        long mappings = Proc.ringMappings();
+        Set<Path> threads = Proc.threads("ringpoll-");
+        assertThatThrownBy(() -> builder.start().close())
+                .isInstanceOf(BackendUnavailableException.class)
+                .hasMessageFindingMatch(cause)
+                .hasMessageFindingMatch(cure);
+        assertThat(Proc.descriptors()).as("descriptors").isLessThanOrEqualTo(descriptors);
+        assertThat(Proc.ringMappings()).as("ring mappings").isLessThanOrEqualTo(mappings);
+        Wait.until("no thread is left", () -> Proc.threads("ringpoll-").size() <= threads.size());
+    }
+
+    private static void serve(Rig rig) throws IOException {
+        List<FD> ends = rig.ends(32);
+        List<Task<Void>> tasks = new ArrayList<>();
+        for (FD end : ends) {
+            tasks.add(rig.run(() -> Bytes.expect(end, 0, 100_000)));
+            tasks.add(rig.run(() -> Bytes.send(end, 0, 100_000)));
+        }
+        Task.joinAll(tasks);
+        for (FD end : ends) {
+            end.close();
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.ringpoll.conformance;
+
+import static java.net.StandardSocketOptions.SO_REUSEADDR;
+
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Limits and refusals that would spoil this JVM, so each runs a scenario of {@link Limited} in a child. */
+class LimitsTest {
+    private static final long USUAL_LOCKED_BYTES = 8 << 20;
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 64 * 1024})
+    void withTooLittleLockedMemoryAutoUsesEpollAndUringNamesCauseAndCure(long bytes) throws Exception {
+        Config.requireUring();
+        Child.of(Limited.class, "short-of-locked-memory", Long.toString(bytes))
+                .limit("memlock", bytes)
+                .succeeds();
+    }
+
+    @Test
+    void lockedMemoryForOneRingRefusesASecondUntilTheFirstIsClosed() throws Exception {
+        Config.requireUring();
+        Child.of(Limited.class, "one-ring")
+                .limit("memlock", Limited.ONE_RING_BYTES)
+                .succeeds();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"EPERM", "ENOSYS"})
+    void whereRingSetUpIsRefusedAutoUsesEpollAndUringNamesCauseAndCure(String errno) throws Exception {
+        Child.of(Limited.class, "refused", errno)
+                .limit("memlock", USUAL_LOCKED_BYTES)
+                .succeeds();
+    }
+
+    @Test
+    void theDefaultAndEveryPolicyWorkOnTwoProcessorsWithinTheUsualLockedMemory() throws Exception {
+        Config.requireUring();
+        Child.of(Limited.class, "usual-locked-memory")
+                .limit("memlock", USUAL_LOCKED_BYTES)
+                .succeeds();
+    }
+
+    @Test
+    void outOfDescriptorsAcceptNeitherSpinsNorLosesAClientAndServiceResumes() throws Exception {
+        Config.requireUring();
+        Child.of(Limited.class, "out-of-descriptors").limit("nofile", 256).succeeds();
+    }
+
+    @EveryConfig
+    void aProcessThatWasBlockedInAcceptLeavesItsPortFreeAtTheFirstTry(Config config) throws Exception {
+        if (config.isUring()) {
+            Config.requireUring();
+        }
+        String output = Child.of(Limited.class, "exit-in-accept", config.name()).succeeds();
+        int port = Integer.parseInt(output.lines().toList().getLast());
+        try (ServerSocketChannel next = ServerSocketChannel.open()) {
+            next.setOption(SO_REUSEADDR, false).bind(new InetSocketAddress(Rig.ANY_PORT.getAddress(), port));
+        }
+    }
+}

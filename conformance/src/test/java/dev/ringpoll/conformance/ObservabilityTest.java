@@ -1,0 +1,105 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import dev.ringpoll.Stats;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordingFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ObservabilityTest {
+    @EveryPolicy
+    void aBlockedCallsBlockerSaysWhatItWaitsFor(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Link link = rig.link().narrow();
+            FD listener = rig.listen();
+            String peerPort = Integer.toString(((InetSocketAddress) link.peer().getLocalAddress()).getPort());
+            String listenerPort = Integer.toString(((InetSocketAddress) listener.localAddress()).getPort());
+            assertThat(blocker(rig.blockedRead(link.fd()))).contains("read", peerPort);
+            assertThat(blocker(rig.blockedWrite(link.fd()))).contains("write", peerPort);
+            assertThat(blocker(rig.call(listener::accept))).contains("accept", listenerPort);
+        }
+    }
+
+    private static String blocker(Task<?> task) {
+        Object[] blocker = new Object[1];
+        Wait.until("it is parked", () -> (blocker[0] = LockSupport.getBlocker(task.thread)) != null);
+        return blocker[0].toString();
+    }
+
+    @EveryConfig
+    void countersShowThatTheNamedVariantRan(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            FD listener = rig.listen();
+            Task<FD> accept = rig.call(listener::accept).blocked();
+            SocketChannel peer = rig.dial(listener);
+            Task<Void> echo = rig.echo(accept.get());
+            for (int i = 0; i < 20; i++) {
+                echo.blocked();
+                new Link(accept.get(), peer).ping(i);
+            }
+            Stats stats = rig.io.stats();
+            assertThat(stats.get(Counter.EVENTS)).isPositive();
+            assertThat(stats.get(Counter.SUBMISSIONS) > 0).as("submissions").isEqualTo(config.isUring());
+            assertThat(stats.get(Counter.ZERO_COPY_SENDS) > 0)
+                    .as("zero-copy sends")
+                    .isEqualTo(config == Config.ZERO_COPY);
+            assertThat(stats.get(Counter.FIXED_DESCRIPTOR_USES) > 0)
+                    .as("fixed descriptors")
+                    .isEqualTo(config == Config.FIXED_DESCRIPTORS);
+            assertThat(stats.get(Counter.MULTISHOT_ACCEPTS) > 0)
+                    .as("multishot accepts")
+                    .isEqualTo(config == Config.MULTISHOT_ACCEPT);
+            if (!config.isUring()) {
+                assertThat(stats.get(Counter.SKIPPED_READS) > 0)
+                        .as("skipped reads")
+                        .isEqualTo(config == Config.EPOLL_STRONGEST);
+            }
+            if (config == Config.RING_WRITES) {
+                assertThat(stats.get(Counter.RING_SENDS)).isGreaterThanOrEqualTo(19);
+            }
+            assertThat(stats.asMap()).hasSize(Counter.values().length).containsEntry("open_descriptors", 2L);
+        }
+    }
+
+    @Test
+    void flightRecordingsShowHandoffsOverflowsAndEmptyPools(@TempDir Path folder) throws IOException {
+        List<String> names = List.of("dev.ringpoll.Handoff", "dev.ringpoll.Overflow", "dev.ringpoll.EmptyPool");
+        Path file = folder.resolve("events.jfr");
+        try (Recording recording = new Recording()) {
+            names.forEach(recording::enable);
+            recording.start();
+            try (Rig rig = Config.EPOLL.start(1);
+                    Stall _ = Stall.pinned(rig)) {
+                rig.run(Thread::yield).get();
+            }
+            try (Rig rig = new Rig(Config.PROVIDED
+                    .builder(ring -> ring.sqEntries(8).cqEntries(16).poolBuffers(8))
+                    .processors(1)
+                    .handoff(false))) {
+                List<Link> links = rig.links(100);
+                List<Task<Integer>> reads =
+                        rig.blockedReads(links.stream().map(Link::fd).toList());
+                try (Stall _ = Stall.pinned(rig)) {
+                    for (Link link : links) {
+                        Bytes.send(link.peer(), 0, 1);
+                    }
+                }
+                Task.joinAll(reads);
+            }
+            recording.dump(file);
+        }
+        assertThat(RecordingFile.readAllEvents(file).stream()
+                        .map(event -> event.getEventType().getName()))
+                .containsAll(names);
+    }
+}
