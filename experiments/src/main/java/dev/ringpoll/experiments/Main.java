@@ -2,6 +2,7 @@ package dev.ringpoll.experiments;
 
 import dev.ringpoll.experiments.report.ReportCommand;
 import dev.ringpoll.experiments.run.ListCommand;
+import dev.ringpoll.experiments.soak.SoakCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
@@ -19,7 +20,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "ringpoll",
         description = "Measures one blocking read over epoll and over io_uring.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {ListCommand.class, ReportCommand.class})
+        subcommands = {ListCommand.class, ReportCommand.class, SoakCommand.class})
 public final class Main {
     @Option(
             names = {"-h", "--help"},

@@ -1,0 +1,96 @@
+package dev.ringpoll.experiments.soak;
+
+import dev.ringpoll.FD;
+import dev.ringpoll.IoRuntime;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+
+/** Clients that make one {@link Conversation} after another on one runtime. One thread starts and stops it. */
+final class Churn {
+    private static final int RUNTIME_CLIENTS = 7;
+    private static final Duration STUCK_AFTER = Duration.ofSeconds(60);
+
+    private final IoRuntime io;
+    private final Tally tally = new Tally();
+    private final List<Thread> clients = new ArrayList<>();
+    private final Queue<String> failures = new ConcurrentLinkedQueue<>();
+    private volatile boolean stopping;
+
+    /** What has happened, which shows that each kind of trouble was really met. */
+    static final class Tally {
+        final LongAdder connections = new LongAdder();
+        final LongAdder bytes = new LongAdder();
+        final LongAdder resets = new LongAdder();
+        final LongAdder timeouts = new LongAdder();
+        final LongAdder interrupts = new LongAdder();
+        final LongAdder leases = new LongAdder();
+    }
+
+    Churn(IoRuntime io) {
+        this.io = io;
+    }
+
+    void start() {
+        stopping = false;
+        clients.clear();
+        for (int i = 0; i < RUNTIME_CLIENTS; i++) {
+            clients.add(io.threadFactory().newThread(this::converse));
+        }
+        clients.add(Thread.ofPlatform().daemon().name("soak-client").unstarted(this::converse));
+        clients.forEach(Thread::start);
+    }
+
+    void requestStop() {
+        stopping = true;
+    }
+
+    /** Returns what went wrong. */
+    List<String> awaitStop() throws InterruptedException {
+        for (Thread client : clients) {
+            if (!client.join(STUCK_AFTER)) {
+                failures.add("a client is stuck on " + LockSupport.getBlocker(client));
+                break;
+            }
+        }
+        return List.copyOf(failures);
+    }
+
+    long connections() {
+        return tally.connections.sum();
+    }
+
+    String summary() {
+        return String.format(
+                Locale.ROOT,
+                "%d connections, %d bytes checked, %d resets, %d timeouts, %d interrupts, %d leases",
+                connections(),
+                tally.bytes.sum(),
+                tally.resets.sum(),
+                tally.timeouts.sum(),
+                tally.interrupts.sum(),
+                tally.leases.sum());
+    }
+
+    private void converse() {
+        try (FD listener = io.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+            do {
+                try (FD client = io.connect(listener.localAddress());
+                        FD server = listener.accept()) {
+                    new Conversation(client, tally).holdWith(server, io.threadFactory());
+                }
+                tally.connections.increment();
+            } while (!stopping);
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            failures.add(e.toString());
+        }
+    }
+}

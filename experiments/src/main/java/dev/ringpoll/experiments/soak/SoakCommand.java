@@ -1,0 +1,126 @@
+package dev.ringpoll.experiments.soak;
+
+import dev.ringpoll.epoll.EpollBackend;
+import dev.ringpoll.spi.Backend;
+import dev.ringpoll.uring.BufferPolicy;
+import dev.ringpoll.uring.UringBackend;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
+
+/** {@code ringpoll soak}. */
+@Command(
+        name = "soak",
+        description =
+                "Churn loopback connections with resets, timeouts, interrupts and leases, check every byte, and check that descriptors, threads and memory end where they began.")
+public final class SoakCommand implements Callable<Integer> {
+    private static final Duration LONGEST = Duration.ofDays(7);
+
+    @Option(
+            names = "--duration",
+            defaultValue = "10m",
+            converter = DurationText.class,
+            paramLabel = "TIME",
+            description = "How long to run after the warm-up, such as 30s, 10m or 1h30m (default: ${DEFAULT-VALUE}).")
+    Duration duration = Duration.ZERO;
+
+    @Option(
+            names = "--backend",
+            split = ",",
+            paramLabel = "BACKEND",
+            description = "epoll, uring or both (default: both at once).")
+    List<BackendName> backends = new ArrayList<>();
+
+    @Option(
+            names = "--buffers",
+            split = ",",
+            paramLabel = "POLICY",
+            description =
+                    "Buffer policies for uring: readiness, caller, registered, provided, multishot, adaptive (default: all at once).")
+    List<BufferPolicy> policies = new ArrayList<>();
+
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    enum BackendName {
+        EPOLL,
+        URING
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        PrintWriter out = Objects.requireNonNull(spec).commandLine().getOut();
+        try (Soak soak = new Soak(contestants(), out)) {
+            List<String> failures = soak.run(duration);
+            failures.forEach(failure -> out.println("FAILED: " + failure));
+            if (failures.isEmpty()) {
+                out.println("Passed: every byte was right, and nothing leaked.");
+            }
+            out.flush();
+            return failures.isEmpty() ? 0 : 1;
+        }
+    }
+
+    private Map<String, Backend> contestants() {
+        Map<String, Backend> contestants = new LinkedHashMap<>();
+        if (backends.isEmpty() || backends.contains(BackendName.EPOLL)) {
+            contestants.put("epoll", EpollBackend.builder().build());
+            contestants.put(
+                    "epoll per processor",
+                    EpollBackend.builder()
+                            .perProcessor(true)
+                            .skipEmptyRead(true)
+                            .build());
+        }
+        if (backends.isEmpty() || backends.contains(BackendName.URING)) {
+            for (BufferPolicy policy : policies.isEmpty() ? List.of(BufferPolicy.values()) : policies) {
+                // Small, so that shortages happen, and all the rings together fit the usual limit on locked memory.
+                contestants.put(
+                        "uring " + policy.name().toLowerCase(Locale.ROOT),
+                        UringBackend.builder()
+                                .buffers(policy)
+                                .sqEntries(16)
+                                .cqEntries(32)
+                                .poolBuffers(16)
+                                .bufferBytes(4096)
+                                .build());
+            }
+        } else if (!policies.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "--buffers applies to uring only: add uring to --backend, or leave --buffers out");
+        }
+        return contestants;
+    }
+
+    static final class DurationText implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            Duration duration;
+            try {
+                duration = Duration.parse("PT" + text.replaceAll("\\s", ""));
+            } catch (DateTimeParseException e) {
+                throw new TypeConversionException("'" + text + "' is not a time; write it as 30s, 10m or 1h30m");
+            }
+            if (duration.toSeconds() < 1 || duration.compareTo(LONGEST) > 0) {
+                throw new TypeConversionException("'" + text + "' is not between 1s and " + LONGEST.toHours() + "h");
+            }
+            return duration;
+        }
+    }
+}

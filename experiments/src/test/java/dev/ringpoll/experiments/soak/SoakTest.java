@@ -1,0 +1,169 @@
+package dev.ringpoll.experiments.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ringpoll.FD;
+import dev.ringpoll.IoRuntime;
+import dev.ringpoll.epoll.EpollBackend;
+import dev.ringpoll.experiments.Main;
+import dev.ringpoll.pool.Lease;
+import dev.ringpoll.uring.BufferPolicy;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.ref.Reference;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SoakTest {
+    private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+
+    private final StringWriter output = new StringWriter();
+
+    @Test
+    void aShortSoakMeetsEveryKindOfTroubleEverywhereAndPasses() throws IOException {
+        try (IoRuntime auto = IoRuntime.builder().processors(1).start()) {
+            assumeTrue(Boolean.parseBoolean(System.getenv("CI"))
+                    || auto.backendName().equals("uring"));
+        }
+        assertThat(soak("--duration", "3S")).as(output.toString()).isZero();
+        assertThat(output.toString().lines().filter(line -> line.contains("bytes checked")))
+                .hasSize(2 + BufferPolicy.values().length)
+                .noneMatch(line -> line.contains(" 0 "));
+        assertThat(output.toString()).contains("descriptors", "threads", "heap", "native", "Passed");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--duration=soon, 30s",
+        "--duration=10, 10m",
+        "--duration=-5s, between",
+        "--duration=999h, between",
+        "--backend=kqueue, EPOLL",
+        "--backend=epoll --buffers=caller, uring only"
+    })
+    void badInputNamesTheCure(String arguments, String cure) {
+        assertThat(soak(arguments.split(" ", -1))).isEqualTo(2);
+        assertThat(output.toString()).contains(cure).doesNotContain("\tat ");
+    }
+
+    @Test
+    void aLeakDuringTheRunFailsIt() throws Exception {
+        List<FileChannel> leaked = new ArrayList<>();
+        try (Soak soak = new Soak(Map.of("epoll", EpollBackend.builder().build()), new PrintWriter(output))) {
+            assertThat(soak.run(Duration.ofMillis(100), Duration.ZERO, () -> leaked.addAll(openDescriptors())))
+                    .anyMatch(failure -> failure.startsWith("descriptors grew"));
+        } finally {
+            closeAll(leaked);
+        }
+    }
+
+    @Test
+    void everyResourceCheckCanFail() throws Exception {
+        List<AutoCloseable> leaked = new ArrayList<>();
+        byte[] heap = {};
+        CountDownLatch end = new CountDownLatch(1);
+        try (IoRuntime io = IoRuntime.builder().backend("epoll").processors(1).start();
+                Arena arena = Arena.ofConfined()) {
+            Footprint start = Footprint.measure(List.of(io));
+            leaked.addAll(openDescriptors());
+            ExecutorService threads =
+                    Executors.newThreadPerTaskExecutor(Thread.ofPlatform().factory());
+            for (int i = 0; i < 32; i++) {
+                var _ = threads.submit(() -> end.await(2, TimeUnit.MINUTES));
+            }
+            threads.shutdown();
+
+            heap = new byte[32 << 20];
+            arena.allocate(128 << 20);
+            IoRuntime.Pipe pipe = io.pipe();
+            for (long held = 0; held < 16 << 20; ) {
+                pipe.sink().write(heap, 0, 4096);
+                Lease lease = pipe.source().readLease();
+                leaked.add(lease);
+                held += lease.length();
+            }
+            List<String> leaks = Footprint.measure(List.of(io)).leaksSince(start);
+
+            for (Footprint.Resource resource : Footprint.Resource.values()) {
+                assertThat(leaks).anyMatch(leak -> leak.startsWith(resource.label + " grew"));
+            }
+            closeAll(leaked);
+        } finally {
+            end.countDown();
+            Reference.reachabilityFence(heap);
+        }
+    }
+
+    @Test
+    void aWrongByteAnEarlyEndAndAnUnexpectedFailureAreNoticed() throws Exception {
+        try (IoRuntime io = IoRuntime.builder().backend("epoll").processors(1).start();
+                FD listener = io.listen(ANY_PORT)) {
+            FD client = io.connect(listener.localAddress());
+            FD liar = listener.accept();
+            Thread flipper = Thread.ofPlatform().start(() -> {
+                byte[] buffer = new byte[1];
+                var _ = catchThrowable(() -> {
+                    while (liar.read(buffer) > 0) {
+                        buffer[0] ^= 1;
+                        liar.write(buffer);
+                    }
+                });
+            });
+            Conversation conversation = new Conversation(client, new Churn.Tally());
+            assertThatThrownBy(conversation::roundTrip).hasMessageContaining("came back wrong");
+            liar.shutdownOutput();
+            assertThatThrownBy(conversation::roundTrip).hasMessageContaining("the stream ended");
+            flipper.join();
+
+            Churn churn = new Churn(io);
+            churn.start();
+            io.close();
+            assertThat(churn.awaitStop()).isNotEmpty();
+        }
+    }
+
+    private int soak(String... arguments) {
+        return Main.commandLine()
+                .setOut(new PrintWriter(output, true))
+                .setErr(new PrintWriter(output, true))
+                .execute(Stream.concat(Stream.of("soak"), Stream.of(arguments)).toArray(String[]::new));
+    }
+
+    private static List<FileChannel> openDescriptors() {
+        List<FileChannel> files = new ArrayList<>();
+        try {
+            for (int i = 0; i < 32; i++) {
+                files.add(FileChannel.open(Path.of("/dev/null")));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return files;
+    }
+
+    private static void closeAll(List<? extends AutoCloseable> resources) throws Exception {
+        for (AutoCloseable resource : resources) {
+            resource.close();
+        }
+    }
+}
