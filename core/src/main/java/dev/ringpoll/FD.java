@@ -292,7 +292,7 @@ public final class FD implements ByteChannel {
         return handle.isOpen();
     }
 
-    /** Fails blocked calls with {@link ClosedChannelException}, and returns once the descriptor is released. */
+    /** Fails blocked calls with {@code ClosedChannelException}, and returns once the descriptor is released. */
     @Override
     public void close() throws IOException {
         handle.close();

@@ -113,7 +113,8 @@ final class Monitor implements Runnable {
             watch.turnSeenNanos = nowNanos;
             return true;
         }
-        boolean due = nowNanos - watch.turnSeenNanos >= STUCK_NANOS || (sameSyscall && scheduler.isWanted(processor));
+        boolean due = nowNanos - watch.turnSeenNanos >= STUCK_NANOS
+                || (sameSyscall && scheduler.blockingCalls.isWanted(processor));
         if (due && !Ownership.isHeld(observed)) {
             Scheduler.Handoff outcome = scheduler.handOff(processor, observed);
             if (outcome == Scheduler.Handoff.DONE && sameSyscall) {

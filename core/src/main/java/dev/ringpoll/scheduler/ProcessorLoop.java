@@ -88,7 +88,7 @@ final class ProcessorLoop implements Processor {
         count(Counter.PASSES, 1);
         int runnable = runQueue.size();
         if (runnable > 1) {
-            scheduler.wakeOne();
+            scheduler.balancer.wakeOne();
         }
         long startNanos = runnable > 1 ? System.nanoTime() : 0;
         for (int ran = 1; ran <= runnable; ran++) {
@@ -113,10 +113,10 @@ final class ProcessorLoop implements Processor {
         takeInjected();
         if (runQueue.size() > 0) {
             poller().poll(0);
-        } else if (scheduler.hasStealable(this)) {
+        } else if (scheduler.balancer.hasStealable(this)) {
             poller().poll(0);
             if (runQueue.size() == 0) {
-                scheduler.steal(this);
+                scheduler.balancer.steal(this);
             }
         } else {
             sleep();
@@ -130,13 +130,14 @@ final class ProcessorLoop implements Processor {
     private void sleep() {
         runQueue.sweep();
         scheduleTrim();
-        scheduler.announceSleep(this);
+        scheduler.balancer.announceSleep(this);
         try {
-            boolean wanted = !posts.isEmpty() || scheduler.hasInjected() || scheduler.isStopped();
+            boolean wanted = !posts.isEmpty() || scheduler.balancer.hasInjected() || scheduler.isStopped();
             count(Counter.SLEEPS, wanted ? 0 : 1);
-            poller().poll(wanted || scheduler.hasStealable(this) ? 0 : timers.nanosUntilNext());
+            poller().poll(wanted || scheduler.balancer.hasStealable(this) ? 0 : timers.nanosUntilNext());
         } finally {
-            scheduler.endSleep(this);
+            scheduler.balancer.claimSleeper(this);
+            scheduler.monitor.resume();
         }
     }
 
@@ -148,7 +149,7 @@ final class ProcessorLoop implements Processor {
 
     private void takeInjected() {
         for (int i = 0; i < INJECTED_PER_PASS; i++) {
-            Runnable thread = scheduler.takeInjected();
+            Runnable thread = scheduler.balancer.takeInjected();
             if (thread == null) {
                 return;
             }
@@ -170,7 +171,7 @@ final class ProcessorLoop implements Processor {
 
     /** Wakes the processor if it sleeps and nobody has yet. */
     boolean wake() {
-        if (!scheduler.claimSleeper(this)) {
+        if (!scheduler.balancer.claimSleeper(this)) {
             return false;
         }
         scheduler.count(Counter.WAKEUPS, 1);

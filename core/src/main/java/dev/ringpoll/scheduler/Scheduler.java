@@ -1,11 +1,7 @@
 package dev.ringpoll.scheduler;
 
-import static dev.ringpoll.linux.Abi.EINTR;
-import static dev.ringpoll.linux.Abi.SYS_close;
-
 import dev.ringpoll.Counter;
 import dev.ringpoll.jdk.VirtualThreads;
-import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.BufferPool;
 import dev.ringpoll.spi.CallHistory;
@@ -22,27 +18,22 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A runtime's processors, and what passes between them: threads from outside, steals, wake-ups and handoffs. */
+/** A runtime's processors: starts, hands off and stops them, and lets a thread reach the one that it is on. */
 public final class Scheduler implements Processors {
     private final List<ProcessorLoop> processors;
     private final BufferPool pool;
     private final boolean handoff;
     private final Carriers carriers;
-    private final Monitor monitor;
+    final Monitor monitor;
+    final Balancer balancer;
+    final BlockingCalls blockingCalls = new BlockingCalls(this);
 
-    /** Threads made runnable from off any processor: Go's global run queue. */
-    private final Queue<Runnable> injected = new ConcurrentLinkedQueue<>();
-
-    private final AtomicInteger sleepers = new AtomicInteger();
-    private final AtomicInteger blockingCalls = new AtomicInteger();
-    private final AtomicInteger pollables = new AtomicInteger();
     private final AtomicLongArray outsideCounts = new AtomicLongArray(Counter.values().length);
     private final Queue<Carrier> retiredCarriers = new ConcurrentLinkedQueue<>();
     private final CountDownLatch running;
@@ -69,6 +60,7 @@ public final class Scheduler implements Processors {
         this.processors = IntStream.range(0, size)
                 .mapToObj(index -> new ProcessorLoop(this, index, pool.newCache()))
                 .toList();
+        this.balancer = new Balancer(processors);
         this.carriers = new Carriers(this, size + maxSpareCarriers, TimeUnit.NANOSECONDS.convert(spareKeepAlive));
         this.monitor = new Monitor(this, processors);
         this.running = new CountDownLatch(size);
@@ -128,15 +120,15 @@ public final class Scheduler implements Processors {
                 }
                 // A thread that has just yielded leaves its processor free to run it again.
                 if (Thread.currentThread().isVirtual()) {
-                    wakeOne();
+                    balancer.wakeOne();
                 }
                 return;
             }
         }
-        injected.add(thread);
+        balancer.inject(thread);
         if (isStopped()) {
-            releaseInjected();
-        } else if (!wakeOne() && blockingCalls.get() > 0) {
+            balancer.releaseInjected();
+        } else if (!balancer.wakeOne() && blockingCalls.underWay() > 0) {
             monitor.hurry();
         }
     }
@@ -233,45 +225,14 @@ public final class Scheduler implements Processors {
         return entry;
     }
 
-    /** Go's {@code entersyscall} and {@code exitsyscall}. */
     @Override
     public long blockingCall(CallHistory history, int number, long a1, long a2, long a3, long a4) {
-        Carrier carrier = currentCarrier();
-        ProcessorLoop processor = carrier == null ? null : carrier.processor;
-        long ticket = carrier == null ? 0 : carrier.ticket;
-        boolean marked = processor != null && processor.ownership.beginSyscall(ticket);
-        blockingCalls.incrementAndGet();
-        if (processor != null && marked) {
-            processor.syscalls.incrementAndGet();
-            long observed = processor.ownership.observe();
-            if (history.expectsSlow()
-                    && isWanted(processor)
-                    && Ownership.turn(observed) == Ownership.turn(ticket)
-                    && handOff(processor, observed) == Handoff.NO_CARRIER) {
-                count(Counter.HANDOFFS_REFUSED, 1);
-            }
-        }
-        long startNanos = System.nanoTime();
-        long result;
-        do {
-            result = Syscalls.call(number, a1, a2, a3, a4, 0, 0);
-        } while (result == -EINTR && number != SYS_close);
-        history.record(System.nanoTime() - startNanos);
-        blockingCalls.decrementAndGet();
-        if (processor != null && !(marked && processor.ownership.endSyscall(ticket))) {
-            // As in Go, a thread without a processor queues for one, and its carrier becomes a spare.
-            Thread.yield();
-        }
-        return result;
+        return blockingCalls.make(history, number, a1, a2, a3, a4);
     }
 
     /** Sockets and pipes are work that can arrive at any time, so with one open a blocking call gives way. */
     public void addPollables(int change) {
-        pollables.addAndGet(change);
-    }
-
-    boolean isWanted(ProcessorLoop processor) {
-        return processor.hasRunnable() || processor.hasPosts() || hasInjected() || pollables.get() > 0;
+        blockingCalls.addPollables(change);
     }
 
     Handoff handOff(ProcessorLoop processor, long observed) {
@@ -296,64 +257,6 @@ public final class Scheduler implements Processors {
         return Handoff.DONE;
     }
 
-    boolean hasInjected() {
-        return !injected.isEmpty();
-    }
-
-    @Nullable
-    Runnable takeInjected() {
-        return injected.poll();
-    }
-
-    boolean hasStealable(ProcessorLoop thief) {
-        return victimFor(thief) != null;
-    }
-
-    /** Moves half of another processor's runnable threads to the thief, which the caller holds. */
-    void steal(ProcessorLoop thief) {
-        ProcessorLoop victim = victimFor(thief);
-        if (victim == null) {
-            return;
-        }
-        for (int wanted = (victim.runQueue.size() + 1) / 2; wanted > 0; wanted--) {
-            Runnable thread = victim.runQueue.take();
-            if (thread == null) {
-                return;
-            }
-            thief.runQueue.add(thread);
-            thief.count(Counter.STEALS, 1);
-        }
-    }
-
-    void announceSleep(ProcessorLoop processor) {
-        sleepers.incrementAndGet();
-        processor.sleep.announce();
-    }
-
-    boolean claimSleeper(ProcessorLoop processor) {
-        boolean claimed = processor.sleep.claim();
-        if (claimed) {
-            sleepers.decrementAndGet();
-        }
-        return claimed;
-    }
-
-    void endSleep(ProcessorLoop processor) {
-        claimSleeper(processor);
-        monitor.resume();
-    }
-
-    boolean wakeOne() {
-        if (sleepers.get() > 0) {
-            for (int i = 0; i < size(); i++) {
-                if (processors.get(i).wake()) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
     /** A loop threw. Reports it, and has the runtime closed so that no caller waits for ever. */
     void fail(Throwable broken) {
         Runnable failed = onFailure.getAndSet(null);
@@ -373,7 +276,7 @@ public final class Scheduler implements Processors {
     public void stop() {
         phase = Phase.STOPPED;
         processors.forEach(ProcessorLoop::wake);
-        releaseInjected();
+        balancer.releaseInjected();
         Uninterruptibly.await(running::await);
         Uninterruptibly.await(monitor.stop()::join);
         for (Carrier carrier : retiredCarriers) {
@@ -401,28 +304,13 @@ public final class Scheduler implements Processors {
     public long countOutside(Counter counter) {
         return switch (counter) {
             case CARRIERS -> carriers.alive();
-            case BLOCKING_CALLS -> blockingCalls.get();
+            case BLOCKING_CALLS -> blockingCalls.underWay();
             default -> outsideCounts.get(ProcessorLoop.slot(counter));
         };
     }
 
-    private void releaseInjected() {
-        for (Runnable thread = injected.poll(); thread != null; thread = injected.poll()) {
-            Survivors.execute(thread);
-        }
-    }
-
-    private @Nullable ProcessorLoop victimFor(ProcessorLoop thief) {
-        for (int i = 1; i < size(); i++) {
-            ProcessorLoop victim = processors.get((thief.index() + i) % size());
-            if (victim.hasRunnable()) {
-                return victim;
-            }
-        }
-        return null;
-    }
-
-    private @Nullable Carrier currentCarrier() {
+    @Nullable
+    Carrier currentCarrier() {
         return VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.scheduler == this ? carrier : null;
     }
 

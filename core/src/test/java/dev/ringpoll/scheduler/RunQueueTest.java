@@ -1,0 +1,35 @@
+package dev.ringpoll.scheduler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RunQueueTest {
+    private record Task(int number) implements Runnable {
+        @Override
+        public void run() {}
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @ValueSource(longs = {1, 2, 3, 4})
+    void behavesLikeAQueueThroughGrowthAndSweeps(long seed) {
+        Random random = new Random(seed);
+        RunQueue queue = new RunQueue();
+        Queue<Runnable> model = new ArrayDeque<>();
+        for (int step = 0; step < 30_000; step++) {
+            if (random.nextInt(100) == 0) {
+                queue.sweep();
+            } else if (random.nextInt(10) < (step / 5000 % 2 == 0 ? 7 : 3)) {
+                queue.add(new Task(step));
+                model.add(new Task(step));
+            } else {
+                assertThat(queue.take()).isEqualTo(model.poll());
+            }
+            assertThat(queue.size()).isEqualTo(model.size());
+        }
+    }
+}
