@@ -2,6 +2,7 @@
 module dev.ringpoll.core {
     requires transitive dev.ringpoll.pool;
     requires jdk.jfr;
+    requires jdk.net;
 
     exports dev.ringpoll;
     exports dev.ringpoll.spi;

@@ -25,6 +25,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.ReentrantLock;
+import javax.net.ServerSocketFactory;
+import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -121,6 +123,31 @@ public final class IoRuntime implements AutoCloseable {
     /** Makes virtual threads that run on this runtime's processors, as do the virtual threads that those create. */
     public ThreadFactory threadFactory() {
         return threads;
+    }
+
+    /**
+     * Makes {@link java.net.Socket}s that this runtime serves. They behave as the JDK's do, not as an {@link FD}, but
+     * have no urgent data and no SOCKS. Closing the runtime closes them.
+     */
+    public SocketFactory socketFactory() {
+        return new RuntimeSocketFactory(handles);
+    }
+
+    /** Makes {@link java.net.ServerSocket}s that this runtime serves, as it does the connections they accept. */
+    public ServerSocketFactory serverSocketFactory() {
+        return new RuntimeServerSocketFactory(handles);
+    }
+
+    /**
+     * Makes every later {@code new Socket()} and {@code new ServerSocket()} in this JVM use this runtime. The JDK cannot
+     * undo that: once this runtime is closed, new sockets throw {@link java.net.SocketException} until another runtime
+     * is installed.
+     *
+     * @throws IllegalStateException if this runtime is closed, or another one is installed and still open
+     * @throws java.net.SocketException if other code has set the JVM's socket factories
+     */
+    public void installGlobally() throws IOException {
+        GlobalSockets.install(handles);
     }
 
     public String backendName() {

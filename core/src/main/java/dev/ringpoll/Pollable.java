@@ -70,6 +70,12 @@ class Pollable extends Handle {
         return result > 0 ? result : endOfStreamOrFailure(result);
     }
 
+    /** Like {@link #read}, into a span that is not empty, but returns 0 if nothing has arrived. */
+    final int readWithoutWaiting(Span into) throws IOException {
+        int result = inputShut ? 0 : endpoint.readWithoutWaiting(into);
+        return result > 0 ? result : result == -EAGAIN ? 0 : endOfStreamOrFailure(result);
+    }
+
     @Override
     final void write(Span from) throws IOException {
         if (!writable) {

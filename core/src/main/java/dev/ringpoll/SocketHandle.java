@@ -129,6 +129,14 @@ final class SocketHandle extends Pollable {
 
     SocketHandle accept() throws IOException {
         Side side = beginIn("accept");
+        try {
+            return acceptBegun(side);
+        } finally {
+            side.end();
+        }
+    }
+
+    SocketHandle acceptBegun(Side side) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             if (!listening) {
                 throw unsupported("accept");
@@ -146,8 +154,6 @@ final class SocketHandle extends Pollable {
                     fd, descriptor.kind(), from, connected -> new SocketHandle(handles, connected, family, from));
             accepted.lingers = lingers;
             return accepted;
-        } finally {
-            side.end();
         }
     }
 

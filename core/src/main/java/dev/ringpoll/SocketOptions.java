@@ -49,7 +49,7 @@ final class SocketOptions {
         }
     }
 
-    /** By name, so that the options in {@code jdk.net} need no dependency on that module. */
+    /** By name, which is all that a {@code SocketOption} says about itself. */
     private static final Map<String, Native> BY_NAME = Map.ofEntries(
             Map.entry("SO_REUSEADDR", new Native(SOL_SOCKET, SO_REUSEADDR)),
             Map.entry("SO_REUSEPORT", new Native(SOL_SOCKET, SO_REUSEPORT)),

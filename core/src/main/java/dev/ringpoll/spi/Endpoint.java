@@ -36,6 +36,11 @@ public abstract class Endpoint {
         return readWhenReady(into);
     }
 
+    /** Takes what has arrived, wherever it is by now: -EAGAIN if nothing has. A backend that reads ahead overrides it. */
+    public int readWithoutWaiting(Span into) {
+        return descriptor.tryRead(into);
+    }
+
     /** Offers bytes to the kernel once, without waiting for room: -EAGAIN if there is none. */
     public int write(Span from) {
         return descriptor.tryWrite(from);

@@ -1,5 +1,6 @@
 package dev.ringpoll.uring;
 
+import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
@@ -70,6 +71,18 @@ class MultishotReceiver extends Operation implements Receiver {
             }
             side.await();
         }
+    }
+
+    @Override
+    public final int takeReadAhead(Span into) {
+        // Until the request has ended it may hold bytes that a plain read would overtake.
+        endpoint.end(this);
+        if (!readAhead.isEmpty()) {
+            return readAhead.take(into, endpoint.rings.processors);
+        }
+        int end = result;
+        result = NO_RESULT;
+        return end == NO_RESULT || end > 0 || isStop(end) || UringEndpoint.needsPlainRead(end) ? -EAGAIN : end;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.ringpoll.uring;
 
+import static dev.ringpoll.linux.Abi.EAGAIN;
+
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
 
@@ -8,6 +10,11 @@ import java.io.IOException;
 interface Receiver {
     /** As {@link dev.ringpoll.spi.Endpoint#read}. */
     int read(Span into) throws IOException;
+
+    /** Stops reading ahead and returns what that has brought, as a read does: -EAGAIN if it has brought nothing. */
+    default int takeReadAhead(Span into) {
+        return -EAGAIN;
+    }
 
     default int bufferedBytes() {
         return 0;

@@ -78,6 +78,12 @@ final class UringEndpoint extends Endpoint {
     }
 
     @Override
+    public int readWithoutWaiting(Span into) {
+        int result = receiver.takeReadAhead(into);
+        return result == -EAGAIN ? super.readWithoutWaiting(into) : result;
+    }
+
+    @Override
     public int write(Span from) {
         return sender.write(from);
     }

@@ -1,0 +1,200 @@
+package dev.ringpoll;
+
+import static dev.ringpoll.linux.Abi.SHUT_WR;
+
+import dev.ringpoll.spi.Side;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ClosedChannelException;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket's blocking calls under the rules of {@code java.net}. There a timeout belongs to one call, and a timeout or
+ * an interrupt ends only a call that has to wait; an FD's deadline or interrupt fails a call even if data is there.
+ */
+final class SocketCalls {
+    final SocketHandle socket;
+
+    /** Readers and acceptors queue here and not at the side, since each may have a timeout of its own. */
+    private final ReentrantLock readTurn = new ReentrantLock();
+
+    /** Set before the FIN goes out, so that a reader does not take the peer's answer to it for a clean end. */
+    private volatile boolean closing;
+
+    SocketCalls(SocketHandle socket) {
+        this.socket = socket;
+    }
+
+    static SocketException closed(@Nullable Throwable cause) {
+        return new SocketException("Socket closed", cause);
+    }
+
+    /** With the JDK's message, which some libraries look for. */
+    static SocketTimeoutException timedOut(String call, @Nullable Throwable cause) {
+        SocketTimeoutException timeout = new SocketTimeoutException(call + " timed out");
+        timeout.initCause(cause);
+        return timeout;
+    }
+
+    int read(byte[] bytes, int offset, int length, int timeoutMillis) throws IOException {
+        Instant deadline = takeReadTurn("Read", timeoutMillis);
+        int count;
+        try {
+            Side side = begin(socket.in, "read");
+            try {
+                count = readBegun(side, bytes, offset, length, deadline);
+            } finally {
+                endRead(deadline);
+            }
+        } catch (IOException e) {
+            throw translate("Read", e);
+        } finally {
+            readTurn.unlock();
+        }
+        if (count < 0 && closing) {
+            throw closed(null);
+        }
+        return count;
+    }
+
+    void write(byte[] bytes, int offset, int length) throws IOException {
+        try {
+            Side side = begin(socket.out, "write");
+            try {
+                socket.write(side.span().set(bytes, offset, length));
+            } finally {
+                side.end();
+            }
+        } catch (IOException e) {
+            throw translate("Write", e);
+        }
+    }
+
+    SocketHandle accept(int timeoutMillis) throws IOException {
+        Instant deadline = takeReadTurn("Accept", timeoutMillis);
+        try {
+            Side side = begin(socket.in, "accept");
+            try {
+                side.setDeadline(deadline);
+                return socket.acceptBegun(side);
+            } finally {
+                endRead(deadline);
+            }
+        } catch (IOException e) {
+            throw translate("Accept", e);
+        } finally {
+            readTurn.unlock();
+        }
+    }
+
+    void requireOpen() throws SocketException {
+        if (!socket.isOpen()) {
+            throw closed(null);
+        }
+    }
+
+    /** Runs once, for whoever closes the socket or for the cleaner. */
+    void close() {
+        closing = true;
+        try {
+            sendEndOfStream();
+            socket.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Closing with unread bytes sends only a reset. As on the JDK, a FIN goes first unless a reset was asked for. */
+    private void sendEndOfStream() {
+        try {
+            if (socket.writable && socket.getOption(StandardSocketOptions.SO_LINGER) != 0) {
+                socket.shutdown(SHUT_WR);
+            }
+        } catch (IOException _) {
+            // The runtime has closed the socket, or the connection is gone: there is nobody left to tell.
+        }
+    }
+
+    private int readBegun(Side side, byte[] bytes, int offset, int length, @Nullable Instant deadline)
+            throws IOException {
+        if (deadline != null) {
+            side.setDeadline(deadline);
+        }
+        try {
+            return socket.read(side.span().set(bytes, offset, length));
+        } catch (InterruptedIOException stopped) {
+            // A backend may wait before it looks, so bytes can have been there all along.
+            int count = socket.readWithoutWaiting(side.span().set(bytes, offset, length));
+            if (count == 0) {
+                throw stopped;
+            }
+            return count;
+        }
+    }
+
+    /** The deadline is set only while the side is held, so it never fails the beginning of a call. */
+    private void endRead(@Nullable Instant deadline) {
+        if (deadline != null) {
+            socket.in.setDeadline(null);
+        }
+        socket.in.end();
+    }
+
+    /** Begins a call even if the thread is interrupted already. */
+    private Side begin(Side side, String operation) throws IOException {
+        boolean interrupted = Thread.interrupted();
+        try {
+            return side == socket.in ? socket.beginIn(operation) : socket.beginOut(operation);
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    /** Locks {@code readTurn}, and returns the call's deadline if it has one. */
+    @SuppressWarnings("LockNotBeforeTry") // The caller unlocks.
+    private @Nullable Instant takeReadTurn(String call, int timeoutMillis) throws SocketTimeoutException {
+        if (timeoutMillis == 0) {
+            readTurn.lock();
+            return null;
+        }
+        Instant deadline = Instant.now().plusMillis(timeoutMillis);
+        if (!readTurn.tryLock() && !awaitReadTurn(TimeUnit.MILLISECONDS.toNanos(timeoutMillis))) {
+            throw timedOut(call, null);
+        }
+        return deadline;
+    }
+
+    private boolean awaitReadTurn(long timeoutNanos) {
+        long end = System.nanoTime() + timeoutNanos;
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    return readTurn.tryLock(end - System.nanoTime(), TimeUnit.NANOSECONDS);
+                } catch (InterruptedException _) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private IOException translate(String call, IOException failure) {
+        if (closing || failure instanceof ClosedChannelException) {
+            return closed(failure);
+        }
+        return failure instanceof SocketTimeoutException ? timedOut(call, failure) : failure;
+    }
+}
