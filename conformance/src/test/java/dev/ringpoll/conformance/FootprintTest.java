@@ -7,6 +7,7 @@ import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
 import dev.ringpoll.Stats;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -24,15 +25,16 @@ class FootprintTest {
             rig.blockedReads(rig.ends(10));
             // A carrier that the operating system holds up is replaced, so spares may come, but must go again.
             Wait.until("no spare carrier is left", () -> rig.count(Counter.CARRIERS) == 2);
-            int threads = Proc.runtimeThreads().size();
-            long virtualCarriers = Proc.threads("ForkJoinPool").size();
+            int threads = platformAndKernelThreads();
             List<Task<Integer>> reads = rig.blockedReads(rig.ends(8990));
-            Wait.until(
-                    "there are " + threads + " threads again",
-                    () -> Proc.runtimeThreads().size() <= threads);
-            assertThat((long) Proc.threads("ForkJoinPool").size()).isLessThanOrEqualTo(virtualCarriers + 1);
+            Wait.until("there are " + threads + " threads again", () -> platformAndKernelThreads() <= threads);
             assertThat(reads.stream().filter(Task::isDone)).isEmpty();
         }
+    }
+
+    private static int platformAndKernelThreads() {
+        return ManagementFactory.getThreadMXBean().getThreadCount()
+                + Proc.threads("iou-").size();
     }
 
     @ParameterizedTest

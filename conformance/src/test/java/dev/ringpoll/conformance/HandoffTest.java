@@ -18,6 +18,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -150,6 +152,47 @@ class HandoffTest {
             }
             stalls.forEach(Stall::close);
             Task.outside(() -> Bytes.expect(link.peer(), 0, 100)).get();
+        }
+    }
+
+    @EveryConfig
+    void closingTheRuntimeDoesNotWaitForAThreadThatHoldsItsCarrier(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Link link = rig.link();
+            Task<Integer> read = rig.blockedRead(link.fd());
+            try (Stall _ = Stall.pinned(rig)) {
+                Task.outside(rig.io::close).get();
+                assertThat(read.failure()).isInstanceOf(ClosedChannelException.class);
+                Link.expectEnd(link.peer());
+            }
+        }
+    }
+
+    @Test
+    void anIdleProcessorPollsTheSharedEpollWhileTheOtherIsStuck() throws IOException {
+        try (Rig rig = new Rig(Config.EPOLL.builder().processors(2).handoff(false))) {
+            Link trigger = rig.link();
+            Link other = rig.link();
+            rig.echo(other.fd()).blocked();
+            // Woken by a read, so that it runs on the processor that was waiting in epoll.
+            AtomicBoolean stuck = new AtomicBoolean();
+            Task<Void> hog = rig.run(() -> {
+                        Bytes.expect(trigger.fd(), 0, 1);
+                        stuck.set(true);
+                        while (stuck.get()) {
+                            Libc.sleepPinned(Duration.ofMillis(5));
+                        }
+                    })
+                    .blocked();
+            Wait.untilSteady("both processors sleep", Duration.ofMillis(50), () -> rig.count(Counter.PASSES));
+            Bytes.send(trigger.peer(), 0, 1);
+            Wait.until("the hog runs", stuck::get);
+            try {
+                Task.outside(() -> other.ping(0)).get();
+            } finally {
+                stuck.set(false);
+            }
+            hog.get();
         }
     }
 

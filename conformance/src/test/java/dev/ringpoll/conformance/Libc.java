@@ -88,14 +88,15 @@ final class Libc {
     }
 
     private static final class Probe {
-        static final boolean ALLOWED = setUpRing();
+        static final boolean ALLOWED = setUpRing(1);
+    }
 
-        private static boolean setUpRing() {
-            try (Arena arena = Arena.ofConfined()) {
-                long ring = call(
-                        "syscall", IO_URING_SETUP, 1, arena.allocate(120, 8).address());
-                return ring >= 0 && (int) call("close", ring) == 0;
-            }
+    /** Whether the kernel grants a ring of this size now. */
+    static boolean setUpRing(int entries) {
+        try (Arena arena = Arena.ofConfined()) {
+            long ring = call(
+                    "syscall", IO_URING_SETUP, entries, arena.allocate(120, 8).address());
+            return ring >= 0 && (int) call("close", ring) == 0;
         }
     }
 }

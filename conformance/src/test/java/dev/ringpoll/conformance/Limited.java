@@ -22,11 +22,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 
 /** The child's side of {@link LimitsTest}. */
 final class Limited {
-    /** Room for one ring of 4,096 and 8,192 entries, about 400 KiB, but not for two. */
+    /** Room for one small ring with 512 KiB of registered buffers, but not for two. */
     static final long ONE_RING_BYTES = 700 * 1024;
 
     private static final String LOCKED_MEMORY = "(?is)locked.memory|memlock";
@@ -36,7 +35,7 @@ final class Limited {
 
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
-            case "short-of-locked-memory" -> shortOfLockedMemory(Long.parseLong(args[1]));
+            case "short-of-locked-memory" -> shortOfLockedMemory();
             case "one-ring" -> oneRing();
             case "refused" -> refused(args[1]);
             case "usual-locked-memory" -> usualLockedMemory();
@@ -53,52 +52,50 @@ final class Limited {
         }
     }
 
-    /** Older kernels do not count rings, and a small ring may fit: what starts must work, and what does not must say why. */
-    private static void shortOfLockedMemory(long bytes) throws IOException {
+    /** Every kernel counts registered buffers as locked memory, but only some count the rings themselves. */
+    private static void shortOfLockedMemory() throws IOException {
         assertThat(Libc.uid()).isNotZero();
+        boolean ringsAreCounted = !Libc.setUpRing(4096);
         try (Rig rig = new Rig(IoRuntime.builder().backend("auto").processors(2))) {
             serve(rig);
             if (rig.io.backendName().equals("epoll")) {
+                assertThat(ringsAreCounted).as("a reason to avoid io_uring").isTrue();
                 assertThat(rig.io.backendReason()).containsPattern(LOCKED_MEMORY);
                 expectRefusal(IoRuntime.builder().backend("uring").processors(2), LOCKED_MEMORY, RAISE_IT);
-            } else {
-                assertThat(bytes > 0 || !Proc.kernelAtLeast(6, 14))
-                        .as("a ring without locked memory")
-                        .isTrue();
             }
         }
+        expectRefusal(withHalfAMebibyteRegistered(1), LOCKED_MEMORY, RAISE_IT);
         for (Config config : urings()) {
-            IoRuntime.Builder builder = withRings(config).processors(2);
-            try (Rig rig = new Rig(builder)) {
+            try (Rig rig = new Rig(withRings(config).processors(2))) {
                 serve(rig);
             } catch (BackendUnavailableException e) {
-                expectRefusal(builder, LOCKED_MEMORY, RAISE_IT);
+                assertThat(e).hasMessageFindingMatch(LOCKED_MEMORY).hasMessageContaining(RAISE_IT);
             }
         }
     }
 
     private static void oneRing() throws Exception {
-        Supplier<IoRuntime.Builder> large = () -> Config.READINESS.builder(
-                ring -> ring.sqEntries(4096).cqEntries(8192).poolBuffers(8));
-        boolean ringsAreCounted = Proc.kernelAtLeast(6, 14);
-        try (Rig first = new Rig(large.get().processors(1))) {
+        try (Rig first = new Rig(withHalfAMebibyteRegistered(1))) {
             serve(first);
-            if (ringsAreCounted) {
-                expectRefusal(large.get().processors(1), LOCKED_MEMORY, RAISE_IT);
-            }
+            expectRefusal(withHalfAMebibyteRegistered(1), LOCKED_MEMORY, RAISE_IT);
             try (Rig auto = new Rig(IoRuntime.builder().backend("auto").processors(2))) {
                 serve(auto);
             }
             serve(first);
         }
-        startOnceFreed(large.get().processors(1)).close();
-        if (ringsAreCounted) {
-            // The second ring fails after the first was made, which must be given back.
-            expectRefusal(large.get().processors(2), LOCKED_MEMORY, RAISE_IT);
-        }
-        try (Rig again = startOnceFreed(large.get().processors(1))) {
+        startOnceFreed(withHalfAMebibyteRegistered(1)).close();
+        // The second ring fails after the first was made, which must be given back.
+        expectRefusal(withHalfAMebibyteRegistered(2), LOCKED_MEMORY, RAISE_IT);
+        try (Rig again = startOnceFreed(withHalfAMebibyteRegistered(1))) {
             serve(again);
         }
+    }
+
+    private static IoRuntime.Builder withHalfAMebibyteRegistered(int processors) {
+        return IoRuntime.builder()
+                .processors(processors)
+                .backend(Config.REGISTERED.backend(
+                        ring -> ring.sqEntries(8).cqEntries(16).poolBuffers(128).bufferBytes(4096)));
     }
 
     private static void refused(String errno) throws IOException {

@@ -14,9 +14,9 @@ class LimitsTest {
 
     @ParameterizedTest
     @ValueSource(longs = {0, 64 * 1024})
-    void withTooLittleLockedMemoryAutoUsesEpollAndUringNamesCauseAndCure(long bytes) throws Exception {
+    void withTooLittleLockedMemoryAutoWorksAndWhatIsRefusedNamesCauseAndCure(long bytes) throws Exception {
         Config.requireUring();
-        Child.of(Limited.class, "short-of-locked-memory", Long.toString(bytes))
+        Child.of(Limited.class, "short-of-locked-memory")
                 .limit("memlock", bytes)
                 .succeeds();
     }
