@@ -15,6 +15,7 @@
     <module>epoll-backend</module>
     <module>uring-backend</module>
     <module>conformance</module>
+    <module>stress</module>
     <module>experiments</module>
   </modules>
 

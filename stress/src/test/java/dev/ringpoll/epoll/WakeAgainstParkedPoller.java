@@ -1,0 +1,48 @@
+package dev.ringpoll.epoll;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.ringpoll.spi.Poller;
+import dev.ringpoll.stress.Collaborators;
+import dev.ringpoll.stress.Duel;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.L_Result;
+
+/** A wake-up comes while a processor is on its way to park, because another has the shared epoll instance. */
+@JCStressTest
+@Outcome(id = "woken", expect = ACCEPTABLE, desc = "The wait was skipped or ended.")
+@Outcome(id = Duel.LOST, expect = FORBIDDEN, desc = "The processor parked after its wake-up.")
+@State
+public class WakeAgainstParkedPoller {
+    private static final EpollInstance TAKEN = Collaborators.open(EpollInstance::new);
+
+    static {
+        TAKEN.tryAcquire();
+    }
+
+    private final Duel duel = new Duel();
+    private final EpollPoller poller = new EpollPoller(TAKEN, Collaborators.IDLE_SCHEDULER.get(0));
+
+    @Actor
+    public void carrier() {
+        duel.play(() -> {
+            poller.adopt();
+            poller.poll(Poller.FOREVER);
+        });
+    }
+
+    @Actor
+    public void waker() {
+        duel.play(poller::wake);
+    }
+
+    @Arbiter
+    public void judge(L_Result result) {
+        result.r1 = duel.outcome("woken");
+    }
+}

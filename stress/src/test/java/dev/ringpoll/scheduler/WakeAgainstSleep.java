@@ -1,0 +1,114 @@
+package dev.ringpoll.scheduler;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.ringpoll.epoll.EpollBackend;
+import dev.ringpoll.spi.Backend;
+import dev.ringpoll.stress.Collaborators;
+import dev.ringpoll.stress.Duel;
+import dev.ringpoll.uring.BufferPolicy;
+import dev.ringpoll.uring.UringBackend;
+import java.lang.reflect.Method;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.L_Result;
+
+/** A post arrives while a real processor, with its {@link SleepFlag} and a real poller, is on its way to sleep. */
+public final class WakeAgainstSleep {
+    private WakeAgainstSleep() {}
+
+    @JCStressTest
+    @Outcome(id = "woken", expect = ACCEPTABLE, desc = "The loop saw the post, or was woken for it.")
+    @Outcome(id = Duel.LOST, expect = FORBIDDEN, desc = "The processor slept on a post.")
+    @State
+    public static class OnEpoll {
+        private static final Sleeper SLEEPER =
+                new Sleeper(EpollBackend.builder().build());
+
+        private final Duel duel = new Duel(SLEEPER::rescue);
+
+        @Actor
+        public void carrier() {
+            SLEEPER.adopt();
+            duel.play(SLEEPER::serveUntilRunnable);
+        }
+
+        @Actor
+        public void outsider() {
+            duel.play(SLEEPER::postThread);
+        }
+
+        @Arbiter
+        public void judge(L_Result result) {
+            result.r1 = duel.outcome("woken");
+        }
+    }
+
+    @JCStressTest
+    @Outcome(id = "woken", expect = ACCEPTABLE, desc = "The loop saw the post, or was woken for it.")
+    @Outcome(id = Duel.LOST, expect = FORBIDDEN, desc = "The processor slept on a post.")
+    @State
+    public static class OnUring {
+        private static final Sleeper SLEEPER = new Sleeper(
+                UringBackend.builder().buffers(BufferPolicy.READINESS).build());
+
+        private final Duel duel = new Duel(SLEEPER::rescue);
+
+        @Actor
+        public void carrier() {
+            SLEEPER.adopt();
+            duel.play(SLEEPER::serveUntilRunnable);
+        }
+
+        @Actor
+        public void outsider() {
+            duel.play(SLEEPER::postThread);
+        }
+
+        @Arbiter
+        public void judge(L_Result result) {
+            result.r1 = duel.outcome("woken");
+        }
+    }
+
+    private static final class Sleeper {
+        private final ProcessorLoop processor;
+        /** The whole loop needs a carrier thread; this is its step between two passes. */
+        private final Method findWork = Collaborators.open(() -> ProcessorLoop.class.getDeclaredMethod("findWork"));
+
+        private long carrierId = -1;
+
+        Sleeper(Backend backend) {
+            Scheduler scheduler = Collaborators.newScheduler();
+            processor = (ProcessorLoop) scheduler.get(0);
+            processor.use(Collaborators.open(() -> backend.open(scheduler)).poller(0));
+            findWork.setAccessible(true);
+        }
+
+        /** jcstress changes threads between iterations, which is a handoff. */
+        void adopt() {
+            if (carrierId != Thread.currentThread().threadId()) {
+                carrierId = Thread.currentThread().threadId();
+                processor.poller().adopt();
+            }
+        }
+
+        void serveUntilRunnable() throws ReflectiveOperationException {
+            while (processor.runQueue.take() == null) {
+                findWork.invoke(processor);
+            }
+        }
+
+        void postThread() {
+            processor.post(() -> processor.runQueue.add(() -> {}));
+        }
+
+        void rescue() {
+            processor.poller().wake();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.ringpoll.spi;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.ringpoll.stress.Collaborators;
+import dev.ringpoll.stress.Duel;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.time.Instant;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.L_Result;
+
+/** Another thread sets a deadline in the past while a read is on its way to park. */
+@JCStressTest
+@Outcome(id = "timed out", expect = ACCEPTABLE, desc = "The read saw the deadline, or was woken by it.")
+@Outcome(id = Duel.LOST, expect = FORBIDDEN, desc = "The read parked past its deadline.")
+@Outcome(expect = FORBIDDEN, desc = "The read ended with no cause.")
+@State
+public class DeadlineAgainstPark {
+    private final Duel duel = new Duel();
+    private final Descriptor descriptor = Collaborators.newDescriptor();
+    private final Endpoint endpoint = Collaborators.newEndpoint(descriptor);
+    private final Side side = descriptor.in();
+    private String seen = "ready";
+
+    @Actor
+    public void reader() {
+        duel.play(() -> {
+            try {
+                read();
+            } catch (SocketTimeoutException e) {
+                seen = "timed out";
+            }
+        });
+    }
+
+    @Actor
+    public void setter() {
+        duel.play(() -> side.setDeadline(Instant.EPOCH));
+    }
+
+    @Arbiter
+    public void judge(L_Result result) {
+        result.r1 = duel.outcome(seen);
+    }
+
+    private void read() throws IOException {
+        side.begin("read", true);
+        try {
+            endpoint.awaitReady(side);
+        } finally {
+            side.end();
+        }
+    }
+}

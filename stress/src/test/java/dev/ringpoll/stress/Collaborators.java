@@ -1,0 +1,58 @@
+package dev.ringpoll.stress;
+
+import dev.ringpoll.pool.BufferPool;
+import dev.ringpoll.pool.SlabAllocator;
+import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.Side;
+import java.lang.foreign.Arena;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+
+/** What the classes under test need around them. */
+public final class Collaborators {
+    /** For races that count events, and never run a processor. */
+    public static final Scheduler IDLE_SCHEDULER = newScheduler();
+
+    private Collaborators() {}
+
+    /** One processor and no carrier: an actor takes the carrier's part. */
+    public static Scheduler newScheduler() {
+        return new Scheduler(1, false, 0, Duration.ZERO, BufferPool.builder().build());
+    }
+
+    /** Real sides, on a number that is never passed to the kernel. */
+    public static Descriptor newDescriptor() {
+        return new Descriptor(IDLE_SCHEDULER, -1, Descriptor.Kind.TCP, "race");
+    }
+
+    /** The real waiting loop, with an actor as the source of readiness. */
+    public static Endpoint newEndpoint(Descriptor descriptor) {
+        return new Endpoint(descriptor) {
+            @Override
+            protected void watch(Side side) {}
+
+            @Override
+            public void detach() {}
+        };
+    }
+
+    /** A pool that needs no closing: the collector frees its one slab. */
+    public static BufferPool newPool(int bufferBytes, int buffers) {
+        return BufferPool.builder()
+                .sizeClasses(bufferBytes)
+                .limitBytes((long) bufferBytes * buffers)
+                .allocator(bytes -> new SlabAllocator.Block(Arena.ofAuto().allocate(bytes, Long.BYTES), () -> {}))
+                .build();
+    }
+
+    /** For a static field, whose initialiser may not throw a checked exception. */
+    public static <T> T open(Callable<T> opener) {
+        try {
+            return opener.call();
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+package dev.ringpoll.uring;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.ringpoll.linux.Abi;
+import dev.ringpoll.linux.EventFd;
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.stress.Collaborators;
+import dev.ringpoll.stress.Duel;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.L_Result;
+
+/**
+ * A read waits in a real ring, on an eventfd. Its owner cancels it from another thread while the data arrives. The data
+ * must end up in exactly one place, and the owner must be told which.
+ */
+@JCStressTest
+@Outcome(id = "read, data taken", expect = ACCEPTABLE, desc = "The completion won.")
+@Outcome(id = "cancelled, data left", expect = ACCEPTABLE, desc = "The cancel won.")
+@Outcome(id = Duel.LOST, expect = FORBIDDEN, desc = "The owner parked after the end.")
+@Outcome(expect = FORBIDDEN, desc = "Data was lost, or the owner left before the end.")
+@State
+public class CancelAgainstCompletion {
+    private static final PostBox PROCESSOR = new PostBox();
+    private static final Ring RING = Collaborators.open(CancelAgainstCompletion::openRing);
+    private static final Rings RINGS = new Rings(Collaborators.IDLE_SCHEDULER, List.of(RING));
+    private static final EventFd SOURCE = Collaborators.open(EventFd::new);
+    private static final long DATA =
+            Arena.global().allocate(ValueLayout.JAVA_LONG).address();
+
+    private final Duel duel = new Duel();
+    private final Operation read = new Operation() {
+        @Override
+        boolean prepare(Ring ring, long sqe) {
+            Sqe.fill(sqe, UringAbi.IORING_OP_READ, SOURCE.fd(), DATA, Long.BYTES);
+            return true;
+        }
+    };
+    private int ownersResult;
+    private boolean dataLeft;
+
+    @Actor
+    public void owner() {
+        duel.play(() -> {
+            read.cancel(RINGS);
+            read.awaitEnd(this);
+            ownersResult = read.result;
+        });
+    }
+
+    @Actor
+    public void holder() {
+        read.submitHolding(RING);
+        RING.poll(0);
+        duel.play(() -> {
+            pass();
+            SOURCE.signal();
+            while (read.isInFlight()) {
+                pass();
+            }
+            dataLeft = Syscalls.call(Abi.SYS_read, SOURCE.fd(), DATA, Long.BYTES) > 0;
+        });
+    }
+
+    @Arbiter
+    public void judge(L_Result result) {
+        String told = ownersResult == Long.BYTES
+                ? "read"
+                : Operation.isStop(ownersResult) ? "cancelled" : "result " + ownersResult;
+        result.r1 = duel.outcome(told + (dataLeft ? ", data left" : ", data taken"));
+    }
+
+    private static Ring openRing() throws IOException {
+        Settings settings = new Settings(
+                BufferPolicy.CALLER,
+                RingMode.COOPERATIVE,
+                SubmitMode.PER_PASS,
+                WritePath.DIRECT,
+                false,
+                false,
+                8,
+                16,
+                1,
+                4096);
+        RingSizes sizes = RingSizes.resolve(settings, 1, Long.MAX_VALUE);
+        Queues queues = new Queues(sizes.sqEntries(), sizes.cqEntries(), settings.ring());
+        return new Ring(PROCESSOR, settings, queues, new EventFd(), new StagingBuffers(sizes), null);
+    }
+
+    private static void pass() {
+        PROCESSOR.runPosts();
+        RING.poll(0);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.ringpoll.uring;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.pool.BufferCache;
+import dev.ringpoll.spi.Processor;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** A processor whose loop an actor runs. */
+final class PostBox implements Processor {
+    private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
+
+    void runPosts() {
+        for (Runnable task = posts.poll(); task != null; task = posts.poll()) {
+            task.run();
+        }
+    }
+
+    @Override
+    public void post(Runnable task) {
+        posts.add(task);
+    }
+
+    @Override
+    public int index() {
+        return 0;
+    }
+
+    @Override
+    public void exit() {
+        throw new AssertionError("nobody enters this processor");
+    }
+
+    @Override
+    public boolean hasRunnable() {
+        return false;
+    }
+
+    @Override
+    public BufferCache buffers() {
+        throw new AssertionError("nothing is sent on this processor");
+    }
+
+    @Override
+    public void count(Counter counter, long amount) {}
+}

@@ -1,0 +1,73 @@
+package dev.ringpoll.uring;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.pool.BufferCache;
+import dev.ringpoll.spi.Span;
+import dev.ringpoll.stress.Collaborators;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.LL_Result;
+
+/** The ring adds two buffers to a full read-ahead, which grows or reuses a slot, while the reader takes. */
+@JCStressTest
+@Outcome(id = "abb, cccdddd", expect = ACCEPTABLE, desc = "The reader came first.")
+@Outcome(id = "abbccc, dddd", expect = ACCEPTABLE, desc = "The reader came between the two.")
+@Outcome(id = "abbcccdddd, nothing", expect = ACCEPTABLE, desc = "The reader came last.")
+@Outcome(expect = FORBIDDEN, desc = "Bytes were lost, repeated or reordered.")
+@State
+public class ReadAheadAddAgainstTake {
+    private static final List<String> CHUNKS = List.of("a", "bb", "ccc", "dddd");
+    private static final int MOST_BYTES = 16;
+
+    private final ReadAhead readAhead = new ReadAhead();
+    private final List<Buffer> buffers = new ArrayList<>();
+
+    public ReadAheadAddAgainstTake() {
+        BufferCache cache = Collaborators.newPool(MOST_BYTES, CHUNKS.size()).newCache();
+        for (String chunk : CHUNKS) {
+            Buffer buffer = cache.acquire(MOST_BYTES);
+            buffer.segment().setString(0, chunk);
+            buffers.add(buffer);
+        }
+        add(0);
+        add(1);
+    }
+
+    @Actor
+    public void ring() {
+        add(2);
+        add(3);
+    }
+
+    @Actor
+    public void reader(LL_Result result) {
+        result.r1 = take();
+    }
+
+    @Arbiter
+    public void rest(LL_Result result) {
+        result.r2 = take();
+    }
+
+    private void add(int chunk) {
+        readAhead.add(buffers.get(chunk), CHUNKS.get(chunk).length());
+    }
+
+    private String take() {
+        if (readAhead.isEmpty()) {
+            return "nothing";
+        }
+        byte[] bytes = new byte[MOST_BYTES];
+        int count = readAhead.take(new Span().set(bytes, 0, bytes.length), Collaborators.IDLE_SCHEDULER);
+        return new String(bytes, 0, count, StandardCharsets.US_ASCII);
+    }
+}
