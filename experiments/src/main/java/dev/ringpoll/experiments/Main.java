@@ -1,7 +1,10 @@
 package dev.ringpoll.experiments;
 
+import dev.ringpoll.experiments.doctor.DoctorCommand;
+import dev.ringpoll.experiments.load.LoadCommand;
 import dev.ringpoll.experiments.report.ReportCommand;
 import dev.ringpoll.experiments.run.ListCommand;
+import dev.ringpoll.experiments.serve.ServeCommand;
 import dev.ringpoll.experiments.soak.SoakCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,7 +23,14 @@ import picocli.CommandLine.UnmatchedArgumentException;
         name = "ringpoll",
         description = "Measures one blocking read over epoll and over io_uring.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {ListCommand.class, ReportCommand.class, SoakCommand.class})
+        subcommands = {
+            ListCommand.class,
+            ReportCommand.class,
+            SoakCommand.class,
+            ServeCommand.class,
+            LoadCommand.class,
+            DoctorCommand.class
+        })
 public final class Main {
     @Option(
             names = {"-h", "--help"},

@@ -1,0 +1,141 @@
+package dev.ringpoll.experiments.cli;
+
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.ToLongFunction;
+
+/** Every setting of a server or a load. A trial's keys and the flags of {@code serve} and {@code load} are these. */
+public enum Setting {
+    BACKEND(oneOf("auto", "epoll", "uring", "jdk", "threads"), "Whose sockets and threads to use (default: auto)."),
+    PROCESSORS(count(1, 1024), "Threads that run handlers (default: 1)."),
+    HANDOFF(onOrOff(), "Move a stuck processor to a spare carrier (default: true)."),
+    EPOLL_PER_PROCESSOR(onOrOff(), "epoll: an instance for each processor."),
+    SKIP_EMPTY_READ(onOrOff(), "epoll: skip the read that would only return EAGAIN."),
+    BUFFERS(
+            oneOf("readiness", "caller", "registered", "provided", "multishot", "adaptive"),
+            "uring: who owns the memory while a read waits."),
+    SQ_ENTRIES(size(1, 32_768), "uring: submission entries a ring."),
+    CQ_ENTRIES(size(1, 65_536), "uring: completion slots a ring."),
+    POOL_BUFFERS(size(1, 32_768), "uring: pool buffers a ring."),
+    BUFFER_BYTES(size(1, 1 << 30), "uring: size of a pool buffer."),
+    RING(oneOf("cooperative", "deferred", "sqpoll"), "uring: who runs the ring's work."),
+    SUBMIT(oneOf("at-once", "per-pass", "when-idle"), "uring: when queued entries go to the kernel."),
+    WRITES(oneOf("adaptive", "direct", "ring", "zero-copy"), "uring: how a write is sent."),
+    FIXED_DESCRIPTORS(onOrOff(), "uring: register descriptors with the ring."),
+    MULTISHOT_ACCEPT(onOrOff(), "uring: keep one accept armed."),
+    API(oneOf("heap", "native", "lease"), "What the echo handler reads into (default: heap)."),
+    READ_BUFFER(size(1, 16 << 20), "The handler's buffer (default: 4k; for http 8k, which bounds a request's head)."),
+    WORK_US(count(0, 1_000_000), "Busy work for each request, in microseconds. An echo request is one read."),
+    DEADLINE_MS(count(1, 86_400_000), "Move the read deadline this far ahead on every read; retry on timeout."),
+    STALL(oneOf("spin", "sleep", "fsync"), "Have one thread hold its carrier from time to time."),
+    STALL_MS(count(1, 10_000), "How long a stall lasts (default: 20)."),
+    STALL_EVERY_MS(count(1, 3_600_000), "From one stall's start to the next (default: five times its length)."),
+
+    CONNECTIONS(count(1, 60_000), "Connections to open (default: 64)."),
+    PAYLOAD(size(1, 64 << 20), "Bytes a request (default: 128)."),
+    PAYLOAD_MAX(size(1, 64 << 20), "Mix sizes log-uniformly from --payload up to this."),
+    ACTIVE_PERCENT(count(1, 100), "Share of connections that send; the rest stay silent (default: 100)."),
+    RATE(count(1, 100_000_000), "Requests a second, in an open loop (default: a closed loop)."),
+    BURST(count(1, 1_000_000), "Requests that fall due together in an open loop (default: 1)."),
+    DEPTH(count(1, 4096), "Requests in flight on a connection (default: 1)."),
+    REQUESTS_PER_CONNECTION(count(1, Integer.MAX_VALUE), "Reconnect after this many (default: never)."),
+    SKEW_PERCENT(count(0, 100), "Share of requests that go to a tenth of the connections (default: no skew)."),
+    SLOW_PERCENT(count(0, 100), "Share of active connections that read late and in pieces (default: 0)."),
+
+    DIRECT(onOrOff(), "Read the file with O_DIRECT."),
+    COUNT_SYSCALLS(onOrOff(), "Count the server's system calls with perf.");
+
+    @SuppressWarnings("ImmutableEnumChecker") // Every Values is a record of constants.
+    private final Values values;
+
+    private final String description;
+
+    Setting(Values values, String description) {
+        this.values = values;
+        this.description = description;
+    }
+
+    public static Set<Setting> ofServer() {
+        return EnumSet.range(BACKEND, STALL_EVERY_MS);
+    }
+
+    public static Set<Setting> ofLoad() {
+        return EnumSet.range(CONNECTIONS, SLOW_PERCENT);
+    }
+
+    public String key() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public String flag() {
+        return "--" + key();
+    }
+
+    String description() {
+        return values instanceof Choice choice && !isSwitch()
+                ? description + " One of: " + String.join(", ", choice.names()) + "."
+                : description;
+    }
+
+    String label() {
+        return isSwitch() ? "true|false" : values instanceof Choice ? "NAME" : "N";
+    }
+
+    boolean isSwitch() {
+        return values.equals(onOrOff());
+    }
+
+    /** The one spelling of a value: a plain integer or a lower-case name. */
+    String canonical(String text) {
+        try {
+            return values.canonical(text);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(flag() + ": " + e.getMessage(), e);
+        }
+    }
+
+    private interface Values {
+        String canonical(String text);
+    }
+
+    private record Choice(List<String> names) implements Values {
+        @Override
+        public String canonical(String text) {
+            String name = text.strip().toLowerCase(Locale.ROOT).replace('_', '-');
+            if (!names.contains(name)) {
+                throw new IllegalArgumentException("'" + text + "' is not one of " + String.join(", ", names));
+            }
+            return name;
+        }
+    }
+
+    private record Range(ToLongFunction<String> parser, long min, long max) implements Values {
+        @Override
+        public String canonical(String text) {
+            long value = parser.applyAsLong(text);
+            if (value < min || value > max) {
+                throw new IllegalArgumentException(text + " is out of range; use " + min + " to " + max);
+            }
+            return Long.toString(value);
+        }
+    }
+
+    private static Values oneOf(String... names) {
+        return new Choice(Arrays.asList(names));
+    }
+
+    private static Values onOrOff() {
+        return oneOf("true", "false");
+    }
+
+    private static Values count(long min, long max) {
+        return new Range(Sizes::parseCount, min, max);
+    }
+
+    private static Values size(long min, long max) {
+        return new Range(Sizes::parseBytes, min, max);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.ringpoll.experiments.files;
+
+import dev.ringpoll.FD;
+import dev.ringpoll.FileOption;
+import dev.ringpoll.IoRuntime;
+import dev.ringpoll.experiments.cli.Setting;
+import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.load.BytePattern;
+import dev.ringpoll.experiments.serve.Runtimes;
+import dev.ringpoll.experiments.serve.ServerRules;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+
+/** Threads that read random blocks of the {@link DataFile} and check them, until the process ends. */
+public final class RandomReads {
+    private final Source source;
+    private final int payloadBytes;
+    private final Supplier<Map<String, Long>> counters;
+    private final BytePattern expected = DataFile.contents(Arena.ofAuto());
+    private final LongAdder completed = new LongAdder();
+
+    /** A contestant's positional read. */
+    interface Source {
+        int readAt(ByteBuffer into, long position) throws IOException;
+    }
+
+    RandomReads(Source source, int payloadBytes, Supplier<Map<String, Long>> counters) {
+        this.source = source;
+        this.payloadBytes = payloadBytes;
+        this.counters = counters;
+    }
+
+    public static void check(Settings settings) {
+        int payloadBytes = payloadBytes(settings);
+        if (payloadBytes > BytePattern.MAX_SPAN_BYTES) {
+            throw new IllegalArgumentException(
+                    "--payload: a file read may have up to " + BytePattern.MAX_SPAN_BYTES + " bytes");
+        }
+        if (settings.isOn(Setting.DIRECT).orElse(false) && payloadBytes % DataFile.BLOCK_BYTES != 0) {
+            throw new IllegalArgumentException("--payload: O_DIRECT needs a multiple of " + DataFile.BLOCK_BYTES);
+        }
+    }
+
+    public static RandomReads start(Path file, Settings settings, long seed) throws IOException {
+        boolean direct = settings.isOn(Setting.DIRECT).orElse(false);
+        RandomReads reads;
+        ThreadFactory threads;
+        if (ServerRules.usesRuntime(settings)) {
+            IoRuntime io = Runtimes.start(settings);
+            FD fd = direct
+                    ? io.open(file, StandardOpenOption.READ, FileOption.DIRECT)
+                    : io.open(file, StandardOpenOption.READ);
+            reads = new RandomReads(fd::readAt, payloadBytes(settings), () -> Runtimes.counters(io));
+            threads = io.threadFactory();
+        } else {
+            reads = new RandomReads(JdkFiles.open(file, direct)::read, payloadBytes(settings), Map::of);
+            threads = Runtimes.jdkThreads(settings);
+        }
+        SplittableRandom seeds = new SplittableRandom(seed);
+        for (int i = 0; i < settings.number(Setting.DEPTH, 1); i++) {
+            SplittableRandom random = seeds.split();
+            threads.newThread(() -> reads.readForever(random)).start();
+        }
+        return reads;
+    }
+
+    public long completed() {
+        return completed.sum();
+    }
+
+    public Map<String, Long> counters() {
+        return counters.get();
+    }
+
+    private static int payloadBytes(Settings settings) {
+        return settings.number(Setting.PAYLOAD, DataFile.BLOCK_BYTES);
+    }
+
+    private void readForever(SplittableRandom random) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment memory = arena.allocate(payloadBytes, DataFile.BLOCK_BYTES);
+            ByteBuffer buffer = memory.asByteBuffer();
+            while (true) {
+                readAndCheck(memory, buffer, random.nextLong(DataFile.BYTES / payloadBytes) * payloadBytes);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void readAndCheck(MemorySegment memory, ByteBuffer buffer, long position) throws IOException {
+        int length = source.readAt(buffer.clear(), position);
+        if (length != payloadBytes) {
+            throw new IOException("a read at " + position + " gave " + length + " of " + payloadBytes + " bytes");
+        }
+        long wrong = expected.mismatch(position, memory, length);
+        if (wrong >= 0) {
+            throw new IOException("a read gave a wrong byte at position " + (position + wrong));
+        }
+        completed.increment();
+    }
+}

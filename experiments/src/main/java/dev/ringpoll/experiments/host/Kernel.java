@@ -1,0 +1,90 @@
+package dev.ringpoll.experiments.host;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.ringpoll.linux.Abi;
+import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.Syscalls;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.BitSet;
+import java.util.List;
+
+/** The few system calls that measuring needs and the JDK lacks. */
+public final class Kernel {
+    private static final int CPU_MASK_WORDS = 128;
+    // A CPU clock's id holds the complement of a pid above these three bits; pid 0 is the caller.
+    private static final int CPUCLOCK_SCHED = 2;
+    private static final int CPUCLOCK_PERTHREAD_MASK = 4;
+
+    private Kernel() {}
+
+    /** The CPUs that the calling thread may run on, ascending. */
+    public static List<Integer> allowedCpus() throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment mask = arena.allocate(JAVA_LONG, CPU_MASK_WORDS);
+            Errno.check(
+                    "sched_getaffinity", Syscalls.call(Abi.SYS_sched_getaffinity, 0, mask.byteSize(), mask.address()));
+            return BitSet.valueOf(mask.toArray(JAVA_LONG)).stream().boxed().toList();
+        }
+    }
+
+    /** Pins the calling platform thread, and with it every thread and process that it starts. */
+    public static void pinThisThread(List<Integer> cpus) throws IOException {
+        BitSet bits = new BitSet();
+        cpus.forEach(bits::set);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment mask = arena.allocateFrom(JAVA_LONG, bits.toLongArray());
+            Errno.check(
+                    "sched_setaffinity", Syscalls.call(Abi.SYS_sched_setaffinity, 0, mask.byteSize(), mask.address()));
+        }
+    }
+
+    /** CPU time of all of a process's threads, past and present, io_uring's workers included. */
+    public static long processCpuNanos(long pid) throws IOException {
+        return readClock(~pid << 3 | CPUCLOCK_SCHED);
+    }
+
+    public static long threadCpuNanos() throws IOException {
+        return readClock(~0L << 3 | CPUCLOCK_PERTHREAD_MASK | CPUCLOCK_SCHED);
+    }
+
+    public static long descriptorLimit() {
+        return Syscalls.softLimit(Abi.RLIMIT_NOFILE);
+    }
+
+    /** Sleeps without the JVM's knowledge, so a virtual thread keeps its carrier. */
+    public static void sleepInNativeCall(long nanos) {
+        long end = System.nanoTime() + nanos;
+        try {
+            for (long left = nanos; left > 0; left = end - System.nanoTime()) {
+                int _ = (int) Libc.USLEEP.invokeExact((int) Math.min(left / 1000 + 1, 999_999));
+            }
+        } catch (Throwable e) {
+            throw new IllegalStateException("cannot call usleep", e);
+        }
+    }
+
+    private static long readClock(long clockId) throws IOException {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment time = arena.allocate(Abi.TIMESPEC);
+            Errno.check("reading a CPU clock", Syscalls.call(Abi.SYS_clock_gettime, clockId, time.address(), 0));
+            return time.getAtIndex(JAVA_LONG, 0) * 1_000_000_000 + time.getAtIndex(JAVA_LONG, 1);
+        }
+    }
+
+    /** Linked on first use. */
+    private static final class Libc {
+        static final MethodHandle USLEEP = Linker.nativeLinker()
+                .downcallHandle(
+                        Linker.nativeLinker().defaultLookup().findOrThrow("usleep"),
+                        FunctionDescriptor.of(JAVA_INT, JAVA_INT));
+
+        private Libc() {}
+    }
+}

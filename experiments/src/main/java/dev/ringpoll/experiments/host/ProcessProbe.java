@@ -1,0 +1,140 @@
+package dev.ringpoll.experiments.host;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Looks at a process from outside, through {@code /proc}, without running any of its threads. */
+public record ProcessProbe(long pid) {
+    private static final int SCHEDSTAT_CPU_NANOS = 0;
+    private static final int SCHEDSTAT_RUNS = 2;
+
+    public long cpuNanos() throws IOException {
+        return Kernel.processCpuNanos(pid);
+    }
+
+    public long rssBytes() throws IOException {
+        return status("VmRSS:") * 1024;
+    }
+
+    /** io_uring's workers count, since the kernel makes them threads of the process. */
+    public long threads() throws IOException {
+        return status("Threads:");
+    }
+
+    public List<Path> threadsNamed(String pattern) throws IOException {
+        return allThreads().stream()
+                .filter(thread -> readIfAlive(thread.resolve("comm")).matches(pattern))
+                .toList();
+    }
+
+    public long kernelWorkers() throws IOException {
+        return threadsNamed("iou-.*").size();
+    }
+
+    public static long cpuNanosOf(List<Path> threads) {
+        return threads.stream()
+                .mapToLong(thread -> schedstat(thread, SCHEDSTAT_CPU_NANOS))
+                .sum();
+    }
+
+    /** How often each thread has been switched onto a CPU. */
+    public Map<Path, Long> contextSwitches() throws IOException {
+        Map<Path, Long> switches = new HashMap<>();
+        for (Path thread : allThreads()) {
+            switches.put(thread, schedstat(thread, SCHEDSTAT_RUNS));
+        }
+        return switches;
+    }
+
+    /** A thread that ended in between is missed. */
+    public long contextSwitchesSince(Map<Path, Long> start) throws IOException {
+        return contextSwitches().entrySet().stream()
+                .mapToLong(thread -> Math.max(0, thread.getValue() - start.getOrDefault(thread.getKey(), 0L)))
+                .sum();
+    }
+
+    /** Resident bytes of the threads' stacks, which are the mappings that lie directly above a small guard. */
+    public long stackBytes() throws IOException {
+        long kibibytes = 0;
+        long guardEnd = -1;
+        boolean stack = false;
+        try (BufferedReader lines = Files.newBufferedReader(file("smaps"), ISO_8859_1)) {
+            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+                if (!Character.isUpperCase(line.charAt(0))) {
+                    int dash = line.indexOf('-');
+                    int space = line.indexOf(' ');
+                    long start = Long.parseUnsignedLong(line, 0, dash, 16);
+                    long end = Long.parseUnsignedLong(line, dash + 1, space, 16);
+                    stack = start == guardEnd && line.startsWith("rw-p", space + 1);
+                    guardEnd = line.startsWith("---p", space + 1) && end - start <= 512 << 10 ? end : -1;
+                } else if (stack && line.startsWith("Rss:")) {
+                    kibibytes += numberIn(line);
+                }
+            }
+        }
+        return kibibytes * 1024;
+    }
+
+    /** Bytes that wait in the kernel, in both directions, on the established connections of a local port. */
+    public long socketQueueBytes(int port) throws IOException {
+        long bytes = 0;
+        String localPort = ":%04X".formatted(port);
+        for (Path table : List.of(file("net/tcp"), file("net/tcp6"))) {
+            for (String line : Files.exists(table) ? Files.readAllLines(table) : List.<String>of()) {
+                // slot, local address, remote address, state, tx_queue:rx_queue
+                String[] fields = line.contains(localPort) ? line.strip().split(" ", 6) : new String[0];
+                if (fields.length > 0 && fields[1].endsWith(localPort) && fields[3].equals("01")) {
+                    bytes += Long.parseLong(fields[4], 0, 8, 16) + Long.parseLong(fields[4], 9, 17, 16);
+                }
+            }
+        }
+        return bytes;
+    }
+
+    private List<Path> allThreads() throws IOException {
+        List<Path> threads = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(file("task"))) {
+            entries.forEach(threads::add);
+        }
+        return threads;
+    }
+
+    private long status(String label) throws IOException {
+        return Files.readAllLines(file("status"), ISO_8859_1).stream()
+                .filter(line -> line.startsWith(label))
+                .mapToLong(ProcessProbe::numberIn)
+                .findFirst()
+                .orElseThrow(() -> new IOException("process " + pid + " has ended"));
+    }
+
+    private static long numberIn(String line) {
+        return Long.parseLong(
+                line.substring(line.indexOf(':') + 1).replace("kB", "").strip());
+    }
+
+    private static long schedstat(Path thread, int field) {
+        String line = readIfAlive(thread.resolve("schedstat"));
+        return line.isEmpty() ? 0 : Long.parseLong(line.split(" ", -1)[field]);
+    }
+
+    private static String readIfAlive(Path threadFile) {
+        try {
+            return Files.readString(threadFile, ISO_8859_1).strip();
+        } catch (IOException threadEnded) {
+            return "";
+        }
+    }
+
+    private Path file(String name) {
+        return Path.of("/proc", Long.toString(pid), name);
+    }
+}

@@ -1,0 +1,136 @@
+package dev.ringpoll.experiments.load;
+
+import dev.ringpoll.experiments.cli.Addresses;
+import dev.ringpoll.experiments.cli.SettingFlags;
+import dev.ringpoll.experiments.host.Kernel;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.HdrHistogram.Histogram;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "load",
+        description = "Send checked traffic to an echo server, and print what it achieved.",
+        modelTransformer = SettingFlags.OfLoad.class,
+        abbreviateSynopsis = true,
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class LoadCommand implements Callable<Integer> {
+    private static final Duration LONGEST = Duration.ofHours(1);
+
+    @Spec
+    CommandSpec command;
+
+    @Option(names = "--target", required = true, paramLabel = "HOST:PORT", description = "The echo server.")
+    String target;
+
+    @Option(names = "--duration", paramLabel = "TIME", description = "How long to measure, up to 1h (default: 5s).")
+    String duration = "5s";
+
+    @Option(names = "--warmup", paramLabel = "TIME", description = "Load before the measurement (default: 1s).")
+    String warmup = "1s";
+
+    @Option(names = "--timeout", paramLabel = "TIME", description = "Give up on a silent server (default: 5s).")
+    String timeout = "5s";
+
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Generator threads, each pinned to one of the last CPUs (default: half of the CPUs).")
+    int threads;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Seeds payloads and arrival times (default: 1).")
+    long seed = 1;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        LoadSpec spec = LoadSpec.of(new SettingFlags.OfLoad().given(command));
+        InetSocketAddress address = Addresses.parse(target);
+        Duration window = parseTime("--duration", duration, Duration.ofMillis(1));
+        Duration warming = parseTime("--warmup", warmup, Duration.ZERO);
+        Duration patience = parseTime("--timeout", timeout, Duration.ofMillis(100));
+        try (LoadGenerator generator =
+                LoadGenerator.connect(address, spec, new LoadGenerator.Conditions(cpus(), true, patience, seed))) {
+            if (warming.isPositive()) {
+                generator.run(warming);
+            }
+            print(spec, generator.run(window), command.commandLine().getOut());
+        }
+        return 0;
+    }
+
+    private List<Integer> cpus() throws IOException {
+        List<Integer> allowed = Kernel.allowedCpus();
+        boolean given = command.commandLine().getParseResult().hasMatchedOption("--threads");
+        int count = given ? threads : Math.max(1, allowed.size() / 2);
+        if (count < 1 || count > allowed.size()) {
+            throw new IllegalArgumentException("--threads: use 1 to " + allowed.size() + ", the number of CPUs");
+        }
+        return allowed.subList(allowed.size() - count, allowed.size());
+    }
+
+    static Duration parseTime(String flag, String text, Duration shortest) {
+        Matcher match = Pattern.compile("(\\d+(?:\\.\\d+)?)\\s*(ms|s|m|min|h|)")
+                .matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (!match.matches()) {
+            throw new IllegalArgumentException(flag + ": '" + text + "' is not a time such as 500ms, 10s or 2m");
+        }
+        double unitMillis = switch (match.group(2)) {
+            case "ms" -> 1;
+            case "m", "min" -> 60_000;
+            case "h" -> 3_600_000;
+            default -> 1000;
+        };
+        Duration time = Duration.ofMillis(Math.round(Double.parseDouble(match.group(1)) * unitMillis));
+        if (time.compareTo(shortest) < 0 || time.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException(
+                    flag + ": " + text + " is out of range; use " + shortest.toMillis() + "ms to 1h");
+        }
+        return time;
+    }
+
+    private static void print(LoadSpec spec, Phase phase, PrintWriter out) {
+        out.printf(
+                Locale.ROOT,
+                "requests    %d sent and answered in %.2f s on %d of %d connections; every byte matched%n",
+                phase.requests(),
+                phase.nanos() / 1e9,
+                spec.active(),
+                spec.connections());
+        out.printf(Locale.ROOT, "throughput  %.0f requests/s%n", phase.requestsPerSecond());
+        Histogram latency = phase.latency();
+        if (!spec.isOpenLoop()) {
+            out.println("latency     not measured in a closed loop; add --rate");
+        } else if (latency.getTotalCount() > 0) {
+            out.println("latency     " + percentiles(latency));
+            out.println("own lag     " + percentiles(phase.lag()));
+        }
+        out.printf(
+                Locale.ROOT,
+                "generator   %.0f%% busy%s%n",
+                phase.busyPercent(),
+                phase.isGeneratorLimited(0) ? "; it may be the limit, so try more --threads" : "");
+        out.flush();
+    }
+
+    private static String percentiles(Histogram nanos) {
+        return String.format(
+                Locale.ROOT,
+                "p50 %.0f us, p90 %.0f us, p99 %.0f us, p99.9 %.0f us, max %.0f us",
+                nanos.getValueAtPercentile(50) / 1e3,
+                nanos.getValueAtPercentile(90) / 1e3,
+                nanos.getValueAtPercentile(99) / 1e3,
+                nanos.getValueAtPercentile(99.9) / 1e3,
+                nanos.getMaxValue() / 1e3);
+    }
+}

@@ -1,0 +1,158 @@
+package dev.ringpoll.experiments.load;
+
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.linux.Abi;
+import dev.ringpoll.linux.SyscallThread;
+import dev.ringpoll.linux.Syscalls;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
+/**
+ * Connections to an echo server, driven by one pinned thread for each CPU. Load comes in {@linkplain Phase phases};
+ * between them the connections are open and silent. A server that stalls, drops, corrupts or dies ends a phase with an
+ * {@link IOException}, after which the generator can only be closed.
+ */
+public final class LoadGenerator implements AutoCloseable {
+    /** For the JVM, its jars, rings and the listener, in the generator's process or the server's. */
+    private static final int SPARE_DESCRIPTORS = 200;
+
+    private final Arena arena = Arena.ofShared();
+    private final List<Worker> workers = new ArrayList<>();
+    private final List<ExecutorService> threads = new ArrayList<>();
+
+    /**
+     * Where and how the generator runs.
+     *
+     * @param ownsCpus whether the server runs elsewhere, so that the generator may spin for a due time
+     * @param patience how long the server may be silent while it owes answers
+     */
+    public record Conditions(List<Integer> cpus, boolean ownsCpus, Duration patience, long seed) {}
+
+    /** A phase that is under way. */
+    public interface Pending {
+        Phase await() throws IOException, InterruptedException;
+    }
+
+    private interface Job<T> {
+        T runOn(Worker worker) throws IOException;
+    }
+
+    private LoadGenerator() {}
+
+    /** @throws IllegalArgumentException if a process cannot hold so many connections */
+    public static void checkDescriptorLimit(int connections) {
+        int needed = connections + SPARE_DESCRIPTORS;
+        long limit = Kernel.descriptorLimit();
+        if (needed > limit) {
+            throw new IllegalArgumentException(connections + " connections need " + needed
+                    + " descriptors, but the limit is " + limit + "; raise it with 'ulimit -n " + needed
+                    + "' or use fewer connections");
+        }
+    }
+
+    /** Returns when the server has answered on every connection. */
+    public static LoadGenerator connect(InetSocketAddress target, LoadSpec spec, Conditions conditions)
+            throws IOException, InterruptedException {
+        checkDescriptorLimit(spec.connections());
+        LoadGenerator generator = new LoadGenerator();
+        try {
+            generator.start(target, spec, conditions);
+            return generator;
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            generator.close();
+            throw e;
+        }
+    }
+
+    public Phase run(Duration length) throws IOException, InterruptedException {
+        return begin(length).await();
+    }
+
+    public Pending begin(Duration length) {
+        return begin(worker -> worker.run(length.toNanos()));
+    }
+
+    /** A closed loop with so many requests in flight on each thread, whatever load was specified. */
+    public Phase flood(int inFlight, Duration length) throws IOException, InterruptedException {
+        return begin(worker -> worker.flood(inFlight, length.toNanos())).await();
+    }
+
+    private Pending begin(Job<Phase> job) {
+        List<Future<Phase>> parts = onEveryThread(job);
+        return () -> await(parts).stream().reduce(Phase::merge).orElseThrow();
+    }
+
+    private void start(InetSocketAddress target, LoadSpec spec, Conditions conditions)
+            throws IOException, InterruptedException {
+        int count = Math.min(conditions.cpus().size(), spec.active());
+        int firstId = 0;
+        for (int i = 0; i < count; i++) {
+            LoadSpec part = spec.part(i, count);
+            workers.add(new Worker(target, part, firstId, conditions, arena));
+            threads.add(Executors.newSingleThreadExecutor(GeneratorThread::new));
+            firstId += part.connections();
+        }
+        await(onEveryThread(worker -> {
+            Kernel.pinThisThread(List.of(conditions.cpus().get(workers.indexOf(worker))));
+            // By default the kernel may end a sleep 50 microseconds late.
+            Syscalls.call(Abi.SYS_prctl, Abi.PR_SET_TIMERSLACK, 1, 0);
+            worker.connectAll();
+            return worker;
+        }));
+    }
+
+    private <T> List<Future<T>> onEveryThread(Job<T> job) {
+        List<Future<T>> results = new ArrayList<>();
+        for (int i = 0; i < workers.size(); i++) {
+            Worker worker = workers.get(i);
+            results.add(threads.get(i).submit(() -> job.runOn(worker)));
+        }
+        return results;
+    }
+
+    private static <T> List<T> await(List<Future<T>> futures) throws IOException, InterruptedException {
+        List<T> results = new ArrayList<>();
+        try {
+            for (Future<T> future : futures) {
+                results.add(future.get());
+            }
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof IOException failure) {
+                throw failure;
+            }
+            throw new IllegalStateException("a generator thread failed", e);
+        }
+        return results;
+    }
+
+    @Override
+    public void close() {
+        threads.forEach(ExecutorService::shutdownNow);
+        threads.forEach(ExecutorService::close);
+        workers.forEach(Worker::close);
+        arena.close();
+    }
+
+    private static final class GeneratorThread extends SyscallThread {
+        private final Runnable task;
+
+        GeneratorThread(Runnable task) {
+            super("load-generator");
+            this.task = task;
+            setDaemon(true);
+        }
+
+        @Override
+        public void run() {
+            task.run();
+        }
+    }
+}

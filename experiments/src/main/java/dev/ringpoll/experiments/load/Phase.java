@@ -1,0 +1,69 @@
+package dev.ringpoll.experiments.load;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+
+/**
+ * What a stretch of load found. It starts with nothing in flight and ends when everything is answered, so every request
+ * and all the work for it lie inside.
+ *
+ * @param requests sent, and also answered
+ * @param nanos until the last answer, or the planned length if that is longer
+ * @param workNanos the generator's CPU time, without its spinning for the next due time
+ * @param busyPercent the busiest generator thread's work, as a share of the time
+ * @param latencyIntervals nanoseconds from due time to last byte, grouped by due time; empty in a closed loop
+ * @param lag nanoseconds from due time until the generator got to the request
+ */
+public record Phase(
+        long requests,
+        long nanos,
+        long workNanos,
+        double busyPercent,
+        List<Histogram> latencyIntervals,
+        Histogram lag) {
+
+    static final long LONGEST_LATENCY_NANOS = TimeUnit.HOURS.toNanos(2);
+    private static final double SATURATED_PERCENT = 90;
+
+    static Histogram newHistogram() {
+        return new Histogram(LONGEST_LATENCY_NANOS, 3);
+    }
+
+    public double requestsPerSecond() {
+        return requests * 1e9 / nanos;
+    }
+
+    public Histogram latency() {
+        Histogram all = newHistogram();
+        latencyIntervals.forEach(all::add);
+        return all;
+    }
+
+    /** Whether the generator set the rate: it had next to no time to spare, and less than the server had. */
+    public boolean isGeneratorLimited(double serverBusyPercent) {
+        return busyPercent >= SATURATED_PERCENT && busyPercent > serverBusyPercent;
+    }
+
+    /** Joins two threads' parts of the same phase. */
+    Phase merge(Phase other) {
+        List<Histogram> intervals = new ArrayList<>();
+        for (int i = 0; i < latencyIntervals.size(); i++) {
+            intervals.add(sum(latencyIntervals.get(i), other.latencyIntervals.get(i)));
+        }
+        return new Phase(
+                requests + other.requests,
+                Math.max(nanos, other.nanos),
+                workNanos + other.workNanos,
+                Math.max(busyPercent, other.busyPercent),
+                intervals,
+                sum(lag, other.lag));
+    }
+
+    private static Histogram sum(Histogram first, Histogram second) {
+        Histogram sum = first.copy();
+        sum.add(second);
+        return sum;
+    }
+}

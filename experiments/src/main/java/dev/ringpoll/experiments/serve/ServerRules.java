@@ -1,0 +1,59 @@
+package dev.ringpoll.experiments.serve;
+
+import dev.ringpoll.experiments.cli.Setting;
+import dev.ringpoll.experiments.cli.Settings;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** Which server settings go together. One that would have no effect is refused. */
+public final class ServerRules {
+    private ServerRules() {}
+
+    public static String backend(Settings settings) {
+        return settings.text(Setting.BACKEND, "auto");
+    }
+
+    public static boolean usesRuntime(Settings settings) {
+        return Set.of("auto", "epoll", "uring").contains(backend(settings));
+    }
+
+    public static void check(Server.Protocol protocol, Settings settings) {
+        checkBackend(settings);
+        String api = settings.text(Setting.API, "heap");
+        if (!usesRuntime(settings) && api.equals("lease")) {
+            throw new IllegalArgumentException("--api lease needs --backend epoll or uring; the JDK has no leases");
+        }
+        if (!usesRuntime(settings) && api.equals("native")) {
+            settings.refuse(
+                    List.of(Setting.DEADLINE_MS), "needs --api heap here: the JDK's channels have no read timeout");
+        }
+        if (protocol == Server.Protocol.HTTP && !api.equals("heap")) {
+            throw new IllegalArgumentException("--api " + api + " applies only to serve echo; leave it out");
+        }
+        if (protocol == Server.Protocol.HTTP && settings.number(Setting.READ_BUFFER, 256) < 256) {
+            throw new IllegalArgumentException("--read-buffer must hold a request's head; use 256 or more");
+        }
+        if (!settings.has(Setting.STALL)) {
+            settings.refuse(List.of(Setting.STALL_MS, Setting.STALL_EVERY_MS), "needs --stall spin, sleep or fsync");
+        } else if (Staller.periodMillis(settings) <= Staller.lengthMillis(settings)) {
+            throw new IllegalArgumentException("--stall-every-ms must exceed --stall-ms, or the stall never ends");
+        }
+    }
+
+    public static void checkBackend(Settings settings) {
+        String backend = backend(settings);
+        String instead = ", not " + backend + "; leave it out or change --backend";
+        if (!backend.equals("uring")) {
+            settings.refuse(
+                    EnumSet.range(Setting.BUFFERS, Setting.MULTISHOT_ACCEPT), "applies only to uring" + instead);
+        }
+        if (!backend.equals("epoll")) {
+            settings.refuse(
+                    List.of(Setting.EPOLL_PER_PROCESSOR, Setting.SKIP_EMPTY_READ), "applies only to epoll" + instead);
+        }
+        if (!usesRuntime(settings)) {
+            settings.refuse(List.of(Setting.HANDOFF), "applies only to epoll and uring" + instead);
+        }
+    }
+}

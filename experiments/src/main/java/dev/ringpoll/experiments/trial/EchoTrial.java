@@ -1,0 +1,141 @@
+package dev.ringpoll.experiments.trial;
+
+import dev.ringpoll.experiments.cli.Addresses;
+import dev.ringpoll.experiments.cli.Setting;
+import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.host.MachineTimes;
+import dev.ringpoll.experiments.host.ProcessProbe;
+import dev.ringpoll.experiments.host.SyscallCounter;
+import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.load.Phase;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+
+/**
+ * An echo server under load. The window opens and closes with nothing in flight, so clocks and counters are read while
+ * the server is idle, and cover exactly the window's requests.
+ */
+final class EchoTrial {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration QUEUE_SAMPLING = Duration.ofMillis(20);
+    private static final int PRIMING_IN_FLIGHT = 32;
+
+    private final Trial trial;
+    private final Settings settings;
+    private final LoadSpec load;
+    private final CpuPlan cpus;
+    private final ServerProcess server;
+    private final Metrics metrics = new Metrics();
+
+    EchoTrial(Trial trial, Settings settings, CpuPlan cpus, ServerProcess server) {
+        this.trial = trial;
+        this.settings = settings;
+        this.load = LoadSpec.of(settings);
+        this.cpus = cpus;
+        this.server = server;
+    }
+
+    static LoadGenerator.Conditions conditions(Trial trial, Settings settings, CpuPlan cpus) {
+        Duration patience = PATIENCE.plusMillis(settings.number(Setting.STALL_MS, 0));
+        return new LoadGenerator.Conditions(cpus.generator(), !cpus.isShared(), patience, trial.seed());
+    }
+
+    Measurement measure() throws IOException, TrialFailedException, InterruptedException {
+        try (ChildProcess child = new ChildProcess(cpus.server(), server.command())) {
+            try {
+                InetSocketAddress address = Addresses.parse(child.await(ServerProcess.LISTENING));
+                // The first report loads classes and wakes the JIT, which must happen before the warm-up.
+                server.counters(child);
+                try (LoadGenerator generator =
+                        LoadGenerator.connect(address, load, conditions(trial, settings, cpus))) {
+                    Phase window = warmAndMeasure(child, generator);
+                    measureMemory(child, generator, address.getPort());
+                    return metrics.toMeasurement(window.latencyIntervals());
+                }
+            } catch (IOException e) {
+                throw child.explain(e);
+            }
+        }
+    }
+
+    private boolean warm(Warmup warmup, LoadGenerator generator) throws IOException, InterruptedException {
+        if (load.isOpenLoop()) {
+            // An open loop both batches and sleeps between requests, so the compiler must see both.
+            int inFlight = Math.min(PRIMING_IN_FLIGHT, load.active() * load.depth());
+            warmup.prime(
+                    length -> generator.flood(inFlight, length.dividedBy(2)).requests()
+                            + generator.flood(1, length.dividedBy(2)).requests());
+        }
+        // Stalls and bursts make slices unequal however warm the server is.
+        boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
+        return warmup.settle(
+                length -> generator.run(length).requests(), uneven ? Steadiness::isJitQuiet : Steadiness::isSteady);
+    }
+
+    private Phase warmAndMeasure(ChildProcess child, LoadGenerator generator)
+            throws IOException, TrialFailedException, InterruptedException {
+        ProcessProbe process = child.probe();
+        Warmup warmup = new Warmup(trial, process);
+        boolean steady = warm(warmup, generator);
+        metrics.put("warmup_seconds", warmup.elapsedNanos() / 1e9);
+
+        boolean tracing = settings.isOn(Setting.COUNT_SYSCALLS).orElse(false);
+        Map<String, Long> before = server.counters(child);
+        Phase window;
+        try (SyscallCounter syscalls = tracing ? SyscallCounter.attach(process.pid()) : null) {
+            window = measureWindow(process, generator, warmup, steady);
+            if (syscalls != null) {
+                metrics.putRatio("syscalls_per_request", syscalls.finish(), window.requests());
+            }
+        }
+        Map<String, Long> after = server.counters(child);
+        new VariantProof(settings, after).checkEcho();
+        metrics.putCounters(before, after, window.requests());
+        metrics.putLatency(window.latency(), window.lag());
+        metrics.putFlag("shared_cpus", cpus.isShared());
+        metrics.putCount("threads", process.threads());
+        metrics.putCount("kernel_workers", process.kernelWorkers());
+        return window;
+    }
+
+    private Phase measureWindow(ProcessProbe process, LoadGenerator generator, Warmup warmup, boolean steady)
+            throws IOException, InterruptedException {
+        Map<Path, Long> switches = process.contextSwitches();
+        MachineTimes machine = MachineTimes.of(cpus.all());
+        long startJitNanos = warmup.jitNanos();
+        long startCpuNanos = process.cpuNanos();
+        Phase window = generator.run(trial.window());
+        long cpuNanos = process.cpuNanos() - startCpuNanos;
+        long jitNanos = warmup.jitNanos() - startJitNanos;
+        metrics.put("steal_percent", MachineTimes.of(cpus.all()).stealPercentSince(machine));
+        if (window.requests() == 0) {
+            throw new IOException("no request fell due in the window; raise the rate or lower the burst");
+        }
+        metrics.putRatio("context_switches_per_request", process.contextSwitchesSince(switches), window.requests());
+        metrics.putThroughput(window.requests(), window.nanos(), cpuNanos);
+        // On loopback the network stack runs inside the two processes' calls, so together they are the machine.
+        metrics.put("machine_cpu_us", (cpuNanos + window.workNanos()) / 1e3 / window.requests());
+        metrics.put("generator_busy_percent", window.busyPercent());
+        double serverBusyPercent =
+                100.0 * cpuNanos / window.nanos() / cpus.server().size();
+        metrics.putFlag("generator_limited", window.isGeneratorLimited(serverBusyPercent));
+        metrics.putRatio("jit_cpu_percent", 100 * jitNanos, cpuNanos);
+        metrics.putFlag("steady", steady && jitNanos <= Steadiness.QUIET_JIT_SHARE * cpuNanos);
+        return window;
+    }
+
+    private void measureMemory(ChildProcess child, LoadGenerator generator, int port)
+            throws IOException, InterruptedException {
+        metrics.putCount("rss_bytes", child.probe().rssBytes());
+        // Queues are empty between phases, and listing them takes the sockets' locks, so they get a phase of their own.
+        LoadGenerator.Pending sampled = generator.begin(QUEUE_SAMPLING);
+        Thread.sleep(QUEUE_SAMPLING.dividedBy(2));
+        metrics.putCount("socket_queue_bytes", child.probe().socketQueueBytes(port));
+        sampled.await();
+        metrics.putMemory(server.memory(child));
+    }
+}

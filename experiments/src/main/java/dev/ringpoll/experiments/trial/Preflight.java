@@ -1,0 +1,123 @@
+package dev.ringpoll.experiments.trial;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.ringpoll.experiments.cli.Setting;
+import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.files.DataFile;
+import dev.ringpoll.experiments.files.RandomReads;
+import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.host.SyscallCounter;
+import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.serve.Runtimes;
+import dev.ringpoll.experiments.serve.Server;
+import dev.ringpoll.experiments.serve.ServerRules;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+
+/** Finds out, before anything is measured, whether a trial can run. What it asks the machine, it asks once. */
+final class Preflight {
+    private static final Set<Setting> OF_RUNTIME = EnumSet.range(Setting.BACKEND, Setting.MULTISHOT_ACCEPT);
+    private static final long RING_RELEASE_NANOS = 100_000_000;
+
+    private final Map<Object, Optional<String>> answers = new HashMap<>();
+
+    /** A trial's settings, checked and with their defaults. A micro trial has only a backend, if that. */
+    static Settings settingsOf(Trial trial) {
+        Set<Setting> allowed =
+                trial.workload() == Trial.Workload.FILES ? EnumSet.copyOf(OF_RUNTIME) : Setting.ofServer();
+        switch (trial.workload()) {
+            case ECHO -> {
+                allowed.addAll(Setting.ofLoad());
+                allowed.add(Setting.COUNT_SYSCALLS);
+            }
+            case FILES ->
+                allowed.addAll(Set.of(Setting.DEPTH, Setting.DIRECT, Setting.PAYLOAD, Setting.COUNT_SYSCALLS));
+            case PARKED -> allowed.add(Setting.CONNECTIONS);
+            case MICRO -> {
+                boolean needsRing =
+                        trial.settings().getOrDefault("benchmark", "").startsWith("NoOpBench.");
+                String backend = trial.settings().getOrDefault("backend", needsRing ? "uring" : "jdk");
+                return Settings.parse(Map.of("backend", backend), allowed);
+            }
+        }
+        Settings settings = Settings.parse(trial.settings(), allowed);
+        if (trial.workload() == Trial.Workload.FILES) {
+            ServerRules.checkBackend(settings);
+            RandomReads.check(settings);
+            return settings;
+        }
+        ServerRules.check(Server.Protocol.ECHO, settings);
+        int largest = LoadSpec.of(settings).maxPayloadBytes();
+        return settings.withDefault(Setting.READ_BUFFER, Math.clamp(largest, 4096, 64 << 10));
+    }
+
+    Optional<String> check(Trial trial) {
+        Settings settings = settingsOf(trial);
+        if (trial.workload() == Trial.Workload.MICRO) {
+            var _ = new MicroTrial(trial);
+        } else {
+            once("taskset", Preflight::whyNoTaskset).ifPresent(why -> {
+                throw new IllegalArgumentException(why);
+            });
+        }
+        if (trial.workload() == Trial.Workload.ECHO || trial.workload() == Trial.Workload.PARKED) {
+            LoadGenerator.checkDescriptorLimit(LoadSpec.of(settings).connections());
+            checkMemory(ServerProcess.InJvm.bufferBytes(settings));
+        }
+        Settings runtime = settings.only(OF_RUNTIME);
+        Optional<String> why = once(runtime, () -> whyNoRuntime(runtime));
+        if (trial.workload() == Trial.Workload.FILES) {
+            boolean direct = settings.isOn(Setting.DIRECT).orElse(false);
+            why = why.or(() -> once(direct ? "direct file" : "file", () -> DataFile.whyUnavailable(direct)));
+        }
+        if (settings.isOn(Setting.COUNT_SYSCALLS).orElse(false)) {
+            why = why.or(() -> once("perf", SyscallCounter::whyUnavailable));
+        }
+        return why;
+    }
+
+    private Optional<String> once(Object question, Supplier<Optional<String>> answer) {
+        return answers.computeIfAbsent(question, _ -> answer.get());
+    }
+
+    private static void checkMemory(long bufferBytes) {
+        long total = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        if (bufferBytes > total / 2) {
+            throw new IllegalArgumentException("the server's read buffers need " + (bufferBytes >> 20)
+                    + " MiB, over half of this machine's memory; use fewer connections or a smaller read-buffer");
+        }
+    }
+
+    private static Optional<String> whyNoTaskset() {
+        return Programs.isInstalled("taskset")
+                ? Optional.empty()
+                : Optional.of("servers are pinned with taskset, which is not on the PATH; install util-linux");
+    }
+
+    /** Starting the runtime itself tests the kernel's features, the ring's sizes and the locked-memory limit. */
+    private static Optional<String> whyNoRuntime(Settings settings) {
+        if (!ServerRules.usesRuntime(settings) || tryRuntime(settings).isEmpty()) {
+            return Optional.empty();
+        }
+        // The kernel frees a closed ring in the background, so earlier checks may still hold locked memory.
+        LockSupport.parkNanos(RING_RELEASE_NANOS);
+        return tryRuntime(settings);
+    }
+
+    private static Optional<String> tryRuntime(Settings settings) {
+        try {
+            Runtimes.start(settings).close();
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package dev.ringpoll.experiments.trial;
+
+import dev.ringpoll.experiments.cli.Setting;
+import dev.ringpoll.experiments.cli.Settings;
+import java.util.Map;
+import java.util.Optional;
+
+/** Checks by a server's counters, taken over its whole life, that the variant named is the one that ran. */
+record VariantProof(Settings settings, Map<String, Long> counters) {
+
+    void checkEcho() throws TrialFailedException {
+        checkBackend();
+        expect(Setting.SKIP_EMPTY_READ, "count_skipped_reads", settings.isOn(Setting.SKIP_EMPTY_READ));
+        expect(Setting.FIXED_DESCRIPTORS, "count_fixed_descriptor_uses", settings.isOn(Setting.FIXED_DESCRIPTORS));
+        expect(Setting.MULTISHOT_ACCEPT, "count_multishot_accepts", settings.isOn(Setting.MULTISHOT_ACCEPT));
+        if (!settings.isOn(Setting.HANDOFF).orElse(true) || is(Setting.RING, "deferred")) {
+            expect(settings.has(Setting.RING) ? Setting.RING : Setting.HANDOFF, "count_handoffs", false);
+        }
+        checkWrites();
+        checkBuffers();
+    }
+
+    void checkBackend() throws TrialFailedException {
+        switch (settings.text(Setting.BACKEND, "auto")) {
+            case "uring" -> expect(Setting.BACKEND, "count_submissions", true);
+            case "epoll" -> {
+                expect(Setting.BACKEND, "count_threads_run", true);
+                expect(Setting.BACKEND, "count_submissions", false);
+            }
+            case "auto" -> expect(Setting.BACKEND, "count_threads_run", true);
+            default -> expect(Setting.BACKEND, "count_threads_run", false);
+        }
+    }
+
+    private void checkWrites() throws TrialFailedException {
+        switch (settings.text(Setting.WRITES, "adaptive")) {
+            case "direct" -> {
+                expect(Setting.WRITES, "count_ring_sends", false);
+                expect(Setting.WRITES, "count_zero_copy_sends", false);
+            }
+            case "ring" -> {
+                expect(Setting.WRITES, "count_ring_sends", true);
+                expect(Setting.WRITES, "count_zero_copy_sends", false);
+            }
+            case "zero-copy" -> expect(Setting.WRITES, "count_zero_copy_sends", true);
+            default -> {}
+        }
+    }
+
+    private void checkBuffers() throws TrialFailedException {
+        boolean copiesOut = !is(Setting.API, "lease");
+        switch (settings.text(Setting.BUFFERS, "adaptive")) {
+            case "readiness" -> expect(Setting.BUFFERS, "count_direct_calls", true);
+            case "registered", "provided", "multishot" -> {
+                if (copiesOut) {
+                    expect(Setting.BUFFERS, "count_copies", true);
+                }
+            }
+            default -> {}
+        }
+    }
+
+    private boolean is(Setting setting, String value) {
+        return settings.text(setting, "").equals(value);
+    }
+
+    private void expect(Setting setting, String counter, Optional<Boolean> counted) throws TrialFailedException {
+        if (counted.isPresent()) {
+            expect(setting, counter, counted.get());
+        }
+    }
+
+    private void expect(Setting setting, String counter, boolean counted) throws TrialFailedException {
+        long count = Metrics.get(counters, counter);
+        if ((count > 0) != counted) {
+            throw new TrialFailedException("the server did not run as " + setting.flag() + " "
+                    + settings.text(setting, "auto") + ": " + counter + " is " + count);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.ringpoll.experiments.trial;
+
+import dev.ringpoll.experiments.host.ProcessProbe;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Drives a fresh process until it is steady, within a trial's bounds. The clock starts on construction. */
+final class Warmup {
+    private static final Duration SLICE = Duration.ofMillis(100);
+
+    /** Before this many requests, a quiet JIT may only be waiting for the counts that call in its second compiler. */
+    private static final long REQUESTS_TO_COMPILE = 20_000;
+
+    /** Priming leaves the rest of the time to the real load. */
+    private static final double PRIMING_SHARE = 0.7;
+
+    private final Trial trial;
+    private final ProcessProbe process;
+    private final List<Path> compilerThreads;
+    private final long startNanos = System.nanoTime();
+    private long requests;
+
+    /** Some load. */
+    interface Driver {
+        /** Returns how many requests were served. */
+        long drive(Duration length) throws IOException, InterruptedException;
+    }
+
+    Warmup(Trial trial, ProcessProbe process) throws IOException {
+        this.trial = trial;
+        this.process = process;
+        compilerThreads = process.threadsNamed("C[12] Compiler.*");
+    }
+
+    /** Gets the code compiled with a load that is faster than the trial's own. */
+    void prime(Driver driver) throws IOException, InterruptedException {
+        driveUntil(driver, Steadiness::isJitQuiet, 0, (long)
+                (PRIMING_SHARE * trial.maxWarmup().toNanos()));
+    }
+
+    /** Returns whether {@code goal} was reached in time. */
+    boolean settle(Driver driver, Predicate<Steadiness> goal) throws IOException, InterruptedException {
+        return driveUntil(
+                driver, goal, trial.minWarmup().toNanos(), trial.maxWarmup().toNanos());
+    }
+
+    long elapsedNanos() {
+        return System.nanoTime() - startNanos;
+    }
+
+    long jitNanos() {
+        return ProcessProbe.cpuNanosOf(compilerThreads);
+    }
+
+    private boolean driveUntil(Driver driver, Predicate<Steadiness> goal, long leastNanos, long mostNanos)
+            throws IOException, InterruptedException {
+        Steadiness steadiness = new Steadiness();
+        boolean done;
+        do {
+            long cpuNanos = process.cpuNanos();
+            long jitNanos = jitNanos();
+            long served = driver.drive(SLICE);
+            requests += served;
+            steadiness.add(served, process.cpuNanos() - cpuNanos, jitNanos() - jitNanos);
+            done = goal.test(steadiness) && requests >= REQUESTS_TO_COMPILE && elapsedNanos() >= leastNanos;
+        } while (!done && elapsedNanos() < mostNanos);
+        return goal.test(steadiness);
+    }
+}

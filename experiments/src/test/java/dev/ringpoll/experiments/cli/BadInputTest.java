@@ -1,0 +1,68 @@
+package dev.ringpoll.experiments.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class BadInputTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            serve ftp                                            | ftp
+            serve echo --bakend epoll                            | --backend
+            serve echo --backend kqueue                          | auto, epoll, uring, jdk, threads
+            serve echo --backend epoll --sq-entries 8            | applies only to uring
+            serve echo --buffers provided                        | applies only to uring
+            serve echo --backend uring --skip-empty-read         | applies only to epoll
+            serve echo --backend jdk --handoff=false             | applies only to epoll and uring
+            serve echo --backend jdk --api lease                 | no leases
+            serve echo --backend threads --processors 2          | taskset
+            serve echo --backend uring --sq-entries 100          | power of two
+            serve echo --backend uring --sq-entries 64k          | 1 to 32768
+            serve echo --api lease --read-buffer 4k              | has no buffer
+            serve http --api native                              | only to serve echo
+            serve echo --stall-ms 5                              | needs --stall
+            serve echo --stall spin --stall-every-ms 20          | never ends
+            serve echo --processors 0                            | out of range
+            serve echo --port 70000                              | 65535
+            load --target 127.0.0.1                              | HOST:PORT
+            load --target 127.0.0.1:1 --payload big              | --payload
+            load --target 127.0.0.1:1 --burst 8                  | add --rate
+            load --target 127.0.0.1:1 --payload-max 64           | at least --payload
+            load --target 127.0.0.1:1 --duration 2h              | to 1h
+            load --target 127.0.0.1:1 --duration soon            | 10s
+            load --target 127.0.0.1:1 --threads 0                | number of CPUs
+            """)
+    void getsOneMessageWithItsCause(String arguments, String cause) {
+        assertRefused(Invocation.of(arguments), cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"jdk", "epoll", "uring"})
+    void aPortInUseIsNamed(String backend) throws IOException {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            int port = taken.getLocalPort();
+            assertRefused(
+                    Invocation.of("serve echo --backend " + backend + " --port " + port),
+                    "cannot listen on 127.0.0.1:" + port);
+        }
+    }
+
+    @Test
+    void anySpellingOfASettingMeansTheSame() {
+        Settings typed = Settings.parse(
+                Map.of("backend", " URING", "submit", "AT_ONCE", "read-buffer", "16KiB"), Setting.ofServer());
+        assertThat(typed.toArguments()).containsExactly("backend=uring", "read-buffer=16384", "submit=at-once");
+    }
+
+    private static void assertRefused(Invocation invocation, String cause) {
+        assertThat(invocation.status()).isNotZero();
+        assertThat(invocation.err()).startsWith("ringpoll: ").contains(cause).doesNotContain("\tat ");
+    }
+}
