@@ -17,13 +17,24 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.assertj.core.api.SoftAssertions;
 
 /** Runs in a fresh JVM, where the compiler has seen one configuration, as it has in a server. */
 class AllocationTest {
     private static final int ROUNDS = 10_000;
 
-    interface Io {
-        int on(FD fd) throws IOException;
+    /** A read and a write on one end's own buffer. */
+    private record End(Task.Action read, Task.Action write) {
+        static End of(FD fd, Memory memory) {
+            byte[] array = new byte[64];
+            ByteBuffer direct = ByteBuffer.allocateDirect(64);
+            MemorySegment segment = Arena.global().allocate(64);
+            return switch (memory) {
+                case ARRAY -> new End(() -> fd.read(array), () -> fd.write(array));
+                case DIRECT_BUFFER -> new End(() -> fd.read(direct.clear()), () -> fd.write(direct.clear()));
+                default -> new End(() -> fd.read(segment), () -> fd.write(segment));
+            };
+        }
     }
 
     @EveryPolicy
@@ -40,27 +51,30 @@ class AllocationTest {
             for (int i = 0; i < 5; i++) {
                 bare = Math.min(bare, bytesPerOperation(rig, () -> parkPingPong(rig)));
             }
-            byte[] array = new byte[64];
-            ByteBuffer direct = ByteBuffer.allocateDirect(64);
-            MemorySegment segment = Arena.global().allocate(64);
-            check(rig, "byte[]", bare, fd -> fd.read(array), fd -> fd.write(array));
-            check(rig, "direct buffer", bare, fd -> fd.read(direct.clear()), fd -> fd.write(direct.clear()));
-            check(rig, "native segment", bare, fd -> fd.read(segment), fd -> fd.write(segment));
+            SoftAssertions all = new SoftAssertions();
+            for (Memory memory : List.of(Memory.ARRAY, Memory.DIRECT_BUFFER, Memory.GLOBAL_SEGMENT)) {
+                all.assertThat(leastAllocated(rig, memory, bare + 1))
+                        .as("bytes an operation with %s", memory)
+                        .isLessThanOrEqualTo(bare + 1);
+            }
+            all.assertAll();
         }
     }
 
     /** Warm-up lasts until the target is met, since how long compiling takes depends on the machine's load. */
-    private static void check(Rig rig, String memory, double bare, Io read, Io write) throws IOException {
+    private static double leastAllocated(Rig rig, Memory memory, double target) throws IOException {
         Rig.Pair pair = rig.pair(Transport.IPV4);
+        End near = End.of(pair.near(), memory);
+        End far = End.of(pair.far(), memory);
         double least = Double.MAX_VALUE;
-        for (int attempt = 0; attempt < 60 && least > bare + 1; attempt++) {
+        for (int attempt = 0; attempt < 40 && least > target; attempt++) {
             long runs = rig.count(Counter.THREADS_RUN);
-            least = Math.min(least, bytesPerOperation(rig, () -> ioPingPong(rig, pair, read, write)));
+            least = Math.min(least, bytesPerOperation(rig, () -> ioPingPong(rig, near, far)));
             assertThat(rig.count(Counter.THREADS_RUN) - runs)
                     .as("reads that parked")
                     .isGreaterThan(ROUNDS);
         }
-        assertThat(least).as("bytes an operation with a %s", memory).isLessThanOrEqualTo(bare + 1);
+        return least;
     }
 
     private static double bytesPerOperation(Rig rig, Supplier<List<Task<Void>>> pingPong) {
@@ -76,18 +90,18 @@ class AllocationTest {
         return (LongStream.of(threads.getThreadAllocatedBytes(carriers)).sum() - before) / (2.0 * ROUNDS);
     }
 
-    private static List<Task<Void>> ioPingPong(Rig rig, Rig.Pair pair, Io read, Io write) {
+    private static List<Task<Void>> ioPingPong(Rig rig, End near, End far) {
         return List.of(
                 rig.run(() -> {
                     for (int i = 0; i < ROUNDS; i++) {
-                        read.on(pair.far());
-                        write.on(pair.far());
+                        far.read().run();
+                        far.write().run();
                     }
                 }),
                 rig.run(() -> {
                     for (int i = 0; i < ROUNDS; i++) {
-                        write.on(pair.near());
-                        read.on(pair.near());
+                        near.write().run();
+                        near.read().run();
                     }
                 }));
     }
