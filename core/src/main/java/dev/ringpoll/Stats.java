@@ -24,7 +24,7 @@ public final class Stats {
         return totals.getOrDefault(counter, 0L);
     }
 
-    /** The part of a total that was counted on one processor; 0 for a gauge. */
+    /** One processor's part of what its loop and poller count, such as threads run, polls, events and steals. */
     public long get(Counter counter, int processor) {
         return byProcessor.get(processor).getOrDefault(counter, 0L);
     }

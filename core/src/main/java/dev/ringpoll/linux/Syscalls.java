@@ -13,7 +13,10 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Raw system calls through libc's {@code syscall}. Each returns the result, or the negated errno as the kernel does. */
@@ -23,13 +26,21 @@ public final class Syscalls {
     private static final MethodHandle CRITICAL = link(JAVA_LONG, Linker.Option.critical(false));
     private static final MethodHandle CRITICAL_ON_HEAP = link(ADDRESS, Linker.Option.critical(true));
 
+    /**
+     * A downcall makes small segments, which the compiler leaves unallocated only if it inlines all of it. Deep inside a
+     * caller it runs out of budget first. These fields are not final, so that each downcall is compiled by itself.
+     */
+    private static MethodHandle ordinary = apart("ordinaryCall");
+
+    private static MethodHandle critical = apart("criticalCall");
+    private static MethodHandle criticalOnArray = apart("criticalArrayCall");
+
     private Syscalls() {}
 
     /** A call that may block. */
     public static long call(int number, long a1, long a2, long a3, long a4, long a5, long a6) {
-        MemorySegment state = SyscallThread.currentCallState();
         try {
-            return decode((long) ORDINARY.invokeExact(state, (long) number, a1, a2, a3, a4, a5, a6), state);
+            return (long) ordinary.invokeExact(number, a1, a2, a3, a4, a5, a6);
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -41,28 +52,25 @@ public final class Syscalls {
 
     /** A call that cannot block. It skips the thread-state transition, and so holds off safepoints while it runs. */
     public static long fast(int number, long a1, long a2, long a3, long a4, long a5, long a6) {
-        MemorySegment state = SyscallThread.currentCallState();
         try {
-            return decode((long) CRITICAL.invokeExact(state, (long) number, a1, a2, a3, a4, a5, a6), state);
+            return (long) critical.invokeExact(number, a1, a2, a3, a4, a5, a6);
         } catch (Throwable e) {
             throw unchecked(e);
         }
     }
 
-    /** A call that cannot block, on a buffer that may lie in the Java heap. */
+    /** A call that cannot block, on part of an array. */
+    public static long fast(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6) {
+        try {
+            return (long) criticalOnArray.invokeExact(number, a1, array, offset, a3, a4, a5, a6);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /** A call that cannot block, on any segment. */
     public static long fast(int number, long a1, MemorySegment buffer, long a3, long a4, long a5, long a6) {
         MemorySegment state = SyscallThread.currentCallState();
-        try {
-            return decode((long) CRITICAL_ON_HEAP.invokeExact(state, (long) number, a1, buffer, a3, a4, a5, a6), state);
-        } catch (Throwable e) {
-            throw unchecked(e);
-        }
-    }
-
-    /** The same on an array. The segment is made beside the call, where the compiler can always leave it unallocated. */
-    public static long fast(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6) {
-        MemorySegment state = SyscallThread.currentCallState();
-        MemorySegment buffer = MemorySegment.ofArray(array).asSlice(offset);
         try {
             return decode((long) CRITICAL_ON_HEAP.invokeExact(state, (long) number, a1, buffer, a3, a4, a5, a6), state);
         } catch (Throwable e) {
@@ -82,6 +90,44 @@ public final class Syscalls {
             call(SYS_prlimit64, 0, resource, 0, limit.address(), 0, 0);
             long soft = limit.get(JAVA_LONG, Abi.offset(RLIMIT, "rlim_cur"));
             return soft < 0 ? Long.MAX_VALUE : soft;
+        }
+    }
+
+    static long ordinaryCall(int number, long a1, long a2, long a3, long a4, long a5, long a6) throws Throwable {
+        MemorySegment state = callState();
+        return decode((long) ORDINARY.invokeExact(state, (long) number, a1, a2, a3, a4, a5, a6), state);
+    }
+
+    static long criticalCall(int number, long a1, long a2, long a3, long a4, long a5, long a6) throws Throwable {
+        MemorySegment state = callState();
+        return decode((long) CRITICAL.invokeExact(state, (long) number, a1, a2, a3, a4, a5, a6), state);
+    }
+
+    static long criticalArrayCall(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6)
+            throws Throwable {
+        MemorySegment state = callState();
+        MemorySegment buffer = MemorySegment.ofArray(array).asSlice(offset);
+        return decode((long) CRITICAL_ON_HEAP.invokeExact(state, (long) number, a1, buffer, a3, a4, a5, a6), state);
+    }
+
+    /** The test tells the compiler the exact class, whatever other kinds of segment the program has sliced. */
+    private static MemorySegment callState() {
+        MemorySegment state = SyscallThread.currentCallState();
+        if (state.getClass() != Memory.ALL.getClass()) {
+            throw new AssertionError(state.getClass());
+        }
+        return state;
+    }
+
+    private static MethodHandle apart(String name) {
+        Method method = Arrays.stream(Syscalls.class.getDeclaredMethods())
+                .filter(m -> m.getName().equals(name))
+                .findFirst()
+                .orElseThrow();
+        try {
+            return MethodHandles.lookup().unreflect(method);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError(name, e);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.Counter;
+import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -66,6 +67,11 @@ final class Balancer {
     }
 
     boolean wakeOne() {
+        if (processors.size() > 1) {
+            // A run queue is published by a release store, which a sleeper's last look could miss while we miss the
+            // sleeper.
+            VarHandle.fullFence();
+        }
         if (sleepers.get() > 0) {
             for (int i = 0; i < processors.size(); i++) {
                 if (processors.get(i).wake()) {

@@ -14,6 +14,9 @@ final class Carrier extends SyscallThread {
     private static final int CALLS_PER_TURN = 64;
 
     final Scheduler scheduler;
+    /** For this thread and what it carries. */
+    final Counts counts;
+
     private final Carriers carriers;
 
     /** Written by whoever took this carrier from the spares, and cleared by the carrier. */
@@ -29,8 +32,9 @@ final class Carrier extends SyscallThread {
 
     private int callsLeft;
 
-    Carrier(Scheduler scheduler, Carriers carriers, String name) {
+    Carrier(Scheduler scheduler, Carriers carriers, Counts counts, String name) {
         super(name);
+        this.counts = counts;
         this.scheduler = scheduler;
         this.carriers = carriers;
         setDaemon(true);
@@ -59,7 +63,7 @@ final class Carrier extends SyscallThread {
                 carriers.addSpare(this);
             }
         } finally {
-            carriers.ended();
+            carriers.ended(counts);
         }
     }
 

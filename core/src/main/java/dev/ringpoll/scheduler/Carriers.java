@@ -1,8 +1,11 @@
 package dev.ringpoll.scheduler;
 
+import dev.ringpoll.Counter;
 import java.util.Deque;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +19,11 @@ final class Carriers {
     private final AtomicInteger alive = new AtomicInteger();
     /** Used as a stack, so that the spares that are not needed stay idle and end. */
     private final Deque<Carrier> spares = new ConcurrentLinkedDeque<>();
+
+    /** Every carrier's counts. A new carrier carries on with those of one that ended, so totals never fall. */
+    private final Queue<Counts> allCounts = new ConcurrentLinkedQueue<>();
+
+    private final Queue<Counts> unusedCounts = new ConcurrentLinkedQueue<>();
 
     private volatile long keepAliveNanos;
 
@@ -35,12 +43,17 @@ final class Carriers {
         if (alive.getAndUpdate(count -> count < limit || beyondLimit ? count + 1 : count) >= limit && !beyondLimit) {
             return null;
         }
+        Counts counts = unusedCounts.poll();
+        if (counts == null) {
+            counts = new Counts();
+            allCounts.add(counts);
+        }
         try {
-            Carrier carrier = new Carrier(scheduler, this, "ringpoll-carrier-" + NUMBERS.getAndIncrement());
+            Carrier carrier = new Carrier(scheduler, this, counts, "ringpoll-carrier-" + NUMBERS.getAndIncrement());
             carrier.start();
             return carrier;
         } catch (OutOfMemoryError noThread) {
-            ended();
+            ended(counts);
             return null;
         }
     }
@@ -53,7 +66,12 @@ final class Carriers {
         return spares.removeLastOccurrence(carrier);
     }
 
-    void ended() {
+    long total(Counter counter) {
+        return allCounts.stream().mapToLong(counts -> counts.get(counter)).sum();
+    }
+
+    void ended(Counts counts) {
+        unusedCounts.add(counts);
         alive.decrementAndGet();
     }
 

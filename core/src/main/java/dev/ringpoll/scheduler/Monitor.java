@@ -35,7 +35,7 @@ final class Monitor implements Runnable {
     private static final class Watch {
         final ProcessorLoop processor;
         long turn = -1;
-        long turnSeenNanos;
+        long stuckNanos;
         long syscall = -1;
         long refusedTurn = -1;
 
@@ -78,14 +78,18 @@ final class Monitor implements Runnable {
     public void run() {
         Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 1_000, 0);
         int quietRounds = 0;
+        long lastLookNanos = System.nanoTime();
         while (!stopped) {
             Thread.interrupted();
             // As in Go, the pause is short while blocking calls are being caught, and doubles while none is.
             pauseNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
             boolean progress = false;
             long nowNanos = System.nanoTime();
+            // A long gap is a collector's pause or a busy CPU, which held the carriers up as much as us.
+            long elapsedNanos = Math.min(nowNanos - lastLookNanos, LONGEST_PAUSE_NANOS);
+            lastLookNanos = nowNanos;
             for (Watch watch : watches) {
-                progress |= inspect(watch, nowNanos);
+                progress |= inspect(watch, elapsedNanos);
             }
             quietRounds = progress || !allAsleep() ? 0 : quietRounds + 1;
             if (quietRounds < QUIET_ROUNDS) {
@@ -102,7 +106,7 @@ final class Monitor implements Runnable {
     }
 
     /** Hands the processor off if it is stuck. Returns whether it has begun a turn since the last look. */
-    private boolean inspect(Watch watch, long nowNanos) {
+    private boolean inspect(Watch watch, long elapsedNanos) {
         ProcessorLoop processor = watch.processor;
         long observed = processor.ownership.observe();
         long syscall = Ownership.isInSyscall(observed) ? processor.syscalls.get() : -1;
@@ -110,11 +114,15 @@ final class Monitor implements Runnable {
         watch.syscall = syscall;
         if (Ownership.turn(observed) != watch.turn) {
             watch.turn = Ownership.turn(observed);
-            watch.turnSeenNanos = nowNanos;
+            watch.stuckNanos = 0;
             return true;
         }
-        boolean due = nowNanos - watch.turnSeenNanos >= STUCK_NANOS
-                || (sameSyscall && scheduler.blockingCalls.isWanted(processor));
+        watch.stuckNanos += elapsedNanos;
+        if (watch.stuckNanos >= LONGEST_PAUSE_NANOS && !Ownership.isHeld(observed)) {
+            // An idle processor can take over a shared poller, and any thread that waits behind this one.
+            scheduler.balancer.wakeOne();
+        }
+        boolean due = watch.stuckNanos >= STUCK_NANOS || (sameSyscall && scheduler.blockingCalls.isWanted(processor));
         if (due && !Ownership.isHeld(observed)) {
             Scheduler.Handoff outcome = scheduler.handOff(processor, observed);
             if (outcome == Scheduler.Handoff.DONE && sameSyscall) {

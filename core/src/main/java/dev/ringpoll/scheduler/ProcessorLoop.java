@@ -11,7 +11,6 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /** A processor: run queue, timers and poller, and the loop that serves them, which is Go's {@code findRunnable}. */
@@ -21,8 +20,7 @@ final class ProcessorLoop implements Processor {
 
     private static final int INJECTED_PER_PASS = 64;
     private static final int POSTS_PER_PASS = 1024;
-    private static final long TRIM_NANOS = 1_000_000_000;
-    private static final int COUNTERS = Counter.values().length;
+    static final long TRIM_NANOS = 1_000_000_000;
 
     final Ownership ownership = new Ownership();
     final RunQueue runQueue = new RunQueue();
@@ -35,7 +33,7 @@ final class ProcessorLoop implements Processor {
     private final int index;
     private final BufferCache buffers;
     private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
-    private final AtomicLongArray counts = new AtomicLongArray(COUNTERS);
+    private final Counts counts = new Counts();
 
     /** Set once, before any carrier starts. */
     private @Nullable Poller poller;
@@ -109,6 +107,7 @@ final class ProcessorLoop implements Processor {
     }
 
     private void findWork() {
+        scheduleTrim();
         runPosts();
         takeInjected();
         if (runQueue.size() > 0) {
@@ -120,6 +119,7 @@ final class ProcessorLoop implements Processor {
             }
         } else {
             sleep();
+            takeInjected();
         }
         if (!timers.isEmpty()) {
             count(Counter.TIMERS_FIRED, timers.fire(System.nanoTime()));
@@ -129,7 +129,6 @@ final class ProcessorLoop implements Processor {
     /** Submits and waits in one call, which returns at once if there are events. */
     private void sleep() {
         runQueue.sweep();
-        scheduleTrim();
         scheduler.balancer.announceSleep(this);
         try {
             boolean wanted = !posts.isEmpty() || scheduler.balancer.hasInjected() || scheduler.isStopped();
@@ -164,7 +163,6 @@ final class ProcessorLoop implements Processor {
                 trimScheduled = false;
                 buffers.trim();
                 poller().trim();
-                scheduleTrim();
             }));
         }
     }
@@ -186,7 +184,7 @@ final class ProcessorLoop implements Processor {
     Map<Counter, Long> counts() {
         Map<Counter, Long> snapshot = new EnumMap<>(Counter.class);
         for (Counter counter : Counter.values()) {
-            snapshot.put(counter, counts.getOpaque(slot(counter)));
+            snapshot.put(counter, counts.get(counter));
         }
         return snapshot;
     }
@@ -223,12 +221,6 @@ final class ProcessorLoop implements Processor {
 
     @Override
     public void count(Counter counter, long amount) {
-        int slot = slot(counter);
-        counts.setOpaque(slot, counts.getPlain(slot) + amount);
-    }
-
-    @SuppressWarnings("EnumOrdinal") // An array is the only map cheap enough for the hot path.
-    static int slot(Counter counter) {
-        return counter.ordinal();
+        counts.addAlone(counter, amount);
     }
 }

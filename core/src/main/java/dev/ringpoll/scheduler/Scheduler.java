@@ -18,7 +18,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
@@ -34,7 +33,8 @@ public final class Scheduler implements Processors {
     final Balancer balancer;
     final BlockingCalls blockingCalls = new BlockingCalls(this);
 
-    private final AtomicLongArray outsideCounts = new AtomicLongArray(Counter.values().length);
+    private final Counts outsideCounts = new Counts();
+    private final OutsiderBuffers outsiderBuffers;
     private final Queue<Carrier> retiredCarriers = new ConcurrentLinkedQueue<>();
     private final CountDownLatch running;
     private final AtomicReference<@Nullable Runnable> onFailure = new AtomicReference<>();
@@ -57,6 +57,7 @@ public final class Scheduler implements Processors {
     public Scheduler(int size, boolean handoff, int maxSpareCarriers, Duration spareKeepAlive, BufferPool pool) {
         this.pool = pool;
         this.handoff = handoff;
+        this.outsiderBuffers = new OutsiderBuffers(this, pool.newCache());
         this.processors = IntStream.range(0, size)
                 .mapToObj(index -> new ProcessorLoop(this, index, pool.newCache()))
                 .toList();
@@ -174,9 +175,11 @@ public final class Scheduler implements Processors {
 
     @Override
     public Buffer borrow(int bytes) {
-        Buffer buffer = null;
+        Buffer buffer;
         Processor processor = enter();
-        if (processor != null) {
+        if (processor == null) {
+            buffer = outsiderBuffers.tryAcquire(bytes);
+        } else {
             try {
                 buffer = processor.buffers().acquire(bytes);
             } finally {
@@ -196,14 +199,13 @@ public final class Scheduler implements Processors {
         new EmptyPoolEvent().commit();
     }
 
-    /** A handoff in the instant after the look at the processor can lose a count; taking hold would cost more. */
     @Override
     public void count(Counter counter, long amount) {
-        ProcessorLoop processor = currentProcessor();
-        if (processor != null) {
-            processor.count(counter, amount);
+        Carrier carrier = currentCarrier();
+        if (carrier != null) {
+            carrier.counts.addAlone(counter, amount);
         } else {
-            outsideCounts.addAndGet(ProcessorLoop.slot(counter), amount);
+            outsideCounts.add(counter, amount);
         }
     }
 
@@ -300,12 +302,12 @@ public final class Scheduler implements Processors {
         return processors.stream().map(ProcessorLoop::counts).toList();
     }
 
-    /** What was counted off any processor, and the scheduler's gauges. */
+    /** What was counted by others than a processor's holder, and the scheduler's gauges. */
     public long countOutside(Counter counter) {
         return switch (counter) {
             case CARRIERS -> carriers.alive();
             case BLOCKING_CALLS -> blockingCalls.underWay();
-            default -> outsideCounts.get(ProcessorLoop.slot(counter));
+            default -> outsideCounts.get(counter) + carriers.total(counter);
         };
     }
 

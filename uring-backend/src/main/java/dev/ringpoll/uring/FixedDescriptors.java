@@ -26,6 +26,12 @@ final class FixedDescriptors {
     private final BitSet installed = new BitSet();
 
     FixedDescriptors(Queues queues) throws BackendUnavailableException {
+        // Before 6.13 a removed socket stays open while any older request waits. That cannot be probed for in a
+        // moment, so a feature flag from a later kernel stands in.
+        if (!KernelFeatures.require().noIowait()) {
+            throw new BackendUnavailableException(
+                    "fixed descriptors need Linux 6.15 or later: on older kernels closing one may not close its connection");
+        }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment empty = arena.allocate(ValueLayout.JAVA_INT, capacity).fill((byte) -1);
             Refusal.check("registering descriptors", queues.register(IORING_REGISTER_FILES, empty.address(), capacity));

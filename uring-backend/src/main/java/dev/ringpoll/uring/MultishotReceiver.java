@@ -132,7 +132,12 @@ class MultishotReceiver extends Operation implements Receiver {
 
     /** What arrives between the bound and the cancel moves out of the pool, so that no socket can drain it. */
     private static Buffer spill(Ring ring, Buffer pooled, int length) {
-        Buffer own = ring.buffers.pool.unpooled(length);
+        Buffer own;
+        try {
+            own = ring.buffers.pool.unpooled(length);
+        } catch (OutOfMemoryError e) {
+            return pooled;
+        }
         MemorySegment.copy(Memory.ALL, pooled.address(), Memory.ALL, own.address(), length);
         ring.buffers.cache.release(pooled);
         return own;

@@ -8,6 +8,7 @@ import static dev.ringpoll.uring.UringAbi.IORING_CQE_BUFFER_SHIFT;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_READ;
 import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_PBUF_RING;
+import static dev.ringpoll.uring.UringAbi.IORING_UNREGISTER_PBUF_RING;
 import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
 import static dev.ringpoll.uring.UringAbi.IO_URING_BUF;
 import static dev.ringpoll.uring.UringAbi.IO_URING_BUF_REG;
@@ -150,12 +151,19 @@ final class ProvidedBuffers extends ReceiveBuffers {
 
     @Override
     void close(Queues queues) {
+        // A kernel thread that polls the ring may still have a drain to run, which must find no buffer.
+        try (Arena arena = Arena.ofConfined()) {
+            queues.register(
+                    IORING_UNREGISTER_PBUF_RING,
+                    arena.allocate(IO_URING_BUF_REG).address(),
+                    1);
+        }
         for (Buffer buffer : stock) {
             if (buffer != null) {
                 cache.release(buffer);
             }
         }
-        // The kernel has pinned the ring's pages, and keeps them until it has finished with the ring.
+
         Memory.unmap(ring, ringBytes());
         Syscalls.close(drainFd);
         super.close(queues);
@@ -175,7 +183,7 @@ final class ProvidedBuffers extends ReceiveBuffers {
         Memory.putShort(entry + ID, id);
     }
 
-    /** Takes one buffer back from the kernel. An eventfd is read inline, so none of these outlives its submission. */
+    /** Takes one buffer back from the kernel.  */
     private final class Drain extends Operation {
         @Override
         boolean prepare(Ring owner, long sqe) {

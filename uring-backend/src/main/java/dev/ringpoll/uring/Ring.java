@@ -243,13 +243,17 @@ final class Ring implements Poller {
             processor.count(Counter.NO_BUFFERS, 1);
             buffers.ranOut();
         }
-        operation.onCompletion(this, result, flags);
-        if (last) {
-            if (result == -ECANCELED && !operation.isCancelWanted()) {
-                processor.count(Counter.RESUBMITS, 1);
+        if (result == -ECANCELED && !operation.isCancelWanted()) {
+            processor.count(Counter.RESUBMITS, 1);
+        }
+        try {
+            operation.onCompletion(this, result, flags);
+        } finally {
+            if (last) {
+                operation.finish(result);
             }
-            operation.finish(result);
-        } else if (operation.epoch != epoch) {
+        }
+        if (!last && operation.epoch != epoch) {
             // A multishot request from before a handoff keeps waking the old carrier. Its owner will arm a new one.
             operation.cancelHolding(this);
         }

@@ -13,7 +13,8 @@ public enum RingMode {
     COOPERATIVE(IORING_SETUP_COOP_TASKRUN | IORING_SETUP_TASKRUN_FLAG),
     /**
      * The ring's one owner, when it asks for completions. Such a ring is never handed off, so a stuck thread stops its
-     * processor's I/O, and I/O by a pinned thread waits for ever. For experiments.
+     * processor's I/O, and I/O by a pinned thread waits for ever. Closing an FD or the runtime waits for that
+     * thread too. For experiments.
      */
     DEFERRED(IORING_SETUP_SINGLE_ISSUER
             | IORING_SETUP_DEFER_TASKRUN

@@ -75,6 +75,7 @@ final class UringAbi {
     static final int IORING_REGISTER_PROBE = 8;
     static final int IORING_REGISTER_ENABLE_RINGS = 12;
     static final int IORING_REGISTER_PBUF_RING = 22;
+    static final int IORING_UNREGISTER_PBUF_RING = 23;
     static final int IO_URING_OP_SUPPORTED = 1;
 
     static final int POLLIN = 1;

@@ -41,7 +41,7 @@ public final class UringSupport {
                 }),
                 attempt(
                         "fixed descriptors",
-                        "6.1",
+                        "6.15",
                         "the fixed-descriptors option",
                         usual,
                         queues -> new FixedDescriptors(queues).capacity() > 0),

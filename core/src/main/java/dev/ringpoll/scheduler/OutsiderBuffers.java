@@ -1,0 +1,55 @@
+package dev.ringpoll.scheduler;
+
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.pool.BufferCache;
+import dev.ringpoll.spi.Processors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** The buffer cache of threads that are on no processor. Nobody waits for it: whoever finds it busy does without. */
+final class OutsiderBuffers {
+    private final Processors processors;
+    /** Whoever sets this owns the fields below. */
+    private final AtomicBoolean busy = new AtomicBoolean();
+
+    private final BufferCache cache;
+    private boolean trimScheduled;
+
+    OutsiderBuffers(Processors processors, BufferCache cache) {
+        this.processors = processors;
+        this.cache = cache;
+    }
+
+    @Nullable
+    Buffer tryAcquire(int bytes) {
+        if (!busy.compareAndSet(false, true)) {
+            return null;
+        }
+        try {
+            if (!trimScheduled) {
+                trimScheduled = true;
+                scheduleTrim();
+            }
+            return cache.acquire(bytes);
+        } finally {
+            busy.set(false);
+        }
+    }
+
+    private void trim() {
+        if (busy.compareAndSet(false, true)) {
+            cache.trim();
+            boolean done = cache.isEmpty();
+            trimScheduled = !done;
+            busy.set(false);
+            if (done) {
+                return;
+            }
+        }
+        scheduleTrim();
+    }
+
+    private void scheduleTrim() {
+        processors.schedule(ProcessorLoop.TRIM_NANOS, this::trim);
+    }
+}
