@@ -30,7 +30,7 @@ public class DeadlineAgainstReady {
     private final Endpoint endpoint = Collaborators.newEndpoint(descriptor);
     private final Side side = descriptor.in();
     private volatile boolean socketHasData;
-    private String seen = "read";
+    private volatile boolean timedOut;
 
     @Actor
     public void reader() {
@@ -38,8 +38,9 @@ public class DeadlineAgainstReady {
             try {
                 read();
             } catch (SocketTimeoutException e) {
-                seen = "timed out, then read";
                 side.setDeadline(null);
+                timedOut = true;
+                Duel.dawdle();
                 read();
             }
         });
@@ -49,7 +50,7 @@ public class DeadlineAgainstReady {
     public void poller() {
         duel.play(() -> {
             side.setDeadline(Instant.EPOCH);
-            Duel.dawdle();
+            Duel.dawdleNear(() -> timedOut);
             socketHasData = true;
             side.signalReady();
         });
@@ -57,7 +58,7 @@ public class DeadlineAgainstReady {
 
     @Arbiter
     public void judge(L_Result result) {
-        result.r1 = duel.outcome(seen);
+        result.r1 = duel.outcome(timedOut ? "timed out, then read" : "read");
     }
 
     /** {@link Endpoint#readWhenReady}, with a field for a socket. */

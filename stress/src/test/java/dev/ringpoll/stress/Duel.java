@@ -5,6 +5,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /**
  * Runs the two actors of a race in which one may block. They start together, each after a random delay, so that over
@@ -76,6 +77,17 @@ public final class Duel {
         }
     }
 
+    /**
+     * Dawdles, and in half of the rounds first waits for the other actor to reach a point. Chance alone seldom finds a
+     * window of nanoseconds that lies behind microseconds of work.
+     */
+    public static void dawdleNear(BooleanSupplier otherIsThere) {
+        if (ThreadLocalRandom.current().nextBoolean()) {
+            spinUntil(otherIsThere);
+        }
+        dawdle();
+    }
+
     /** For the arbiter: what the actors saw, unless one of them had to be rescued. */
     public String outcome(String seen) {
         return lost ? LOST : seen;
@@ -85,7 +97,11 @@ public final class Duel {
         if (arrived.incrementAndGet() == 2) {
             current = this;
         }
-        for (long spins = 0; arrived.get() < 2; spins++) {
+        spinUntil(() -> arrived.get() == 2);
+    }
+
+    private static void spinUntil(BooleanSupplier condition) {
+        for (long spins = 0; !condition.getAsBoolean(); spins++) {
             if (spins < SPINS_BEFORE_YIELD) {
                 Thread.onSpinWait();
             } else {

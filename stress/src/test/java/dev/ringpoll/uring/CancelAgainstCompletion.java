@@ -44,7 +44,14 @@ public class CancelAgainstCompletion {
             Sqe.fill(sqe, UringAbi.IORING_OP_READ, SOURCE.fd(), DATA, Long.BYTES);
             return true;
         }
+
+        @Override
+        void onCompletion(Ring ring, int result, int flags) {
+            aboutToFinish = true;
+            Duel.dawdle();
+        }
     };
+    private volatile boolean aboutToFinish;
     private int ownersResult;
     private boolean dataLeft;
 
@@ -52,6 +59,7 @@ public class CancelAgainstCompletion {
     public void owner() {
         duel.play(() -> {
             read.cancel(RINGS);
+            Duel.dawdleNear(() -> aboutToFinish);
             read.awaitEnd(this);
             ownersResult = read.result;
         });
