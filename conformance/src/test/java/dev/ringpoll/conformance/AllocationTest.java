@@ -11,13 +11,15 @@ import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.assertj.core.api.SoftAssertions;
 
 /** Runs in a fresh JVM, where the compiler has seen one configuration, as it has in a server. */
 class AllocationTest {
@@ -51,13 +53,14 @@ class AllocationTest {
             for (int i = 0; i < 5; i++) {
                 bare = Math.min(bare, bytesPerOperation(rig, () -> parkPingPong(rig)));
             }
-            SoftAssertions all = new SoftAssertions();
+            double target = bare + 1;
+            Map<Memory, Double> allocated = new EnumMap<>(Memory.class);
             for (Memory memory : List.of(Memory.ARRAY, Memory.DIRECT_BUFFER, Memory.GLOBAL_SEGMENT)) {
-                all.assertThat(leastAllocated(rig, memory, bare + 1))
-                        .as("bytes an operation with %s", memory)
-                        .isLessThanOrEqualTo(bare + 1);
+                allocated.put(memory, leastAllocated(rig, memory, target));
             }
-            all.assertAll();
+            assertThat(Collections.max(allocated.values()))
+                    .as("bytes an operation: %s", allocated)
+                    .isLessThanOrEqualTo(target);
         }
     }
 
