@@ -22,8 +22,13 @@ final class ChildProcess implements AutoCloseable {
     private static final int KEPT_LINES = 4;
     private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
 
+    private static volatile boolean shuttingDown;
+
     static {
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> RUNNING.forEach(Process::destroyForcibly)));
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            shuttingDown = true;
+            RUNNING.forEach(Process::destroyForcibly);
+        }));
     }
 
     private final Process process;
@@ -39,6 +44,18 @@ final class ChildProcess implements AutoCloseable {
         process = new ProcessBuilder(pinned).redirectErrorStream(true).start();
         RUNNING.add(process);
         Thread.ofPlatform().daemon().name("child-output").start(this::collectOutput);
+    }
+
+    /** Ctrl-C kills the children too, and that is no fault of a contestant's. */
+    static void throwIfShuttingDown() throws InterruptedException {
+        if (shuttingDown) {
+            throw new InterruptedException("the run was stopped");
+        }
+    }
+
+    boolean endsWellWithoutInput() throws IOException, InterruptedException {
+        process.getOutputStream().close();
+        return process.waitFor(REPLY_LIMIT) && process.exitValue() == 0;
     }
 
     ProcessProbe probe() {
@@ -71,6 +88,7 @@ final class ChildProcess implements AutoCloseable {
     TrialFailedException explain(IOException failure) throws InterruptedException {
         // A dying process closes its sockets a moment before it can be waited for.
         boolean died = process.waitFor(200, TimeUnit.MILLISECONDS);
+        throwIfShuttingDown();
         lines.forEach(line -> line.ifPresent(remarks::add));
         String said = remarks.stream().limit(KEPT_LINES).map(String::strip).collect(Collectors.joining(" "));
         return new TrialFailedException(

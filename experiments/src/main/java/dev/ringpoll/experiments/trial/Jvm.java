@@ -15,12 +15,13 @@ final class Jvm {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(flags(bufferBytes));
+        command.addAll(ClassArchive.flags());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(arguments);
         return command;
     }
 
-    static long heapMib(long bufferBytes) {
+    private static long heapMib(long bufferBytes) {
         return LEAST_HEAP_MIB + (bufferBytes >> 20);
     }
 

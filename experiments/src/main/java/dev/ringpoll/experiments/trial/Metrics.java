@@ -1,22 +1,23 @@
 package dev.ringpoll.experiments.trial;
 
+import dev.ringpoll.Counter;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
 /** Collects a trial's figures. One that is undefined, such as a ratio of nothing, stays absent. */
 final class Metrics {
-    private static final Set<String> GAUGES = Set.of(
-            "count_open_descriptors",
-            "count_carriers",
-            "count_blocking_calls",
-            "count_pool_bytes",
-            "count_pool_bytes_in_use",
-            "count_ring_bytes");
+    private static final Set<String> GAUGES = Arrays.stream(Counter.values())
+            .filter(Counter::isGauge)
+            .map(gauge -> "count_" + gauge.name().toLowerCase(Locale.ROOT))
+            .collect(Collectors.toUnmodifiableSet());
 
     private final SortedMap<String, Double> values = new TreeMap<>();
 
@@ -75,7 +76,7 @@ final class Metrics {
         if (threadsRun.getCount() > 0) {
             putRatio("min_processor_share_percent", 100 * threadsRun.getMin(), threadsRun.getSum());
         }
-        if (get(after, "count_submissions") > 0) {
+        if (get(change, "count_submissions") > 0) {
             putRatio("batch_size", get(change, "count_submissions"), get(change, "count_submit_batches"));
         } else {
             putRatio("batch_size", get(change, "count_events"), get(change, "count_polls"));

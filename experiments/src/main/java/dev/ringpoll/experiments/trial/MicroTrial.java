@@ -76,6 +76,7 @@ final class MicroTrial {
     }
 
     Measurement measure(List<Integer> cpus) throws IOException, TrialFailedException, InterruptedException {
+        ChildProcess.throwIfShuttingDown();
         MachineTimes start = MachineTimes.of(cpus);
         RunResult result = runPinned(cpus);
         Metrics metrics = new Metrics();
@@ -101,6 +102,7 @@ final class MicroTrial {
         try {
             return run.get();
         } catch (ExecutionException e) {
+            ChildProcess.throwIfShuttingDown();
             throw new TrialFailedException(benchmark + " failed: " + rootCause(e), e);
         } finally {
             // An interrupt may come before JMH has forked.

@@ -41,6 +41,7 @@ public final class ProcessBench implements Bench {
     public synchronized Measurement measure(Trial trial) throws TrialFailedException, InterruptedException {
         Settings settings = Preflight.settingsOf(trial);
         try {
+            ClassArchive.prepare();
             List<Integer> allowed = Kernel.allowedCpus();
             CpuPlan cpus = CpuPlan.of(allowed, settings);
             return switch (trial.workload()) {
@@ -53,6 +54,7 @@ public final class ProcessBench implements Bench {
                 case MICRO -> new MicroTrial(trial).measure(cpus.server());
             };
         } catch (IOException e) {
+            ChildProcess.throwIfShuttingDown();
             if (Thread.interrupted()) {
                 throw new InterruptedException("the trial was interrupted");
             }
