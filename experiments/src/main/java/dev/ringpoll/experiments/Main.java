@@ -4,6 +4,7 @@ import dev.ringpoll.experiments.doctor.DoctorCommand;
 import dev.ringpoll.experiments.load.LoadCommand;
 import dev.ringpoll.experiments.report.ReportCommand;
 import dev.ringpoll.experiments.run.ListCommand;
+import dev.ringpoll.experiments.run.RunCommand;
 import dev.ringpoll.experiments.serve.ServeCommand;
 import dev.ringpoll.experiments.soak.SoakCommand;
 import java.io.IOException;
@@ -24,6 +25,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         description = "Measures one blocking read over epoll and over io_uring.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            RunCommand.class,
             ListCommand.class,
             ReportCommand.class,
             SoakCommand.class,

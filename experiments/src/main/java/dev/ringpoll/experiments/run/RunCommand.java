@@ -8,6 +8,7 @@ import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.trial.Bench;
+import dev.ringpoll.experiments.trial.ProcessBench;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -77,6 +78,10 @@ public final class RunCommand implements Callable<Integer> {
     CommandSpec spec;
 
     private final Bench bench;
+
+    public RunCommand() {
+        this(new ProcessBench());
+    }
 
     RunCommand(Bench bench) {
         this.bench = bench;
