@@ -94,6 +94,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The runs that `advise` rests on. -->
+        <directory>../evidence</directory>
+        <targetPath>evidence</targetPath>
+        <excludes>
+          <exclude>report.html</exclude>
+        </excludes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments;
 
+import dev.ringpoll.experiments.advise.AdviseCommand;
 import dev.ringpoll.experiments.doctor.DoctorCommand;
 import dev.ringpoll.experiments.load.LoadCommand;
 import dev.ringpoll.experiments.report.ReportCommand;
@@ -31,6 +32,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             SoakCommand.class,
             ServeCommand.class,
             LoadCommand.class,
+            AdviseCommand.class,
             DoctorCommand.class
         })
 public final class Main {

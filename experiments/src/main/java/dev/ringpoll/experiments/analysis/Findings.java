@@ -47,6 +47,11 @@ public record Findings(
                         .toList());
     }
 
+    /** What the experiment found beside its verdicts. */
+    public List<String> notes() {
+        return SizingRule.of(this).map(SizingRule::describe).orElse(List.of());
+    }
+
     /** The stages that the run included. */
     public List<Stage> stages() {
         return experiment.stages().stream().filter(stage -> stage.trials() > 0).toList();

@@ -88,6 +88,7 @@ record Charts(Experiment experiment, Stage stage, Cells cells) {
         var unnamed = new ArrayList<>(Wording.shared(stage).values().keySet());
         unnamed.addAll(List.of(plot.across(), plot.down()));
         var facets = cells.of(stage).stream()
+                .filter(cell -> cell.point().has(plot.across()) && cell.point().has(plot.down()))
                 .collect(Collectors.groupingBy(
                         cell -> (cell.label() + " " + cell.point().without(unnamed)).strip(),
                         LinkedHashMap::new,

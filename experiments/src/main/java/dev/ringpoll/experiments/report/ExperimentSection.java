@@ -63,6 +63,7 @@ final class ExperimentSection {
                     small(figures),
                     small(found.reason())));
         }
+        findings.notes().forEach(note -> list.with(li(note)));
         if (findings.claims().isEmpty()) {
             list.with(li("This experiment tests no claim; its figures are the answer."));
         }

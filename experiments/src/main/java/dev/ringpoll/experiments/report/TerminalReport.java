@@ -25,6 +25,7 @@ public final class TerminalReport {
             summary.rankings().forEach(line -> text.append(line + "\n"));
             summary.problems().forEach(line -> text.append(line + "\n"));
         }
+        findings.notes().forEach(note -> text.append(note + "\n"));
         if (!findings.claims().isEmpty()) {
             text.append("\nClaims\n");
         }

@@ -31,7 +31,8 @@ final class LatencyLog {
             throw new ResultFolderException(file, "is missing; copy the whole result folder");
         }
         var merged = new Histogram(3);
-        try (var log = new HistogramLogReader(file.toFile())) {
+        try (var stream = Files.newInputStream(file);
+                var log = new HistogramLogReader(stream)) {
             while (log.nextIntervalHistogram() instanceof Histogram interval) {
                 merged.add(interval);
             }

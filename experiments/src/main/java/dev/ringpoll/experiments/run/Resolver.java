@@ -3,9 +3,11 @@ package dev.ringpoll.experiments.run;
 import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Estimate;
 import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.analysis.SizingRule;
 import dev.ringpoll.experiments.catalog.Contestant;
 import dev.ringpoll.experiments.catalog.Flags;
 import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.catalog.Sizing;
 import dev.ringpoll.experiments.catalog.Stage;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
@@ -30,7 +32,15 @@ final class Resolver {
 
     /** @throws TrialFailedException if the earlier stage has no valid run to go by */
     Flags settings(Slot slot) throws TrialFailedException, IOException {
-        return slot.settings(contestant(slot), slot.point().has(Flags.LOAD_PERCENT) ? rate(slot) : 0);
+        Contestant actual = contestant(slot);
+        Flags settings = slot.settings(actual, slot.point().has(Flags.LOAD_PERCENT) ? rate(slot) : 0);
+        return actual.settings().has(Sizing.BY_RULE) ? settings.with(ruledSizes(slot)) : settings;
+    }
+
+    private Flags ruledSizes(Slot slot) throws TrialFailedException, IOException {
+        return SizingRule.of(Findings.of(folder.results(), entry))
+                .orElseThrow(() -> nothingToGoBy(entry.declaration().stage(Sizing.FIT_STAGE)))
+                .sizes(SizingRule.demandAt(slot.point()));
     }
 
     private long rate(Slot slot) throws TrialFailedException, IOException {

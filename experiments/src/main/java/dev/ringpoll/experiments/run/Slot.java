@@ -4,6 +4,7 @@ import dev.ringpoll.experiments.catalog.Contestant;
 import dev.ringpoll.experiments.catalog.Experiment;
 import dev.ringpoll.experiments.catalog.Flags;
 import dev.ringpoll.experiments.catalog.Profile;
+import dev.ringpoll.experiments.catalog.Sizing;
 import dev.ringpoll.experiments.catalog.Stage;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.Run;
@@ -52,7 +53,7 @@ record Slot(String experiment, Stage stage, Flags point, Contestant contestant, 
 
     /** All that the bench is told, with a share of capacity turned into the given rate. */
     Flags settings(Contestant actual, long rate) {
-        Flags settings = point.with(actual.settings());
+        Flags settings = point.with(actual.settings()).without(List.of(Sizing.BY_RULE));
         return point.has(Flags.LOAD_PERCENT)
                 ? settings.without(List.of(Flags.LOAD_PERCENT)).with(Flags.RATE, Long.toString(rate))
                 : settings;

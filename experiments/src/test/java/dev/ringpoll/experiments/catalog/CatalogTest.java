@@ -25,6 +25,8 @@ class CatalogTest {
                 16,
                 "batching",
                 50,
+                "sizing",
+                130,
                 "defaults",
                 110);
         int byDefault = 0;

@@ -1,0 +1,191 @@
+package dev.ringpoll.experiments.advise;
+
+import dev.ringpoll.experiments.analysis.Cell;
+import dev.ringpoll.experiments.analysis.Estimate;
+import dev.ringpoll.experiments.analysis.Evidence;
+import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.analysis.SizingRule;
+import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.catalog.Sizing;
+import dev.ringpoll.experiments.results.Environment;
+import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.results.Run;
+import dev.ringpoll.uring.BufferPolicy;
+import dev.ringpoll.uring.RingSizes;
+import dev.ringpoll.uring.UringBackend;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** What a result folder says about a workload. */
+final class Advice {
+    private static final String DEFAULTS = "defaults";
+
+    private final String source;
+    private final Workload workload;
+    private final Findings sizing;
+    private final Findings defaults;
+    private final SizingRule rule;
+    /** The default against the best named setting, at each point where that was measured. */
+    private final List<Evidence> contests;
+
+    Advice(Results results, String source, Workload workload) throws IOException {
+        this.source = source;
+        this.workload = workload;
+        sizing = findings(results, Sizing.NAME);
+        defaults = findings(results, DEFAULTS);
+        rule = SizingRule.of(sizing).orElseThrow(() -> lacks(Sizing.NAME));
+        contests = measured(defaults);
+        if (contests.isEmpty()) {
+            throw lacks(DEFAULTS);
+        }
+    }
+
+    List<String> lines() {
+        Evidence nearest =
+                Collections.min(contests, Comparator.comparingDouble(contest -> distanceTo(contest.point())));
+        Cell winner =
+                cellsAt(nearest).filter(cell -> cell.pick() != null).findFirst().orElseThrow();
+        // The default stands unless the whole interval says that it loses by more than the margin.
+        Flags named = nearest.outcome() == Evidence.Outcome.FAILS
+                ? winner.runs().getFirst().settings()
+                : Flags.NONE;
+        BufferPolicy policy =
+                BufferPolicy.valueOf(named.value("buffers").orElse("adaptive").toUpperCase(Locale.ROOT));
+        RingSizes sizes = sizes(policy, named);
+
+        List<String> lines = new ArrayList<>(warnings());
+        lines.add("For each of " + workload.processors() + " ring(s), with up to " + workload.demand()
+                + " requests ready at once:");
+        lines.add("  --buffers " + policy.name().toLowerCase(Locale.ROOT) + " --sq-entries " + sizes.sqEntries()
+                + " --cq-entries " + sizes.cqEntries() + " --pool-buffers " + sizes.poolBuffers() + " --buffer-bytes "
+                + sizes.bufferBytes());
+        long poolBytes = policy == BufferPolicy.READINESS ? 0 : (long) sizes.poolBuffers() * sizes.bufferBytes();
+        lines.add("  receive buffers: at most " + kibibytes(poolBytes) + " KiB in all"
+                + (policy == BufferPolicy.REGISTERED ? "" : ", taken on demand"));
+        lines.add("  locked memory:   " + kibibytes(sizes.lockedBytes())
+                + " KiB in all (ulimit -l), for the queues and whatever is registered");
+        lines.add("These are the least that should cost no CPU. Larger sizes, such as the defaults, cost only memory.");
+        lines.add("");
+        lines.add("Policy: at the nearest measured point, " + nearest.point() + ", the default took " + ratio(nearest)
+                + " of the CPU of the best named setting, " + winner.pick() + " (" + runNumbers(cellsAt(nearest))
+                + ").");
+        lines.add("Sizes (" + runNumbers(cellsOf(sizing, Sizing.FIT_STAGE)) + "):");
+        rule.describe().forEach(law -> lines.add("  " + law));
+        lines.add("The rule's CPU against the best size, on workloads that it was not fitted to ("
+                + runNumbers(cellsOf(sizing, Sizing.TEST_STAGE)) + "):");
+        measured(sizing).forEach(error -> lines.add("  " + error.point() + ": " + ratio(error)));
+        Environment machine = sizing.environment();
+        lines.add("Runs are rows of results.csv in " + source + ": " + machine.kernel() + ", " + machine.cpus() + " x "
+                + machine.cpu() + ".");
+        return lines;
+    }
+
+    private RingSizes sizes(BufferPolicy policy, Flags named) {
+        Flags ruled = rule.sizes(workload.demand());
+        UringBackend.Builder builder = UringBackend.builder().buffers(policy);
+        ruled.value("sq-entries").map(Integer::parseInt).ifPresent(builder::sqEntries);
+        ruled.value("cq-entries").map(Integer::parseInt).ifPresent(builder::cqEntries);
+        ruled.value("pool-buffers").map(Integer::parseInt).ifPresent(builder::poolBuffers);
+        named.value("buffer-bytes").map(Integer::parseInt).ifPresent(builder::bufferBytes);
+        return builder.build().sizes(workload.processors());
+    }
+
+    private List<String> warnings() {
+        List<String> warnings = new ArrayList<>();
+        LongSummaryStatistics payloads = contests.stream()
+                .mapToLong(contest -> contest.point().number("payload", 1))
+                .summaryStatistics();
+        outside(warnings, "requests ready at once on a ring", workload.demand(), rule.leastDemand(), rule.mostDemand());
+        outside(
+                warnings,
+                "connections a ring",
+                workload.connectionsPerRing(),
+                1,
+                contests.stream()
+                        .mapToLong(contest -> contest.point().number("connections", 1))
+                        .max()
+                        .orElseThrow());
+        outside(warnings, "bytes a message", workload.payloadBytes(), payloads.getMin(), payloads.getMax());
+        outside(warnings, "processors", workload.processors(), 1, 1);
+        if (workload.rate() != Workload.SATURATED) {
+            double fastest = cellsOf(sizing, Sizing.FIT_STAGE)
+                    .flatMap(cell -> cell.estimate("requests_per_s").stream())
+                    .mapToDouble(Estimate::value)
+                    .max()
+                    .orElse(0);
+            outside(
+                    warnings,
+                    "requests a second a ring",
+                    Math.ceilDiv(workload.rate(), workload.processors()),
+                    1,
+                    (long) fastest);
+        }
+        return warnings;
+    }
+
+    private static void outside(List<String> warnings, String what, long value, long least, long most) {
+        if (value < least || value > most) {
+            warnings.add("Outside the measured range, so this is an extrapolation: " + value + " " + what
+                    + ", and the runs cover " + (least == most ? "only " : least + " to ") + most + ".");
+        }
+    }
+
+    private double distanceTo(Flags point) {
+        return Math.hypot(
+                Math.log((double) point.number("connections", 1) / workload.demand()),
+                Math.log((double) point.number("payload", 1) / workload.payloadBytes()));
+    }
+
+    private long kibibytes(long bytesPerRing) {
+        return Math.ceilDiv(bytesPerRing * workload.processors(), 1024);
+    }
+
+    private Stream<Cell> cellsAt(Evidence contest) {
+        return cellsOf(defaults, contest.comparison().quantity().stage())
+                .filter(cell -> cell.point().equals(contest.point()));
+    }
+
+    private static Stream<Cell> cellsOf(Findings findings, String stage) {
+        return findings.cells().of(findings.experiment().stage(stage)).stream();
+    }
+
+    private static List<Evidence> measured(Findings findings) {
+        return findings.claims().stream()
+                .flatMap(claim -> claim.evidence().stream())
+                .filter(evidence -> evidence.effect() != null)
+                .toList();
+    }
+
+    private static String ratio(Evidence evidence) {
+        Estimate effect = Objects.requireNonNull(evidence.effect());
+        return String.format(Locale.ROOT, "%.2f", effect.value())
+                + (effect.hasInterval()
+                        ? String.format(Locale.ROOT, " [%.2f, %.2f]", effect.low(), effect.high())
+                        : "");
+    }
+
+    private static String runNumbers(Stream<Cell> cells) {
+        var numbers = cells.flatMap(cell -> cell.runs().stream())
+                .mapToInt(Run::number)
+                .summaryStatistics();
+        return numbers.getCount() == 0
+                ? "no runs"
+                : numbers.getCount() + " of runs " + numbers.getMin() + " to " + numbers.getMax();
+    }
+
+    private Findings findings(Results results, String name) throws IOException {
+        return Findings.of(results, results.manifest().entry(name).orElseThrow(() -> lacks(name)));
+    }
+
+    private IllegalArgumentException lacks(String experiment) {
+        return new IllegalArgumentException(
+                source + " has no valid runs of " + experiment + "; make them with `ringpoll run sizing defaults`");
+    }
+}

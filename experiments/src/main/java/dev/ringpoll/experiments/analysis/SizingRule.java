@@ -1,0 +1,157 @@
+package dev.ringpoll.experiments.analysis;
+
+import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.catalog.Sizing;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.apache.commons.math3.stat.StatUtils;
+import org.apache.commons.math3.stat.regression.SimpleRegression;
+
+/**
+ * Ring and pool sizes as a function of demand: the number of requests that can be ready at once.
+ *
+ * <p>At each measured demand, a size's knee is the smallest value from which on CPU per request stays within the margin
+ * of its roomy level. The rule is a power law through the knees, raised until it covers every one of them, and rounded up
+ * to a power of two.
+ *
+ * @param laws by the name of the setting
+ */
+public record SizingRule(Map<String, Law> laws) {
+    private static final double MARGIN = 0.05;
+    private static final long LARGEST_SIZE = 32_768;
+    /** Keeps a law that passes exactly through a knee from being rounded up to twice it. */
+    private static final double ROUNDING_SLACK = 1e-9;
+
+    /**
+     * {@code factor * demand^exponent}.
+     *
+     * @param knees what it was fitted to, by demand
+     */
+    public record Law(double factor, double exponent, NavigableMap<Long, Long> knees) {
+        static Law through(NavigableMap<Long, Long> knees) {
+            var line = new SimpleRegression();
+            knees.forEach((demand, knee) -> line.addData(Math.log((double) demand), Math.log((double) knee)));
+            // No size needs to shrink as demand grows, or to grow faster than it; one demand shows no slope at all.
+            double exponent = knees.size() < 2 ? 1 : Math.clamp(line.getSlope(), 0, 1);
+            double factor = knees.entrySet().stream()
+                    .mapToDouble(knee -> knee.getValue() / Math.pow((double) knee.getKey(), exponent))
+                    .max()
+                    .orElseThrow();
+            return new Law(factor, exponent, knees);
+        }
+
+        long size(long demand) {
+            long least = (long) Math.ceil(factor * Math.pow((double) demand, exponent) - ROUNDING_SLACK);
+            return least <= 1 ? 1 : Math.min(Long.highestOneBit(least - 1) * 2, LARGEST_SIZE);
+        }
+    }
+
+    /** Empty unless the findings are the sizing experiment's, with a valid run in its fit. */
+    public static Optional<SizingRule> of(Findings findings) {
+        if (!findings.experiment().name().equals(Sizing.NAME)) {
+            return Optional.empty();
+        }
+        Map<Long, List<Cell>> byDemand = findings
+                .cells()
+                .of(findings.experiment().stage(Sizing.FIT_STAGE))
+                .stream()
+                .filter(cell -> cell.estimate(Metric.SERVER_CPU_US).isPresent())
+                .collect(Collectors.groupingBy(cell -> demandAt(cell.point())));
+        Map<String, NavigableMap<Long, Long>> knees = new HashMap<>();
+        byDemand.forEach((demand, cells) -> kneesAmong(cells)
+                .forEach((size, knee) ->
+                        knees.computeIfAbsent(size, _ -> new TreeMap<>()).put(demand, knee)));
+        Map<String, Law> laws = new LinkedHashMap<>();
+        for (String size : Sizing.SIZES) {
+            NavigableMap<Long, Long> found = knees.get(size);
+            if (found != null) {
+                laws.put(size, Law.through(found));
+            }
+        }
+        return laws.isEmpty() ? Optional.empty() : Optional.of(new SizingRule(laws));
+    }
+
+    /** In a closed loop every active connection can be ready at once. */
+    public static long demandAt(Flags point) {
+        return Math.max(1, point.number("connections", 1) * point.number("active-percent", 100) / 100);
+    }
+
+    /** The settings for a demand. A size that the fit did not reach is left to its default. */
+    public Flags sizes(long demand) {
+        Flags sizes = Flags.NONE;
+        for (var law : laws.entrySet()) {
+            long floor = law.getKey().equals("cq-entries") ? sizes.number("sq-entries", 1) : 1;
+            sizes = sizes.with(
+                    law.getKey(), Long.toString(Math.max(floor, law.getValue().size(demand))));
+        }
+        return sizes;
+    }
+
+    public long leastDemand() {
+        return laws.values().stream()
+                .mapToLong(law -> law.knees.firstKey())
+                .max()
+                .orElseThrow();
+    }
+
+    public long mostDemand() {
+        return laws.values().stream()
+                .mapToLong(law -> law.knees.lastKey())
+                .min()
+                .orElseThrow();
+    }
+
+    /** A line for each law. */
+    public List<String> describe() {
+        return laws.entrySet().stream()
+                .map(law -> String.format(
+                        Locale.ROOT,
+                        "%s >= %.3g * demand^%.2f, from the smallest sizes that cost under 5%% more: %s",
+                        law.getKey(),
+                        law.getValue().factor,
+                        law.getValue().exponent,
+                        law.getValue().knees.entrySet().stream()
+                                .map(knee -> knee.getValue() + " at " + knee.getKey())
+                                .collect(Collectors.joining(", "))))
+                .toList();
+    }
+
+    private static Map<String, Long> kneesAmong(List<Cell> cells) {
+        Map<String, NavigableMap<Long, Double>> ladders = new HashMap<>();
+        for (Cell cell : cells) {
+            double cost = cell.estimate(Metric.SERVER_CPU_US).orElseThrow().value();
+            Sizing.SIZES.stream()
+                    .filter(cell.point()::has)
+                    .forEach(size -> ladders.computeIfAbsent(size, _ -> new TreeMap<>())
+                            .put(cell.point().number(size, 0), cost));
+        }
+        // Every ladder's top rung is the same roomy ring, so their median is a steadier level than any one of them.
+        double roomy = StatUtils.percentile(
+                ladders.values().stream()
+                        .mapToDouble(ladder -> ladder.lastEntry().getValue())
+                        .toArray(),
+                50);
+        Map<String, Long> knees = new HashMap<>();
+        ladders.forEach((size, ladder) -> knees.put(size, knee(ladder, roomy)));
+        return knees;
+    }
+
+    private static long knee(NavigableMap<Long, Double> ladder, double roomy) {
+        long knee = ladder.lastKey();
+        for (var rung : ladder.headMap(knee, false).descendingMap().entrySet()) {
+            if (rung.getValue() > roomy * (1 + MARGIN)) {
+                break;
+            }
+            knee = rung.getKey();
+        }
+        return knee;
+    }
+}
