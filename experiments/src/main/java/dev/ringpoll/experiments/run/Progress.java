@@ -11,7 +11,9 @@ import me.tongfei.progressbar.ProgressState;
 
 /** A progress bar that is drawn only between trials, so it takes no CPU from a measurement. */
 final class Progress implements AutoCloseable {
-    private static final int WIDTH = 79;
+    /** With the words that {@link #begin} adds, the line still fits 80 columns. */
+    private static final int WIDTH = 75;
+
     private static final Duration LOG_INTERVAL = Duration.ofSeconds(30);
 
     /** The planning figure weighs as much as this many measured trials. */
