@@ -1,0 +1,160 @@
+package dev.ringpoll.conformance.adapters;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.sun.management.ThreadMXBean;
+import dev.ringpoll.Counter;
+import dev.ringpoll.IoRuntime;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Cases with a JVM each: its socket factories can be set once, and allocation depends on what it has compiled. */
+class FreshJvmTest {
+    @ParameterizedTest
+    @CsvSource({
+        "constructors, epoll",
+        "constructors, uring",
+        "taken, epoll",
+        "socks, epoll",
+        "ipv4, uring",
+        "allocation, epoll"
+    })
+    void inAChildJvm(String scenario, String backend, @TempDir Path folder) throws Exception {
+        Path log = folder.resolve("log");
+        Process child = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+                        "--enable-native-access=ALL-UNNAMED",
+                        "-Djava.net.preferIPv4Stack=" + scenario.equals("ipv4"),
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Child.class.getName(),
+                        scenario,
+                        backend)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            assertThat(child.waitFor(60, TimeUnit.SECONDS)).isTrue();
+            assertThat(child.exitValue()).as(Files.readString(log)).isZero();
+        } finally {
+            child.destroyForcibly();
+        }
+    }
+
+    static final class Child {
+        private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
+
+        private Child() {}
+
+        public static void main(String[] arguments) throws Exception {
+            try (IoRuntime first = start(arguments[1]);
+                    IoRuntime second = start(arguments[1])) {
+                switch (arguments[0]) {
+                    case "constructors" -> constructors(first, second);
+                    case "taken" -> taken(first);
+                    case "socks" -> socks(first);
+                    case "ipv4" -> ipv4(first);
+                    case "allocation" -> untimedCallsAllocateNothing(first);
+                    default -> throw new IllegalArgumentException(arguments[0]);
+                }
+            }
+        }
+
+        private static void constructors(IoRuntime first, IoRuntime second) throws IOException {
+            first.installGlobally();
+            first.installGlobally();
+            talkThrough(first);
+            assertThatThrownBy(second::installGlobally).isInstanceOf(IllegalStateException.class);
+
+            first.close();
+            assertThatThrownBy(() -> new ServerSocket(0, 1, LOOPBACK))
+                    .isExactlyInstanceOf(SocketException.class)
+                    .hasMessageContaining("IoRuntime");
+            assertThatThrownBy(first::installGlobally).isInstanceOf(IllegalStateException.class);
+            second.installGlobally();
+            talkThrough(second);
+        }
+
+        @SuppressWarnings("deprecation")
+        private static void taken(IoRuntime runtime) throws IOException {
+            Socket.setSocketImplFactory(() -> null);
+            assertThatThrownBy(runtime::installGlobally)
+                    .isExactlyInstanceOf(SocketException.class)
+                    .hasMessageContaining("socketFactory()");
+        }
+
+        private static void socks(IoRuntime runtime) throws IOException {
+            try (ServerSocket proxy = new ServerSocket(0, 1, LOOPBACK)) {
+                runtime.installGlobally();
+                System.setProperty("socksProxyHost", LOOPBACK.getHostAddress());
+                System.setProperty("socksProxyPort", "" + proxy.getLocalPort());
+                talkThrough(runtime);
+
+                // By default the JDK leaves loopback out.
+                System.setProperty("socksNonProxyHosts", "");
+                assertThatThrownBy(() -> new Socket(LOOPBACK, proxy.getLocalPort()))
+                        .isExactlyInstanceOf(SocketException.class)
+                        .hasMessageContaining("SOCKS");
+            }
+        }
+
+        private static void ipv4(IoRuntime runtime) throws IOException {
+            runtime.installGlobally();
+            talkThrough(runtime);
+            assertThatThrownBy(() -> new ServerSocket(0, 1, InetAddress.ofLiteral("::1")))
+                    .isExactlyInstanceOf(SocketException.class);
+        }
+
+        /** Calls into native code allocate until they are compiled, so this waits for a pass that does not. */
+        private static void untimedCallsAllocateNothing(IoRuntime runtime) throws IOException {
+            ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+            byte[] batch = new byte[2000];
+            try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK);
+                    Socket socket = runtime.socketFactory().createSocket(LOOPBACK, listener.getLocalPort());
+                    Socket peer = listener.accept()) {
+                socket.setTcpNoDelay(true);
+                InputStream in = socket.getInputStream();
+                OutputStream out = socket.getOutputStream();
+                SocketFixture.until(() -> {
+                    peer.getOutputStream().write(batch);
+                    long before = threads.getCurrentThreadAllocatedBytes();
+                    for (int i = 0; i < batch.length; i++) {
+                        out.write(batch, i, in.read(batch, i, 1));
+                    }
+                    long allocatedBytes = threads.getCurrentThreadAllocatedBytes() - before;
+                    peer.getInputStream().skipNBytes(batch.length);
+                    return allocatedBytes < batch.length;
+                });
+            }
+        }
+
+        private static void talkThrough(IoRuntime runtime) throws IOException {
+            try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK);
+                    Socket client = new Socket(LOOPBACK, listener.getLocalPort());
+                    Socket accepted = listener.accept()) {
+                client.getOutputStream().write(42);
+                assertThat(accepted.getInputStream().read()).isEqualTo(42);
+                assertThat(runtime.stats().get(Counter.OPEN_DESCRIPTORS)).isEqualTo(3);
+            }
+            assertThat(runtime.stats().get(Counter.OPEN_DESCRIPTORS)).isZero();
+        }
+
+        private static IoRuntime start(String backend) throws IOException {
+            return IoRuntime.builder().backend(backend).processors(1).start();
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package dev.ringpoll.conformance.adapters;
+
+import dev.ringpoll.IoRuntime;
+import dev.ringpoll.epoll.EpollBackend;
+import dev.ringpoll.uring.BufferPolicy;
+import dev.ringpoll.uring.UringBackend;
+import java.io.IOException;
+
+/** Whose sockets a test runs on. The JDK's own are the oracle: a test that fails there is wrong. */
+enum Stack {
+    JDK,
+    EPOLL,
+    EPOLL_SKIPPING,
+    URING,
+    URING_READINESS,
+    URING_CALLER,
+    URING_REGISTERED,
+    URING_PROVIDED,
+    URING_MULTISHOT;
+
+    /** Null for the JDK. */
+    IoRuntime start() throws IOException {
+        if (this == JDK) {
+            return null;
+        }
+        IoRuntime.Builder builder = IoRuntime.builder().processors(2);
+        switch (this) {
+            case EPOLL -> builder.backend("epoll");
+            case EPOLL_SKIPPING ->
+                builder.backend(EpollBackend.builder()
+                        .perProcessor(true)
+                        .skipEmptyRead(true)
+                        .build());
+            case URING -> builder.backend("uring");
+            default ->
+                builder.backend(UringBackend.builder()
+                        .buffers(BufferPolicy.valueOf(name().substring("URING_".length())))
+                        .build());
+        }
+        return builder.start();
+    }
+}
