@@ -1,0 +1,71 @@
+package dev.ringpoll.experiments.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+/** Compares the few numbers that this module declares for itself with what the C compiler says. */
+class LibcConstantsTest {
+    /** No header has the bits of a CPU clock's id, so they are read off the ids that the C library makes. */
+    private static final String PROGRAM = """
+            #include <linux/capability.h>
+            #include <malloc.h>
+            #include <netinet/tcp.h>
+            #include <pthread.h>
+            #include <stddef.h>
+            #include <stdio.h>
+            #include <time.h>
+            int main(void) {
+                clockid_t process, thread;
+                if (clock_getcpuclockid(0, &process) || pthread_getcpuclockid(pthread_self(), &thread)) return 1;
+                printf("%d %d %zu %zu %zu %d %d", process & 7, (thread ^ process) & 7,
+                       offsetof(struct mallinfo2, hblkhd) / 8, offsetof(struct mallinfo2, uordblks) / 8,
+                       sizeof(struct mallinfo2) / 8, TCP_LINGER2, CAP_IPC_LOCK);
+                return 0;
+            }
+            """;
+
+    private static final int MALLINFO_WORDS = 10;
+
+    @Test
+    void everyNumberMatches() throws Exception {
+        Path folder = Files.createDirectories(Path.of("target", "header-check").toAbsolutePath());
+        Path source = Files.writeString(folder.resolve("libc.c"), PROGRAM);
+        String executable = folder.resolve("libc").toString();
+        run("cc", "-pthread", "-o", executable, source.toString());
+        Class<?> footprint = Class.forName("dev.ringpoll.experiments.soak.Footprint");
+
+        assertThat(run(executable).split(" ", -1))
+                .containsExactly(
+                        constant(Kernel.class, "CPUCLOCK_SCHED"),
+                        constant(Kernel.class, "CPUCLOCK_PERTHREAD_MASK"),
+                        constant(footprint, "HBLKHD"),
+                        constant(footprint, "UORDBLKS"),
+                        String.valueOf(MALLINFO_WORDS),
+                        constant(Class.forName("dev.ringpoll.experiments.load.Sockets"), "TCP_LINGER2"),
+                        constant(Class.forName("dev.ringpoll.experiments.doctor.DoctorCommand"), "CAP_IPC_LOCK"));
+    }
+
+    private static String constant(Class<?> holder, String name) throws ReflectiveOperationException {
+        Field field = holder.getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(null).toString();
+    }
+
+    private static String run(String... command) throws IOException, InterruptedException {
+        Process process;
+        try {
+            process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        } catch (IOException e) {
+            throw new AssertionError("this check needs a C compiler (apt install gcc libc6-dev)", e);
+        }
+        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertThat(process.waitFor()).as(output).isZero();
+        return output;
+    }
+}
