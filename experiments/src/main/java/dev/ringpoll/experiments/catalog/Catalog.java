@@ -25,6 +25,7 @@ public final class Catalog {
                         Deadlines.declare(profile),
                         FileReads.declare(profile),
                         Parked.declare(profile),
+                        Applications.declare(profile),
                         Sizing.declare(profile),
                         Defaults.declare(profile))
                 .map(experiment -> profile == Profile.SMOKE ? firstPointsOnly(experiment) : experiment)

@@ -26,7 +26,9 @@ public enum Setting {
     WRITES(oneOf("adaptive", "direct", "ring", "zero-copy"), "uring: how a write is sent."),
     FIXED_DESCRIPTORS(onOrOff(), "uring: register descriptors with the ring."),
     MULTISHOT_ACCEPT(onOrOff(), "uring: keep one accept armed."),
-    API(oneOf("heap", "native", "lease"), "What the echo handler reads into (default: heap)."),
+    API(
+            oneOf("heap", "native", "lease", "socket"),
+            "What the echo handler reads into (default: heap); socket is heap through java.net."),
     READ_BUFFER(size(1, 16 << 20), "The handler's buffer (default: 4k; for http 8k, which bounds a request's head)."),
     WORK_US(count(0, 1_000_000), "Busy work for each request, in microseconds. An echo request is one read."),
     DEADLINE_MS(count(1, 86_400_000), "Move the read deadline this far ahead on every read; retry on timeout."),
@@ -45,6 +47,7 @@ public enum Setting {
     SKEW_PERCENT(count(0, 100), "Share of requests that go to a tenth of the connections (default: no skew)."),
     SLOW_PERCENT(count(0, 100), "Share of active connections that read late and in pieces (default: 0)."),
 
+    APPLICATION(oneOf("httpcore", "tls", "jedis", "pgjdbc"), "The library that an application trial runs."),
     DIRECT(onOrOff(), "Read the file with O_DIRECT."),
     COUNT_SYSCALLS(onOrOff(), "Count the server's system calls with perf.");
 

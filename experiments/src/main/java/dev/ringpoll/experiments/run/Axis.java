@@ -15,7 +15,7 @@ enum Axis {
     SLOW_PERCENT(Kind.ECHO_COUNT, "Share of active connections that read slowly."),
     SKEW_PERCENT(Kind.ECHO_COUNT, "Share of requests that go to a tenth of the connections."),
     READ_BUFFER(Kind.SIZE, "The handler's buffer."),
-    API(Kind.NAME, "What the handler reads into: heap, native or lease."),
+    API(Kind.NAME, "What the handler reads into: heap, native, lease or socket."),
     LOAD_PERCENT(Kind.COUNT, "Offered load, as a share of the slowest contestant's capacity."),
     RATE(Kind.COUNT, "Offered load in requests a second, in place of a share."),
     BURST(Kind.COUNT, "Requests that fall due together."),

@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.serve;
 
+import dev.ringpoll.experiments.cli.Setting;
 import dev.ringpoll.experiments.cli.Settings;
 import java.io.Closeable;
 import java.io.IOException;
@@ -20,7 +21,9 @@ public interface Server extends Closeable {
     static Server start(Protocol protocol, Settings settings, InetSocketAddress address) throws IOException {
         ServerRules.check(protocol, settings);
         Transport transport = ServerRules.usesRuntime(settings)
-                ? RuntimeTransport.listen(settings, address)
+                ? settings.text(Setting.API, "heap").equals("socket")
+                        ? AdapterTransport.listen(settings, address)
+                        : RuntimeTransport.listen(settings, address)
                 : JdkTransport.listen(settings, address);
         return BlockingServer.start(transport, protocol, settings);
     }

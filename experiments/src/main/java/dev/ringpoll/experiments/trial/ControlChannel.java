@@ -8,19 +8,30 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.zip.DataFormatException;
+import org.HdrHistogram.Histogram;
 
 /** Both ends of the line protocol by which a measured JVM reports on itself, over its standard input and output. */
 final class ControlChannel {
     private static final String COUNTERS = "counters";
     private static final String MEMORY = "memory";
+    private static final String LATENCY = "latency";
     private static final String REPLY = "reply";
 
     /** A measured JVM's own counters. */
     interface Source {
         Map<String, Long> counters() throws IOException;
+
+        /** Nanoseconds since the last call, in a JVM that makes its own load. */
+        default Histogram latency() {
+            throw new UnsupportedOperationException("this process records no latency");
+        }
     }
 
     private ControlChannel() {}
@@ -34,11 +45,30 @@ final class ControlChannel {
         return ask(child, MEMORY);
     }
 
+    static Histogram latency(ChildProcess child) throws IOException, InterruptedException {
+        child.send(LATENCY);
+        try {
+            return Histogram.fromString(child.await(REPLY).strip());
+        } catch (DataFormatException e) {
+            throw new IOException("the latencies are not a histogram", e);
+        }
+    }
+
+    private static String encode(Histogram histogram) {
+        ByteBuffer bytes = ByteBuffer.allocate(histogram.getNeededByteBufferCapacity());
+        int length = histogram.encodeIntoCompressedByteBuffer(bytes);
+        return Base64.getEncoder().encodeToString(Arrays.copyOf(bytes.array(), length));
+    }
+
     /** Answers until the input ends, as it does when the parent dies; then ends this JVM. */
     static void answerUntilOrphaned(Source source) throws IOException {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String request = requests.readLine(); request != null; request = requests.readLine()) {
+            if (request.equals(LATENCY)) {
+                System.out.println(REPLY + " " + encode(source.latency()));
+                continue;
+            }
             Map<String, Long> values = new HashMap<>();
             if (request.equals(MEMORY)) {
                 addMemory(values);

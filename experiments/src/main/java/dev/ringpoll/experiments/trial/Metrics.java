@@ -48,13 +48,19 @@ final class Metrics {
     }
 
     void putLatency(Histogram nanos, Histogram lagNanos) {
+        putLatency(nanos);
+        if (nanos.getTotalCount() > 0) {
+            put("lag_p99_us", lagNanos.getValueAtPercentile(99) / 1e3);
+        }
+    }
+
+    void putLatency(Histogram nanos) {
         if (nanos.getTotalCount() > 0) {
             put("p50_us", nanos.getValueAtPercentile(50) / 1e3);
             put("p90_us", nanos.getValueAtPercentile(90) / 1e3);
             put("p99_us", nanos.getValueAtPercentile(99) / 1e3);
             put("p999_us", nanos.getValueAtPercentile(99.9) / 1e3);
             put("max_us", nanos.getMaxValue() / 1e3);
-            put("lag_p99_us", lagNanos.getValueAtPercentile(99) / 1e3);
         }
     }
 

@@ -41,6 +41,11 @@ final class Preflight {
             case FILES ->
                 allowed.addAll(Set.of(Setting.DEPTH, Setting.DIRECT, Setting.PAYLOAD, Setting.COUNT_SYSCALLS));
             case PARKED -> allowed.add(Setting.CONNECTIONS);
+            case APPLICATION -> {
+                allowed.retainAll(OF_RUNTIME);
+                allowed.addAll(Set.of(Setting.APPLICATION, Setting.CONNECTIONS, Setting.RATE));
+                return ApplicationTrial.checked(Settings.parse(trial.settings(), allowed));
+            }
             case MICRO -> {
                 boolean needsRing =
                         trial.settings().getOrDefault("benchmark", "").startsWith("NoOpBench.");
@@ -77,6 +82,9 @@ final class Preflight {
         if (trial.workload() == Trial.Workload.FILES) {
             boolean direct = settings.isOn(Setting.DIRECT).orElse(false);
             why = why.or(() -> once(direct ? "direct file" : "file", () -> DataFile.whyUnavailable(direct)));
+        }
+        if (trial.workload() == Trial.Workload.APPLICATION) {
+            why = why.or(ApplicationTrial.applicationOf(settings)::whyUnavailable);
         }
         if (settings.isOn(Setting.COUNT_SYSCALLS).orElse(false)) {
             why = why.or(() -> once("perf", SyscallCounter::whyUnavailable));

@@ -51,6 +51,7 @@ public final class ProcessBench implements Bench {
                 }
                 case PARKED -> new ParkedTrial(trial, settings, cpus, ServerProcess.of(settings)).measure();
                 case FILES -> new FilesTrial(trial, settings, cpus, DataFile.shared()).measure();
+                case APPLICATION -> new ApplicationTrial(trial, settings, cpus).measure();
                 case MICRO -> new MicroTrial(trial).measure(cpus.server());
             };
         } catch (IOException e) {

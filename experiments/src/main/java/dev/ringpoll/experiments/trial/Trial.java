@@ -28,6 +28,8 @@ public record Trial(
         FILES,
         /** Connections that stay blocked in a read. */
         PARKED,
+        /** A third-party library on java.net sockets, and its other end. */
+        APPLICATION,
         /** One JMH benchmark. */
         MICRO
     }

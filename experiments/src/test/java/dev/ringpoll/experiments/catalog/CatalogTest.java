@@ -21,6 +21,8 @@ class CatalogTest {
                 30,
                 "files",
                 24,
+                "applications",
+                60,
                 "parked",
                 16,
                 "batching",

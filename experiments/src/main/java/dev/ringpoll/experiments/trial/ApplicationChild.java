@@ -1,0 +1,66 @@
+package dev.ringpoll.experiments.trial;
+
+import dev.ringpoll.experiments.applications.AcceptLoop;
+import dev.ringpoll.experiments.applications.Application;
+import dev.ringpoll.experiments.applications.Callers;
+import dev.ringpoll.experiments.applications.Network;
+import dev.ringpoll.experiments.cli.Setting;
+import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.host.Kernel;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.HdrHistogram.Histogram;
+
+/**
+ * The main class of either end of an application trial. Arguments: the port to call or 0 to serve, the file with the
+ * secret, the seed, then settings.
+ */
+public final class ApplicationChild {
+    private ApplicationChild() {}
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        ControlChannel.dieOnAnyFailure();
+        int port = Integer.parseInt(arguments[0]);
+        Path secret = Path.of(arguments[1]);
+        Settings settings = Settings.fromArguments(Arrays.copyOfRange(arguments, 3, arguments.length));
+        Application application = ApplicationTrial.applicationOf(settings);
+        Network network = Network.start(settings);
+        if (port == 0) {
+            AcceptLoop server = application.serve(network, secret);
+            System.out.println(ServerProcess.LISTENING + "127.0.0.1:" + server.port());
+            ControlChannel.answerUntilOrphaned(() -> counters(network, server::requests));
+            return;
+        }
+        Callers callers = Callers.start(
+                network.threads(),
+                application.callers(network, port, secret),
+                settings.number(Setting.CONNECTIONS, 64),
+                settings.number(Setting.RATE, 0),
+                Long.parseLong(arguments[2]));
+        ControlChannel.answerUntilOrphaned(new ControlChannel.Source() {
+            @Override
+            public Map<String, Long> counters() throws IOException {
+                return ApplicationChild.counters(network, callers::completed);
+            }
+
+            @Override
+            public Histogram latency() {
+                return callers.nextInterval();
+            }
+        });
+    }
+
+    /** The load never pauses, so the count and the clocks are taken together, here, and not from outside. */
+    private static Map<String, Long> counters(Network network, LongSupplier completed) throws IOException {
+        long cpuNanos = Kernel.processCpuNanos(0);
+        long requests = completed.getAsLong();
+        long nanos = System.nanoTime();
+        Map<String, Long> counters = new HashMap<>(network.counters());
+        counters.putAll(Map.of("requests", requests, "cpu_nanos", cpuNanos, "nanos", nanos));
+        return counters;
+    }
+}

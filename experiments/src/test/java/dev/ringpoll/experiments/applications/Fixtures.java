@@ -1,0 +1,74 @@
+package dev.ringpoll.experiments.applications;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.host.Programs;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Assumptions;
+
+final class Fixtures {
+    private Fixtures() {}
+
+    /** Skips the test and says why. Under CI nothing may be missing, so there it fails. */
+    static void require(Optional<String> whyUnavailable) {
+        whyUnavailable.ifPresent(why -> {
+            if (Boolean.parseBoolean(System.getenv("CI"))) {
+                throw new AssertionError(why);
+            }
+            System.err.println("Skipped: " + why);
+            Assumptions.abort(why);
+        });
+    }
+
+    static void requireProgram(String name) {
+        require(Optional.of(name + " is not on the PATH; install the package " + name)
+                .filter(_ -> !Programs.isInstalled(name)));
+    }
+
+    static Network network(String backend) throws IOException {
+        return Network.start(Settings.fromArguments("backend=" + backend, "processors=2"));
+    }
+
+    static <T> Future<T> start(Network network, Callable<T> call) {
+        FutureTask<T> task = new FutureTask<>(call);
+        network.threads().newThread(task).start();
+        return task;
+    }
+
+    /** Has several connections repeat their checked operation at once, and sees that the runtime served them. */
+    static void exercise(Network network, Exchange.Opener opener) throws Exception {
+        int connections = 8;
+        CountDownLatch connected = new CountDownLatch(connections);
+        CountDownLatch counted = new CountDownLatch(1);
+        List<Future<Boolean>> callers = IntStream.range(0, connections)
+                .mapToObj(caller -> start(network, () -> {
+                    try (Exchange exchange = opener.open(caller)) {
+                        connected.countDown();
+                        counted.await();
+                        for (int number = 0; number < 100; number++) {
+                            exchange.perform(number);
+                        }
+                        return true;
+                    } finally {
+                        connected.countDown();
+                    }
+                }))
+                .toList();
+        connected.await();
+        long open = network.runtime().stats().get(Counter.OPEN_DESCRIPTORS);
+        counted.countDown();
+        for (Future<Boolean> caller : callers) {
+            assertThat(caller.get()).isTrue();
+        }
+        assertThat(open).isGreaterThanOrEqualTo(connections);
+    }
+}
