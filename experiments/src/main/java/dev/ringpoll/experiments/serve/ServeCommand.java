@@ -37,8 +37,10 @@ public final class ServeCommand implements Callable<Integer> {
     @Option(names = "--bind", paramLabel = "ADDR", description = "Address to listen on (default: ${DEFAULT-VALUE}).")
     String bind = "127.0.0.1";
 
-    @Override
-    public Integer call() throws IOException, InterruptedException {
+    @Option(names = "--stats-port", paramLabel = "N", description = "Also tell CPU time and counters on this port, for `load --stats-port` (default: off).")
+int statsPort;
+
+@Override public Integer call() throws IOException, InterruptedException {
         Settings settings = new SettingFlags.OfServer().given(command);
         if (settings.text(Setting.API, "heap").equals("lease")) {
             settings.refuse(List.of(Setting.READ_BUFFER), "does not apply to --api lease, which has no buffer");
@@ -46,7 +48,7 @@ public final class ServeCommand implements Callable<Integer> {
         if (ServerRules.backend(settings).equals("threads")) {
             settings.refuse(List.of(Setting.PROCESSORS), "does not apply to threads; confine the server with taskset");
         }
-        try (Server server = start(settings, Addresses.resolve(bind, port))) {
+        try (Server server = start(settings, Addresses.resolve(bind, port)); StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
             if (ServerRules.backend(settings).equals("auto")) {
                 PrintWriter err = command.commandLine().getErr();
                 err.println("auto chose " + server.backend() + ": " + server.backendReason());

@@ -39,11 +39,13 @@ final class Metrics {
         put(name, (double) amount / per);
     }
 
-    void putThroughput(long requests, long nanos, long cpuNanos) {
+    void putRate(long requests, long nanos) {
         putCount("requests", requests);
         put("seconds", nanos / 1e9);
         put("requests_per_s", requests * 1e9 / nanos);
-        put("server_cpu_us", cpuNanos / 1e3 / requests);
+        }
+
+void putThroughput(long requests, long nanos, long cpuNanos) { putRate(requests, nanos); put("server_cpu_us", cpuNanos / 1e3 / requests);
         put("server_cpu_percent", 100.0 * cpuNanos / nanos);
     }
 
