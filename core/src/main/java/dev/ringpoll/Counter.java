@@ -54,6 +54,14 @@ public enum Counter {
     COPIES,
     /** The bytes in them. */
     COPIED_BYTES,
+    /** Receive requests into the caller's memory or its staging buffer. */
+    CALLER_RECEIVES,
+    /** Receive requests into a registered buffer. */
+    REGISTERED_RECEIVES,
+    /** Single receive requests that leave the kernel to pick a buffer. */
+    PROVIDED_RECEIVES,
+    /** Multishot receive requests. */
+    MULTISHOT_RECEIVES,
     /** Sends that went through a ring. */
     RING_SENDS,
     /** Those of them that were zero-copy requests. */

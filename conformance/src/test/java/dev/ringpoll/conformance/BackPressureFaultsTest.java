@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class BackPressureFaultsTest {
     @EveryConfig
@@ -97,7 +99,8 @@ class BackPressureFaultsTest {
         }
     }
 
-    @EveryConfig
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("dev.ringpoll.conformance.Config#copyingWrites")
     void blockedWritesHoldNoPoolBuffer(Config config) throws IOException {
         try (Rig rig = config.start(1)) {
             rig.run(rig.link()::exchange).get();

@@ -84,6 +84,11 @@ enum Config {
         return selected().stream().filter(config -> config != DEFERRED).toList();
     }
 
+    /** With zero-copy writes, the pool buffers of bytes that were accepted are the socket's send queue. */
+    static List<Config> copyingWrites() {
+        return selected().stream().filter(config -> config != ZERO_COPY).toList();
+    }
+
     static List<Arguments> withCallers() {
         List<Arguments> all = new ArrayList<>();
         for (Config config : selected()) {

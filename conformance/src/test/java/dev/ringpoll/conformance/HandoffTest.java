@@ -155,7 +155,8 @@ class HandoffTest {
         }
     }
 
-    @EveryConfig
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("dev.ringpoll.conformance.Config#handingOff")
     void closingTheRuntimeDoesNotWaitForAThreadThatHoldsItsCarrier(Config config) throws IOException {
         try (Rig rig = config.start(1)) {
             Link link = rig.link();

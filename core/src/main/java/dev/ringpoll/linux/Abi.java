@@ -154,6 +154,7 @@ public final class Abi {
     public static final int TCP_KEEPIDLE = 4;
     public static final int TCP_KEEPINTVL = 5;
     public static final int TCP_KEEPCNT = 6;
+    public static final int TCP_LINGER2 = 8;
     public static final int TCP_QUICKACK = 12;
 
     public static final int EPOLL_CTL_ADD = 1;

@@ -1,5 +1,7 @@
 package dev.ringpoll.uring;
 
+import dev.ringpoll.Counter;
+
 /** {@link BufferPolicy#CALLER}. */
 final class CallerReceiver extends OneShotReceiver {
     CallerReceiver(UringEndpoint endpoint) {
@@ -8,6 +10,7 @@ final class CallerReceiver extends OneShotReceiver {
 
     @Override
     boolean prepare(Ring ring, long sqe) {
+        ring.processor.count(Counter.CALLER_RECEIVES, 1);
         if (stableAddress != 0) {
             fillReceive(ring, sqe, stableAddress, wantedBytes);
             return true;

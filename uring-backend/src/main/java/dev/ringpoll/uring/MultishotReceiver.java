@@ -7,6 +7,7 @@ import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
 import static dev.ringpoll.uring.UringAbi.IORING_RECV_MULTISHOT;
 import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
 
+import dev.ringpoll.Counter;
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Processors;
@@ -98,6 +99,7 @@ class MultishotReceiver extends Operation implements Receiver {
 
     @Override
     final boolean prepare(Ring ring, long sqe) {
+        ring.processor.count(Counter.MULTISHOT_RECEIVES, 1);
         ring.fill(sqe, IORING_OP_RECV, endpoint, 0, 0);
         Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
         Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);

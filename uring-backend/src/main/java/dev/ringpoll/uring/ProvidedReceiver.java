@@ -2,6 +2,8 @@ package dev.ringpoll.uring;
 
 import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
 
+import dev.ringpoll.Counter;
+
 /** {@link BufferPolicy#PROVIDED}. */
 final class ProvidedReceiver extends OneShotReceiver {
     ProvidedReceiver(UringEndpoint endpoint) {
@@ -10,6 +12,7 @@ final class ProvidedReceiver extends OneShotReceiver {
 
     @Override
     boolean prepare(Ring ring, long sqe) {
+        ring.processor.count(Counter.PROVIDED_RECEIVES, 1);
         fillReceive(ring, sqe, 0, Math.min(wantedBytes, ring.buffers.bufferBytes));
         Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
         return true;

@@ -1,15 +1,15 @@
 package dev.ringpoll.experiments.load;
-import dev.ringpoll.experiments.trial.RemoteTrial;
-import dev.ringpoll.experiments.cli.Settings;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 
 import dev.ringpoll.experiments.cli.Addresses;
 import dev.ringpoll.experiments.cli.SettingFlags;
+import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.serve.StatsPort;
+import dev.ringpoll.experiments.trial.RemoteTrial;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +17,7 @@ import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -34,7 +35,7 @@ public final class LoadCommand implements Callable<Integer> {
 
     private static final int MOST_REPETITIONS = 100;
 
-@Spec
+    @Spec
     CommandSpec command;
 
     @Option(names = "--target", required = true, paramLabel = "HOST:PORT", description = "The echo server.")
@@ -58,40 +59,65 @@ public final class LoadCommand implements Callable<Integer> {
     @Option(names = "--seed", paramLabel = "N", description = "Seeds payloads and arrival times (default: 1).")
     long seed = 1;
 
-    @Option(names = "--repetitions", paramLabel = "N", description = "How many times to measure, up to 100 (default: 1).")
-int repetitions = 1;
+    @Option(
+            names = "--repetitions",
+            paramLabel = "N",
+            description = "How many times to measure, up to 100 (default: 1).")
+    int repetitions = 1;
 
-@Option(names = "--stats-port", paramLabel = "N", description = "The server's --stats-port, to get its CPU per request.")
-int statsPort;
+    @Option(
+            names = "--stats-port",
+            paramLabel = "N",
+            description = "The server's --stats-port, to get its CPU per request.")
+    int statsPort;
 
-@Option(names = "--out", paramLabel = "DIR", description = "Also write a result folder, which `report` reads.")
-@Nullable Path out;
+    @Option(names = "--out", paramLabel = "DIR", description = "Also write a result folder, which `report` reads.")
+    @Nullable
+    Path out;
 
-@Option(names = "--label", paramLabel = "NAME", description = "The server's name in the results (default: ${DEFAULT-VALUE}).")
-String label = "server";
+    @Option(
+            names = "--label",
+            paramLabel = "NAME",
+            description = "The server's name in the results (default: ${DEFAULT-VALUE}).")
+    String label = "server";
 
-@Override public Integer call() throws IOException, InterruptedException {
-Settings settings = new SettingFlags.OfLoad().given(command);
-LoadSpec spec = LoadSpec.of(settings);
-if (repetitions < 1 || repetitions > MOST_REPETITIONS) { throw new IllegalArgumentException("--repetitions: use 1 to " + MOST_REPETITIONS); }
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Settings settings = new SettingFlags.OfLoad().given(command);
+        LoadSpec spec = LoadSpec.of(settings);
+        if (repetitions < 1 || repetitions > MOST_REPETITIONS) {
+            throw new IllegalArgumentException("--repetitions: use 1 to " + MOST_REPETITIONS);
+        }
         InetSocketAddress address = Addresses.parse(target);
         Duration window = parseTime("--duration", duration, Duration.ofMillis(1));
         Duration warming = parseTime("--warmup", warmup, Duration.ZERO);
         Duration patience = parseTime("--timeout", timeout, Duration.ofMillis(100));
-        InetSocketAddress stats = statsPort == 0 ? null : Addresses.resolve(address.getAddress().getHostAddress(), statsPort);
-PrintWriter terminal = command.commandLine().getOut();
-// The folder comes after the connections, so that a mistyped target leaves nothing behind.
-try (LoadGenerator generator =
-                LoadGenerator.connect(address, spec, new LoadGenerator.Conditions(cpus(), true, patience, seed)); LoadRecord record = out == null ? null : new LoadRecord(out, label.strip(), settings, repetitions, seed)) {
+        InetSocketAddress stats =
+                statsPort == 0 ? null : Addresses.resolve(address.getAddress().getHostAddress(), statsPort);
+        PrintWriter terminal = command.commandLine().getOut();
+        if (stats != null) {
+            // The first answer loads classes in the server, which must not fall into a measurement.
+            StatsPort.ask(stats);
+        }
+        // The folder comes after the connections, so that a mistyped target leaves nothing behind.
+        try (LoadGenerator generator = LoadGenerator.connect(
+                        address, spec, new LoadGenerator.Conditions(cpus(), true, patience, seed));
+                LoadRecord record =
+                        out == null ? null : new LoadRecord(out, label.strip(), settings, repetitions, seed)) {
             if (warming.isPositive()) {
                 generator.run(warming);
             }
             for (int i = 0; i < repetitions; i++) {
-RemoteTrial trial = RemoteTrial.run(generator, window, stats);
-print(spec, trial, terminal);
-if (record != null) { record.add(trial.measurement()); }
-}
-if (record != null) { terminal.println("Report: " + record.writeReport()); terminal.flush(); }
+                RemoteTrial trial = RemoteTrial.run(generator, window, stats);
+                print(spec, trial, terminal);
+                if (record != null) {
+                    record.add(trial.measurement());
+                }
+            }
+            if (record != null) {
+                terminal.println("Report: " + record.writeReport());
+                terminal.flush();
+            }
         }
         return 0;
     }
@@ -126,7 +152,8 @@ if (record != null) { terminal.println("Report: " + record.writeReport()); termi
         return time;
     }
 
-    private static void print(LoadSpec spec, RemoteTrial trial, PrintWriter out) { Phase phase = trial.window();
+    private static void print(LoadSpec spec, RemoteTrial trial, PrintWriter out) {
+        Phase phase = trial.window();
         out.printf(
                 Locale.ROOT,
                 "requests    %d sent and answered in %.2f s on %d of %d connections; every byte matched%n",
@@ -136,8 +163,10 @@ if (record != null) { terminal.println("Report: " + record.writeReport()); termi
                 spec.connections());
         out.printf(Locale.ROOT, "throughput  %.0f requests/s%n", phase.requestsPerSecond());
         Double serverMicros = trial.measurement().metrics().get("server_cpu_us");
-if (serverMicros != null) { out.printf(Locale.ROOT, "server CPU  %.2f us/request%n", serverMicros); }
-Histogram latency = phase.latency();
+        if (serverMicros != null) {
+            out.printf(Locale.ROOT, "server CPU  %.2f us/request%n", serverMicros);
+        }
+        Histogram latency = phase.latency();
         if (!spec.isOpenLoop()) {
             out.println("latency     not measured in a closed loop; add --rate");
         } else if (latency.getTotalCount() > 0) {

@@ -1,12 +1,5 @@
 package dev.ringpoll.experiments.load;
 
-import java.io.Closeable;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import dev.ringpoll.experiments.catalog.Contestant;
 import dev.ringpoll.experiments.catalog.Experiment;
 import dev.ringpoll.experiments.catalog.Flags;
@@ -22,7 +15,14 @@ import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
 import dev.ringpoll.experiments.trial.Measurement;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** The result folder of {@code load}: one experiment, with one contestant at one point. Its machine is the generator's. */
 final class LoadRecord implements Closeable {
@@ -35,39 +35,60 @@ final class LoadRecord implements Closeable {
     private final String label;
     private final Flags point;
 
-    LoadRecord(Path path, String label, Settings load, int repetitions, long seed) throws IOException, InterruptedException {
+    LoadRecord(Path path, String label, Settings load, int repetitions, long seed)
+            throws IOException, InterruptedException {
         if (!label.matches("[\\p{L}\\p{N}][\\p{L}\\p{N} ._-]{0,59}") || !label.matches(".*\\p{L}.*")) {
-            throw new IllegalArgumentException("--label: use up to 60 letters, digits, spaces and . _ -, with at least one letter");
+            throw new IllegalArgumentException(
+                    "--label: use up to 60 letters, digits, spaces and . _ -, with at least one letter");
         }
         this.label = label;
         SortedMap<String, String> values = new TreeMap<>();
         load.values().forEach((setting, value) -> values.put(setting.flag().replaceFirst("^--", ""), value));
         point = new Flags(values);
 
-        Stage.Builder stage = Stage.echo(STAGE, "Load on a server that was started apart; the machine named is the generator's")
+        Stage.Builder stage = Stage.echo(
+                        STAGE, "Load on a server that was started apart; the machine named is the generator's")
                 .contestants(Contestant.of(label, ""))
                 .points(point.toString())
                 .columns(Metric.REQUESTS_PER_S, Metric.SERVER_CPU_US)
                 .plots(Plot.bars(Metric.REQUESTS_PER_S));
         if (point.has(Flags.RATE)) {
-            stage.moreColumns(Metric.P50_US, Metric.P99_US, Metric.P999_US, Metric.LAG_P99_US).plots(Plot.percentiles());
+            stage.moreColumns(Metric.P50_US, Metric.P99_US, Metric.P999_US, Metric.LAG_P99_US)
+                    .plots(Plot.percentiles());
         }
-        var experiment = new Experiment(EXPERIMENT, "What does this server achieve across the network?", List.of(stage.repeated(repetitions)), List.of(), List.of());
-        folder = ResultFolder.create(path, new Manifest(
-                Manifest.FORMAT_VERSION,
-                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                ("ringpoll load " + String.join(" ", load.toArguments())).strip(),
-                Profile.QUICK,
-                seed,
-                NO_STEAL_LIMIT_PERCENT,
-                0,
-                List.of(Manifest.Entry.of(experiment, Environment.current()))));
+        var experiment = new Experiment(
+                EXPERIMENT,
+                "What does this server achieve across the network?",
+                List.of(stage.repeated(repetitions)),
+                List.of(),
+                List.of());
+        folder = ResultFolder.create(
+                path,
+                new Manifest(
+                        Manifest.FORMAT_VERSION,
+                        Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+                        ("ringpoll load " + String.join(" ", load.toArguments())).strip(),
+                        Profile.QUICK,
+                        seed,
+                        NO_STEAL_LIMIT_PERCENT,
+                        0,
+                        List.of(Manifest.Entry.of(experiment, Environment.current()))));
     }
 
     void add(Measurement measurement) throws IOException {
         int number = folder.nextRunNumber();
         folder.append(
-                new Run(number, EXPERIMENT, STAGE, point, label, number, Run.Status.OK, point, "", measurement.metrics()),
+                new Run(
+                        number,
+                        EXPERIMENT,
+                        STAGE,
+                        point,
+                        label,
+                        number,
+                        Run.Status.OK,
+                        point,
+                        "",
+                        measurement.metrics()),
                 measurement.latencyIntervals(),
                 null);
     }

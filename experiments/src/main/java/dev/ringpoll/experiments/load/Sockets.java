@@ -37,7 +37,7 @@ import java.nio.ByteOrder;
 /** One thread's epoll instance and its non-blocking sockets to the target. */
 final class Sockets implements AutoCloseable {
     private static final int MAX_EVENTS = 256;
-    private static final int TCP_LINGER2 = 8;
+
     private static final long EVENT_BYTES = EPOLL_EVENT.byteSize();
     private static final long DATA_OFFSET = Abi.offset(EPOLL_EVENT, "data");
 
@@ -72,7 +72,7 @@ final class Sockets implements AutoCloseable {
             setTcpOption(fd, TCP_NODELAY, one);
             // The server still reads an orderly end of stream, but our side is dropped as soon as its FIN is
             // acknowledged. Left in TIME_WAIT, reconnecting clients would use up the ports within a second.
-            setTcpOption(fd, TCP_LINGER2, minusOne);
+            setTcpOption(fd, Abi.TCP_LINGER2, minusOne);
             long result = Syscalls.fast(Abi.SYS_connect, fd, address.address(), address.byteSize(), 0, 0, 0);
             if (result < 0 && result != -EINPROGRESS) {
                 throw failure(result);

@@ -37,10 +37,14 @@ public final class ServeCommand implements Callable<Integer> {
     @Option(names = "--bind", paramLabel = "ADDR", description = "Address to listen on (default: ${DEFAULT-VALUE}).")
     String bind = "127.0.0.1";
 
-    @Option(names = "--stats-port", paramLabel = "N", description = "Also tell CPU time and counters on this port, for `load --stats-port` (default: off).")
-int statsPort;
+    @Option(
+            names = "--stats-port",
+            paramLabel = "N",
+            description = "Also tell CPU time and counters on this port, for `load --stats-port` (default: off).")
+    int statsPort;
 
-@Override public Integer call() throws IOException, InterruptedException {
+    @Override
+    public Integer call() throws IOException, InterruptedException {
         Settings settings = new SettingFlags.OfServer().given(command);
         if (settings.text(Setting.API, "heap").equals("lease")) {
             settings.refuse(List.of(Setting.READ_BUFFER), "does not apply to --api lease, which has no buffer");
@@ -48,7 +52,8 @@ int statsPort;
         if (ServerRules.backend(settings).equals("threads")) {
             settings.refuse(List.of(Setting.PROCESSORS), "does not apply to threads; confine the server with taskset");
         }
-        try (Server server = start(settings, Addresses.resolve(bind, port)); StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
+        try (Server server = start(settings, Addresses.resolve(bind, port));
+                StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
             if (ServerRules.backend(settings).equals("auto")) {
                 PrintWriter err = command.commandLine().getErr();
                 err.println("auto chose " + server.backend() + ": " + server.backendReason());

@@ -1,18 +1,18 @@
 package dev.ringpoll.experiments.serve;
 
-import java.net.BindException;
-import java.io.Closeable;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ringpoll.experiments.cli.Addresses;
 import dev.ringpoll.experiments.host.Kernel;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.type.TypeReference;
 import tools.jackson.databind.json.JsonMapper;
@@ -34,7 +34,10 @@ public final class StatsPort implements Closeable {
         try {
             listener = new ServerSocket(address.getPort(), 0, address.getAddress());
         } catch (BindException e) {
-            throw new IOException("cannot listen on " + Addresses.format(address) + " (" + e.getMessage() + "); choose a free --stats-port", e);
+            throw new IOException(
+                    "cannot listen on " + Addresses.format(address) + " (" + e.getMessage()
+                            + "); choose a free --stats-port",
+                    e);
         }
         Thread.ofPlatform().name("stats-port").daemon().start(() -> answer(server));
     }
@@ -50,7 +53,10 @@ public final class StatsPort implements Closeable {
             }
             return values;
         } catch (IOException | JacksonException e) {
-            throw new IOException("got no statistics from " + Addresses.format(address) + " (" + e.getMessage() + "); start `serve` with the same --stats-port", e);
+            throw new IOException(
+                    "got no statistics from " + Addresses.format(address) + " (" + e.getMessage()
+                            + "); start `serve` with the same --stats-port",
+                    e);
         }
     }
 
@@ -63,8 +69,11 @@ public final class StatsPort implements Closeable {
         while (!listener.isClosed()) {
             try (Socket socket = listener.accept()) {
                 Map<String, Long> values = new TreeMap<>(server.counters());
-                values.put(CPU_NANOS, Kernel.processCpuNanos(ProcessHandle.current().pid()));
-                socket.getOutputStream().write(JsonMapper.shared().writeValueAsString(values).getBytes(UTF_8));
+                values.put(
+                        CPU_NANOS,
+                        Kernel.processCpuNanos(ProcessHandle.current().pid()));
+                socket.getOutputStream()
+                        .write(JsonMapper.shared().writeValueAsString(values).getBytes(UTF_8));
             } catch (IOException e) {
                 // A client left, or descriptors ran out. Neither is a reason to stop, or to spin.
                 LockSupport.parkNanos(ACCEPT_RETRY_NANOS);

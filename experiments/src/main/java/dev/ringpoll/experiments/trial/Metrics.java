@@ -43,9 +43,11 @@ final class Metrics {
         putCount("requests", requests);
         put("seconds", nanos / 1e9);
         put("requests_per_s", requests * 1e9 / nanos);
-        }
+    }
 
-void putThroughput(long requests, long nanos, long cpuNanos) { putRate(requests, nanos); put("server_cpu_us", cpuNanos / 1e3 / requests);
+    void putThroughput(long requests, long nanos, long cpuNanos) {
+        putRate(requests, nanos);
+        put("server_cpu_us", cpuNanos / 1e3 / requests);
         put("server_cpu_percent", 100.0 * cpuNanos / nanos);
     }
 

@@ -1,13 +1,13 @@
 package dev.ringpoll.experiments.trial;
 
-import java.time.Duration;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.Phase;
 import dev.ringpoll.experiments.serve.StatsPort;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One window of load on a server that someone else started, perhaps on another machine.

@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.trial;
 
 import dev.ringpoll.experiments.cli.Setting;
 import dev.ringpoll.experiments.cli.Settings;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -48,15 +49,11 @@ record VariantProof(Settings settings, Map<String, Long> counters) {
     }
 
     private void checkBuffers() throws TrialFailedException {
-        boolean copiesOut = !is(Setting.API, "lease");
-        switch (settings.text(Setting.BUFFERS, "adaptive")) {
-            case "readiness" -> expect(Setting.BUFFERS, "count_direct_calls", true);
-            case "registered", "provided", "multishot" -> {
-                if (copiesOut) {
-                    expect(Setting.BUFFERS, "count_copies", true);
-                }
+        String policy = settings.text(Setting.BUFFERS, "adaptive");
+        if (!policy.equals("adaptive")) {
+            for (String kind : List.of("caller", "registered", "provided", "multishot")) {
+                expect(Setting.BUFFERS, "count_" + kind + "_receives", kind.equals(policy));
             }
-            default -> {}
         }
     }
 
