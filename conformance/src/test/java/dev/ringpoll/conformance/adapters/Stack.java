@@ -1,10 +1,12 @@
 package dev.ringpoll.conformance.adapters;
 
+import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.IoRuntime;
 import dev.ringpoll.epoll.EpollBackend;
 import dev.ringpoll.uring.BufferPolicy;
 import dev.ringpoll.uring.UringBackend;
 import java.io.IOException;
+import org.junit.jupiter.api.Assumptions;
 
 /** Whose sockets a test runs on. The JDK's own are the oracle: a test that fails there is wrong. */
 enum Stack {
@@ -18,7 +20,7 @@ enum Stack {
     URING_PROVIDED,
     URING_MULTISHOT;
 
-    /** Null for the JDK. */
+    /** Null for the JDK. A backend that this machine refuses skips the test, except under CI. */
     IoRuntime start() throws IOException {
         if (this == JDK) {
             return null;
@@ -37,6 +39,13 @@ enum Stack {
                         .buffers(BufferPolicy.valueOf(name().substring("URING_".length())))
                         .build());
         }
-        return builder.start();
+        try {
+            return builder.start();
+        } catch (BackendUnavailableException e) {
+            if (Boolean.parseBoolean(System.getenv("CI"))) {
+                throw e;
+            }
+            return Assumptions.abort(e.getMessage());
+        }
     }
 }

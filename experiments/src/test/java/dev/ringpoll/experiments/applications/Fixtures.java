@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.applications;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Counter;
 import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Programs;
@@ -35,7 +36,12 @@ final class Fixtures {
     }
 
     static Network network(String backend) throws IOException {
-        return Network.start(Settings.fromArguments("backend=" + backend, "processors=2"));
+        try {
+            return Network.start(Settings.fromArguments("backend=" + backend, "processors=2"));
+        } catch (BackendUnavailableException e) {
+            require(Optional.of(e.getMessage()));
+            throw e;
+        }
     }
 
     static <T> Future<T> start(Network network, Callable<T> call) {
