@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.DoubleBinaryOperator;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -104,11 +105,35 @@ final class Comparer {
                 .flatMap(subject -> baseline(quantity, point).flatMap(baseline -> switch (quantity.form()) {
                     case VALUE -> subject.estimate(metric);
                     case RATIO -> ratio(subject, baseline, metric);
+                    case GROWTH -> growth(quantity, point, metric);
                     case DIFFERENCE ->
                         Optional.of(paired(subject, baseline, metric, (a, b) -> a - b))
                                 .filter(differences -> differences.length > 0)
                                 .map(Estimate::mean);
                 }));
+    }
+
+    /** Pairs the four runs of each repetition. */
+    private Optional<Estimate> growth(Quantity quantity, Flags point, Metric metric) {
+        Map<Integer, Double> from = ratios(quantity, Objects.requireNonNull(quantity.baselinePoint()), metric);
+        double[] growths = ratios(quantity, point, metric).entrySet().stream()
+                .mapToDouble(to -> to.getValue() / from.getOrDefault(to.getKey(), Double.NaN))
+                .filter(growth -> growth > 0 && Double.isFinite(growth))
+                .toArray();
+        return growths.length > 0 ? Optional.of(Estimate.ratio(growths)) : Optional.empty();
+    }
+
+    private Map<Integer, Double> ratios(Quantity quantity, Flags point, Metric metric) {
+        Map<Integer, Double> baselines = values(quantity, point, quantity.baseline(), metric);
+        Map<Integer, Double> ratios = new TreeMap<>(values(quantity, point, quantity.subject(), metric));
+        ratios.replaceAll((repetition, value) -> value / baselines.getOrDefault(repetition, Double.NaN));
+        return ratios;
+    }
+
+    private Map<Integer, Double> values(Quantity quantity, Flags point, String contestant, Metric metric) {
+        return cells.find(experiment.stage(quantity.stage()), point, contestant)
+                .<Map<Integer, Double>>map(cell -> cell.byRepetition(metric.column()))
+                .orElse(Map.of());
     }
 
     private static double[] paired(Cell subject, Cell baseline, Metric metric, DoubleBinaryOperator combine) {

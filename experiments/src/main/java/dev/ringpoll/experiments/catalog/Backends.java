@@ -15,26 +15,32 @@ final class Backends {
     static Experiment declare(Profile profile) {
         List<Contestant> three = profile.pick(List.of(JDK, EPOLL, URING), ALL);
         List<Contestant> two = profile.pick(List.of(EPOLL, URING), ALL);
+        // The default run has no time for the peers; the experiment named after them has.
+        List<Contestant> peersInFull = profile.pick(List.of(), Peers.ECHO);
         Stage headline = Stage.echo("headline", "Cost at saturation")
                 .contestants(ALL)
+                .contestants(profile.pick(Peers.ECHO, List.of(), Peers.ECHO))
                 .twin(URING)
                 .points(HEADLINE)
                 .moreColumns(BATCH_SIZE)
                 .repeated(profile.headline());
         Stage syscalls = Stage.echo("syscalls", "System calls, counted apart since tracing costs CPU")
                 .contestants(two)
+                .contestants(peersInFull)
                 .points(HEADLINE + " count-syscalls=true")
                 .columns(SYSCALLS_PER_REQUEST, BATCH_SIZE)
                 .plots(Plot.bars(SYSCALLS_PER_REQUEST))
                 .repeated(profile.primary());
         Stage halfLoad = Stage.echo("half-load", "Equal offered rate: half the slowest contestant's capacity")
                 .contestants(two)
+                .contestants(peersInFull)
                 .twin(URING)
                 .points(HEADLINE + " load-percent=50")
                 .openLoop(headline)
                 .repeated(profile.primary());
         Stage otherLoads = Stage.echo("other-loads", "Equal offered rates: light and heavy")
                 .contestants(three)
+                .contestants(peersInFull)
                 .points(HEADLINE + " load-percent=25,80")
                 .openLoop(headline)
                 .repeated(profile.pick(0, 1, 10));

@@ -19,6 +19,7 @@ public final class Catalog {
                         Buffers.declare(profile),
                         Rings.declare(profile),
                         Micro.declare(profile),
+                        Peers.declare(profile),
                         Batching.declare(profile),
                         Stalls.declare(profile),
                         Sharding.declare(profile, cpus),

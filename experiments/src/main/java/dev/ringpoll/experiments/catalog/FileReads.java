@@ -9,15 +9,23 @@ import java.util.List;
 final class FileReads {
     private static final Contestant EPOLL = Contestant.EPOLL;
     private static final Contestant URING = Contestant.URING;
-    private static final List<Contestant> ALL = List.of(Contestant.JDK, Contestant.THREADS, EPOLL, URING);
+    private static final List<Contestant> ALL =
+            List.of(Contestant.JDK, Contestant.THREADS, EPOLL, URING, Peers.GO, Peers.FIO);
+    private static final String DEEP = "payload=4096 direct=true depth=64";
 
     private FileReads() {}
 
     static Experiment declare(Profile profile) {
+        Stage screening = stage("screening", "FileChannel on virtual and on platform threads, to pick the better")
+                .contestants(Contestant.JDK, Contestant.THREADS)
+                .points(DEEP)
+                .repeated(profile.pick(1, 1, 3));
+        Contestant channel = Contestant.bestOf("channel-pick", screening);
         Stage deep = stage("deep", "Random reads past the page cache, 64 at once")
                 .contestants(ALL)
+                .contestants(channel)
                 .twin(URING)
-                .points("payload=4096 direct=true depth=64")
+                .points(DEEP)
                 .repeated(profile.primary());
         Stage depths = stage("depths", "Other depths, and cached reads")
                 .contestants(profile.pick(List.of(Contestant.THREADS, EPOLL, URING), ALL))
@@ -30,7 +38,7 @@ final class FileReads {
         return new Experiment(
                 "files",
                 "Does io_uring read files with less CPU and fewer threads than blocking calls?",
-                List.of(deep, depths),
+                List.of(screening, deep, depths),
                 List.of(
                         Claim.of(
                                 "io_uring suits files: it costs less CPU than blocking calls with handoff",
@@ -42,7 +50,9 @@ final class FileReads {
                                 THREAD_2019,
                                 COST_MARGIN,
                                 deep.ratio(THREADS, URING, EPOLL).lower())),
-                List.of());
+                List.of(Target.of(
+                        "uring takes at most 0.80 of the CPU of the better FileChannel, with kernel workers counted",
+                        deep.ratio(SERVER_CPU_US, URING, channel).atMost(0.80))));
     }
 
     private static Stage.Builder stage(String name, String title) {

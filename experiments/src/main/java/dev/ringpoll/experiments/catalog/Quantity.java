@@ -21,6 +21,8 @@ public record Quantity(
 
     public enum Form {
         RATIO,
+        /** The ratio at a point, over the same ratio at the baseline point. */
+        GROWTH,
         DIFFERENCE,
         VALUE
     }

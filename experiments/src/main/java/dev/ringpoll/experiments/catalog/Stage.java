@@ -56,6 +56,11 @@ public record Stage(
         return new Quantity(name, points, metric, Quantity.Form.RATIO, entered(subject), entered(baseline), null);
     }
 
+    /** How much more the subject grows than the baseline does, once {@link Quantity#between} has named the points. */
+    public Quantity growth(Metric metric, Contestant subject, Contestant baseline) {
+        return new Quantity(name, points, metric, Quantity.Form.GROWTH, entered(subject), entered(baseline), null);
+    }
+
     /** The paired difference of two contestants, at every point. */
     public Quantity difference(Metric metric, Contestant subject, Contestant baseline) {
         return new Quantity(name, points, metric, Quantity.Form.DIFFERENCE, entered(subject), entered(baseline), null);

@@ -9,7 +9,20 @@ import java.util.function.ToLongFunction;
 
 /** Every setting of a server or a load. A trial's keys and the flags of {@code serve} and {@code load} are these. */
 public enum Setting {
-    BACKEND(oneOf("auto", "epoll", "uring", "jdk", "threads"), "Whose sockets and threads to use (default: auto)."),
+    BACKEND(
+            oneOf(
+                    "auto",
+                    "epoll",
+                    "uring",
+                    "jdk",
+                    "threads",
+                    "netty-epoll",
+                    "netty-uring",
+                    "go",
+                    "c-epoll",
+                    "c-uring",
+                    "fio"),
+            "Whose sockets and threads to use (default: auto). Netty, Go, C and fio are for run alone."),
     PROCESSORS(count(1, 1024), "Threads that run handlers (default: 1)."),
     HANDOFF(onOrOff(), "Move a stuck processor to a spare carrier (default: true)."),
     EPOLL_PER_PROCESSOR(onOrOff(), "epoll: an instance for each processor."),
@@ -48,6 +61,7 @@ public enum Setting {
     SLOW_PERCENT(count(0, 100), "Share of active connections that read late and in pieces (default: 0)."),
 
     APPLICATION(oneOf("httpcore", "tls", "jedis", "pgjdbc"), "The library that an application trial runs."),
+    NETTY_BUFFER_RING(onOrOff(), "netty-uring: multishot receive into a buffer ring (default: if the kernel can)."),
     DIRECT(onOrOff(), "Read the file with O_DIRECT."),
     COUNT_SYSCALLS(onOrOff(), "Count the server's system calls with perf.");
 

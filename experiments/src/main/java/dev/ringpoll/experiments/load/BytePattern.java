@@ -14,7 +14,7 @@ public final class BytePattern {
     /** The most that one send or one comparison may cover. */
     public static final int MAX_SPAN_BYTES = 256 << 10;
 
-    private static final int PERIOD = 65_521;
+    public static final int PERIOD = 65_521;
 
     private final MemorySegment bytes;
 

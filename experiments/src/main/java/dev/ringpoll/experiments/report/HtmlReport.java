@@ -8,6 +8,7 @@ import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.results.Run;
 import j2html.tags.DomContent;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -117,6 +118,12 @@ public final class HtmlReport {
                 fact("JDK", where.jdk()),
                 fact("limits", where.openFilesLimit() + " open files, " + where.lockedBytesLimit() + " locked bytes"),
                 fact("commit", where.commit() + ", build " + where.build())));
+        source.results().runs().stream()
+                .filter(run -> run.status() == Run.Status.OK && !run.note().isEmpty())
+                .map(Run::note)
+                .distinct()
+                .sorted()
+                .forEach(version -> facts.with(fact("peer", version)));
         String csv = Base64.getEncoder().encodeToString(source.results().csv().getBytes(UTF_8));
         return div(
                 small(source.label()).withClass("source"),

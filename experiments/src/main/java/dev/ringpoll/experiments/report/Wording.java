@@ -63,6 +63,7 @@ final class Wording {
         Quantity quantity = evidence.comparison().quantity();
         String who = switch (quantity.form()) {
             case RATIO -> quantity.subject() + " / " + quantity.baseline();
+            case GROWTH -> "growth of " + quantity.subject() + " / growth of " + quantity.baseline();
             case DIFFERENCE -> quantity.subject() + " minus " + quantity.baseline();
             case VALUE -> quantity.subject();
         };
@@ -124,7 +125,7 @@ final class Wording {
 
     private static String unit(Comparison comparison) {
         Quantity quantity = comparison.quantity();
-        return quantity.form() == Quantity.Form.RATIO
+        return quantity.form() == Quantity.Form.RATIO || quantity.form() == Quantity.Form.GROWTH
                 ? "x"
                 : (" " + quantity.metric().unit()).stripTrailing();
     }

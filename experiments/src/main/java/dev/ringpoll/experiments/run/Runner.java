@@ -7,6 +7,7 @@ import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
 import dev.ringpoll.experiments.trial.Bench;
 import dev.ringpoll.experiments.trial.Measurement;
+import dev.ringpoll.experiments.trial.Trial;
 import dev.ringpoll.experiments.trial.TrialFailedException;
 import java.io.IOException;
 import java.time.Duration;
@@ -75,11 +76,12 @@ final class Runner {
     /** Steal time alone decides on a repeat, so the rule cannot favour a result. */
     private void measure(Slot slot, Flags settings) throws TrialFailedException, InterruptedException, IOException {
         Manifest manifest = folder.results().manifest();
+        Trial trial = slot.trial(settings, manifest.profile(), manifest.seed());
         for (int repeats = 0; ; repeats++) {
-            Measurement measurement = bench.measure(slot.trial(settings, manifest.profile(), manifest.seed()));
+            Measurement measurement = bench.measure(trial);
             boolean stolen = measurement.metrics().getOrDefault("steal_percent", 0.0) > manifest.stealLimitPercent();
             if (!stolen || repeats == MAX_REPEATS_A_SLOT || repeatsLeft() <= 0) {
-                store(slot, settings, Run.Status.OK, "", measurement);
+                store(slot, settings, Run.Status.OK, bench.peerVersion(trial).orElse(""), measurement);
                 return;
             }
             store(slot, settings, Run.Status.REPEATED, "too much steal time", measurement);

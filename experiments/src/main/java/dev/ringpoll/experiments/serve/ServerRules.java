@@ -52,6 +52,9 @@ public final class ServerRules {
             settings.refuse(
                     List.of(Setting.EPOLL_PER_PROCESSOR, Setting.SKIP_EMPTY_READ), "applies only to epoll" + instead);
         }
+        if (!backend.equals("netty-uring")) {
+            settings.refuse(List.of(Setting.NETTY_BUFFER_RING), "applies only to netty-uring" + instead);
+        }
         if (!usesRuntime(settings)) {
             settings.refuse(List.of(Setting.HANDOFF), "applies only to epoll and uring" + instead);
         }

@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.trial;
 
+import java.io.IOException;
 import java.util.Optional;
 
 /** Runs trials. The runner decides what to run and when; a bench knows how. */
@@ -12,6 +13,11 @@ public interface Bench {
      * @throws IllegalArgumentException if a setting is wrong or a limit too low, with the cause and the cure
      */
     Optional<String> check(Trial trial);
+
+    /** The name and version of the peer that a trial runs; empty for ringpoll and the JDK. */
+    default Optional<String> peerVersion(Trial trial) throws IOException {
+        return Optional.empty();
+    }
 
     /** Measures a trial, and leaves no process behind however it ends. */
     Measurement measure(Trial trial) throws TrialFailedException, InterruptedException;

@@ -67,6 +67,11 @@ final class ChildProcess implements AutoCloseable {
         process.getOutputStream().flush();
     }
 
+    /** Forgets the lines so far that start with {@code prefix}. */
+    void discard(String prefix) {
+        lines.removeIf(line -> line.orElse("").startsWith(prefix));
+    }
+
     /** Returns the rest of the next line that starts with {@code prefix}. */
     String await(String prefix) throws IOException, InterruptedException {
         while (true) {

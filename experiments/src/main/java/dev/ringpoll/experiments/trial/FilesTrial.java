@@ -7,7 +7,6 @@ import dev.ringpoll.experiments.host.ProcessProbe;
 import dev.ringpoll.experiments.host.SyscallCounter;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -16,21 +15,19 @@ final class FilesTrial {
     private final Trial trial;
     private final Settings settings;
     private final CpuPlan cpus;
-    private final Path file;
+    private final ReaderProcess reader;
     private final Metrics metrics = new Metrics();
     private long requestsSeen;
 
-    FilesTrial(Trial trial, Settings settings, CpuPlan cpus, Path file) {
+    FilesTrial(Trial trial, Settings settings, CpuPlan cpus, Path file) throws IOException {
         this.trial = trial;
         this.settings = settings;
         this.cpus = cpus;
-        this.file = file;
+        this.reader = ReaderProcess.of(settings, file, trial.seed());
     }
 
     Measurement measure() throws IOException, TrialFailedException, InterruptedException {
-        List<String> arguments = new ArrayList<>(List.of(file.toString(), Long.toString(trial.seed())));
-        arguments.addAll(settings.toArguments());
-        try (ChildProcess child = new ChildProcess(cpus.server(), Jvm.command(FilesChild.class, 0, arguments))) {
+        try (ChildProcess child = new ChildProcess(cpus.server(), reader.command())) {
             try {
                 newRequests(child);
                 Warmup warmup = new Warmup(trial, child.probe());
@@ -52,7 +49,7 @@ final class FilesTrial {
 
     private long newRequests(ChildProcess child) throws IOException, InterruptedException {
         long before = requestsSeen;
-        requestsSeen = Metrics.get(ControlChannel.counters(child), "requests");
+        requestsSeen = Metrics.get(reader.counters(child), "requests");
         return requestsSeen - before;
     }
 
@@ -60,11 +57,11 @@ final class FilesTrial {
         ProcessProbe process = child.probe();
         boolean tracing = settings.isOn(Setting.COUNT_SYSCALLS).orElse(false);
         try (SyscallCounter syscalls = tracing ? SyscallCounter.attach(process.pid()) : null) {
+            Map<String, Long> before = reader.counters(child);
             Map<Path, Long> switches = process.contextSwitches();
-            Map<String, Long> before = ControlChannel.counters(child);
             MachineTimes start = MachineTimes.of(cpus.all());
             Thread.sleep(trial.window());
-            Map<String, Long> after = ControlChannel.counters(child);
+            Map<String, Long> after = reader.counters(child);
             MachineTimes end = MachineTimes.of(cpus.all());
             long requests = change(before, after, "requests");
             if (requests == 0) {

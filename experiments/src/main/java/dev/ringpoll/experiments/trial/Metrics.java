@@ -109,7 +109,9 @@ final class Metrics {
 
     /** Pools, rings and the JDK's direct buffers, without the callers' own buffers. */
     static long nativeBytes(Map<String, Long> memory) {
-        return get(memory, "count_pool_bytes") + get(memory, "count_ring_bytes") + get(memory, "direct_bytes");
+        // Whether the JDK counts a peer's pool among its direct buffers depends on how the peer allocates it.
+        long direct = Math.max(get(memory, "direct_bytes"), get(memory, "peer_pool_bytes"));
+        return get(memory, "count_pool_bytes") + get(memory, "count_ring_bytes") + direct;
     }
 
     Measurement toMeasurement(List<Histogram> latencyIntervals) {

@@ -9,6 +9,7 @@ import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.host.SyscallCounter;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.peers.Peer;
 import dev.ringpoll.experiments.serve.Runtimes;
 import dev.ringpoll.experiments.serve.Server;
 import dev.ringpoll.experiments.serve.ServerRules;
@@ -36,7 +37,7 @@ final class Preflight {
         switch (trial.workload()) {
             case ECHO -> {
                 allowed.addAll(Setting.ofLoad());
-                allowed.add(Setting.COUNT_SYSCALLS);
+                allowed.addAll(Set.of(Setting.COUNT_SYSCALLS, Setting.NETTY_BUFFER_RING));
             }
             case FILES ->
                 allowed.addAll(Set.of(Setting.DEPTH, Setting.DIRECT, Setting.PAYLOAD, Setting.COUNT_SYSCALLS));
@@ -54,6 +55,7 @@ final class Preflight {
             }
         }
         Settings settings = Settings.parse(trial.settings(), allowed);
+        Peer.of(settings).ifPresent(peer -> checkPeer(peer, trial.workload(), settings));
         if (trial.workload() == Trial.Workload.FILES) {
             ServerRules.checkBackend(settings);
             RandomReads.check(settings);
@@ -62,6 +64,16 @@ final class Preflight {
         ServerRules.check(Server.Protocol.ECHO, settings);
         int largest = LoadSpec.of(settings).maxPayloadBytes();
         return settings.withDefault(Setting.READ_BUFFER, Math.clamp(largest, 4096, 64 << 10));
+    }
+
+    private static void checkPeer(Peer peer, Trial.Workload workload, Settings settings) {
+        boolean fits = workload == Trial.Workload.FILES
+                ? peer.readsFiles()
+                : workload == Trial.Workload.ECHO && peer.servesEcho();
+        if (!fits) {
+            throw new IllegalArgumentException(peer + " does not run this workload; choose another --backend");
+        }
+        peer.check(settings);
     }
 
     Optional<String> check(Trial trial) {
@@ -79,6 +91,7 @@ final class Preflight {
         }
         Settings runtime = settings.only(OF_RUNTIME);
         Optional<String> why = once(runtime, () -> whyNoRuntime(runtime));
+        why = why.or(() -> Peer.of(settings).flatMap(peer -> once(peer, peer::whyUnavailable)));
         if (trial.workload() == Trial.Workload.FILES) {
             boolean direct = settings.isOn(Setting.DIRECT).orElse(false);
             why = why.or(() -> once(direct ? "direct file" : "file", () -> DataFile.whyUnavailable(direct)));

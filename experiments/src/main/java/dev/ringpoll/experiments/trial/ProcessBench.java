@@ -6,6 +6,7 @@ import dev.ringpoll.experiments.files.DataFile;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.peers.Peer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -35,6 +36,12 @@ public final class ProcessBench implements Bench {
     @Override
     public synchronized Optional<String> check(Trial trial) {
         return preflight.check(trial);
+    }
+
+    @Override
+    public Optional<String> peerVersion(Trial trial) throws IOException {
+        Peer peer = Peer.of(Preflight.settingsOf(trial)).orElse(null);
+        return peer == null ? Optional.empty() : Optional.of(peer + ": " + peer.version());
     }
 
     @Override

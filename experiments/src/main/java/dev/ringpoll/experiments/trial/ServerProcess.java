@@ -2,6 +2,9 @@ package dev.ringpoll.experiments.trial;
 
 import dev.ringpoll.experiments.cli.Setting;
 import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.peers.NativePeers;
+import dev.ringpoll.experiments.peers.NettyEcho;
+import dev.ringpoll.experiments.peers.Peer;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +16,12 @@ import java.util.Map;
 interface ServerProcess {
     String LISTENING = "listening on ";
 
-    static ServerProcess of(Settings settings) {
-        return new InJvm(settings);
+    static ServerProcess of(Settings settings) throws IOException {
+        return switch (Peer.of(settings).orElse(null)) {
+            case null -> new InJvm(settings);
+            case NETTY_EPOLL, NETTY_URING -> new OfNetty(settings);
+            case Peer peer -> new Native(NativePeers.echo(peer, settings));
+        };
     }
 
     List<String> command();
@@ -27,8 +34,34 @@ interface ServerProcess {
         return Map.of();
     }
 
+    /** A Go or C server, which reports nothing about itself. */
+    record Native(List<String> command) implements ServerProcess {}
+
+    /** A JVM, which answers on its {@link ControlChannel}. */
+    interface Answering extends ServerProcess {
+        @Override
+        default Map<String, Long> counters(ChildProcess child) throws IOException, InterruptedException {
+            return ControlChannel.counters(child);
+        }
+
+        @Override
+        default Map<String, Long> memory(ChildProcess child) throws IOException, InterruptedException {
+            return ControlChannel.memory(child);
+        }
+    }
+
+    /** It gets the heap and collector of the other JVMs, and is told the load, to size its buffer ring. */
+    record OfNetty(Settings settings) implements Answering {
+        @Override
+        public List<String> command() {
+            List<String> command = Jvm.command(NettyChild.class, InJvm.bufferBytes(settings), settings.toArguments());
+            command.addAll(1, NettyEcho.JVM_FLAGS);
+            return command;
+        }
+    }
+
     /** Any contestant that {@code serve} can run. */
-    record InJvm(Settings settings) implements ServerProcess {
+    record InJvm(Settings settings) implements Answering {
         static long bufferBytes(Settings settings) {
             return (long) settings.number(Setting.CONNECTIONS, 64) * settings.number(Setting.READ_BUFFER, 4096);
         }
@@ -37,16 +70,6 @@ interface ServerProcess {
         public List<String> command() {
             List<String> arguments = settings.only(Setting.ofServer()).toArguments();
             return Jvm.command(ServerChild.class, bufferBytes(settings), arguments);
-        }
-
-        @Override
-        public Map<String, Long> counters(ChildProcess child) throws IOException, InterruptedException {
-            return ControlChannel.counters(child);
-        }
-
-        @Override
-        public Map<String, Long> memory(ChildProcess child) throws IOException, InterruptedException {
-            return ControlChannel.memory(child);
         }
     }
 }

@@ -140,6 +140,22 @@ class FindingsTest {
         assertThat(cell.marks()).contains("generator-limited");
     }
 
+    /** From 900 connections to 9,000, C's cost doubles. */
+    @ParameterizedTest
+    @CsvSource({"1.5, HOLDS", "3, FAILS"})
+    void growthIsJudgedAgainstTheBaselinesGrowth(double growth, Outcome outcome) throws IOException {
+        Findings findings = findings("peers --contestants uring,c-uring", (settings, metrics) -> {
+            if (settings.get("connections").equals("9000")) {
+                double factor = settings.get("backend").equals("uring") ? growth : 2;
+                metrics.computeIfPresent("server_cpu_us", (_, cost) -> cost * factor);
+            }
+        });
+
+        Evidence evidence = findings.targets().getLast().evidence().getFirst();
+        assertThat(evidence.effect().value()).isCloseTo(growth / 2, within(0.05));
+        assertThat(evidence.outcome()).isEqualTo(outcome);
+    }
+
     private Findings findings(String arguments, FakeBench.Twist twist) throws IOException {
         Invocation run = Invocation.run(new FakeBench(twist), folder, arguments + " --seed 1");
         assertThat(run.status()).as(run.err()).isZero();

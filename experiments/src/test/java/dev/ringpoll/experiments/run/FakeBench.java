@@ -21,7 +21,27 @@ public final class FakeBench implements Bench {
                 throws TrialFailedException, InterruptedException;
     }
 
-    private static final Map<String, Double> COST = Map.of("jdk", 10.0, "threads", 14.0, "epoll", 6.0, "uring", 4.0);
+    private static final Map<String, Double> COST = Map.of(
+            "jdk",
+            10.0,
+            "threads",
+            14.0,
+            "epoll",
+            6.0,
+            "uring",
+            4.0,
+            "netty-epoll",
+            7.0,
+            "netty-uring",
+            5.0,
+            "go",
+            8.0,
+            "c-epoll",
+            3.2,
+            "c-uring",
+            3.0,
+            "fio",
+            2.0);
 
     public final List<Trial> measured = new ArrayList<>();
     public Function<Map<String, String>, Optional<String>> checker = _ -> Optional.empty();

@@ -24,14 +24,14 @@ class ResumeTest {
         var whole = new FakeBench();
         Invocation.run(whole, folder.resolve("whole"), "backends --profile smoke --seed 3");
         Path parts = folder.resolve("in parts");
-        Invocation first = Invocation.run(interruptedAfter(7), parts, "backends --profile smoke --seed 3");
+        Invocation first = Invocation.run(interruptedAfter(12), parts, "backends --profile smoke --seed 3");
         var rest = new FakeBench((_, metrics) -> metrics.put("requests_per_s", 1.0));
 
         assertThat(first.status()).isEqualTo(130);
         assertThat(first.err()).contains("ringpoll run --resume '" + parts + "'");
         assertThat(Invocation.report(parts).out()).contains("not measured");
         assertThat(Invocation.of(rest, "run", "--resume", parts).status()).isZero();
-        assertThat(rest.measured).isEqualTo(whole.measured.subList(7, 10));
+        assertThat(rest.measured).isEqualTo(whole.measured.subList(12, 15));
     }
 
     @Test

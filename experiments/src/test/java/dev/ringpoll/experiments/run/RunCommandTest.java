@@ -162,7 +162,7 @@ class RunCommandTest {
         assertThat(run.status()).isZero();
         assertThat(bench.measured)
                 .extracting(trial -> trial.settings().get("backend"))
-                .containsOnly("jdk", "epoll");
+                .containsOnly("jdk", "epoll", "netty-epoll", "netty-uring", "go", "c-epoll", "c-uring");
         assertThat(folder.resolve("some/report.html")).content().contains("uring unavailable: EPERM");
         assertThat(Invocation.run(bench, folder.resolve("none"), "rings").err())
                 .contains("none of these trials: EPERM");
@@ -178,7 +178,7 @@ class RunCommandTest {
         Invocation run = Invocation.run(dying, folder, "backends --profile smoke");
 
         assertThat(run.status()).isEqualTo(1);
-        assertThat(run.err()).contains("1 of 10 trials failed");
+        assertThat(run.err()).contains("1 of 15 trials failed");
         assertThat(folder.resolve("results.csv")).content().contains("'=the server died");
         assertThat(folder.resolve("report.html")).content().contains("1 FAILED");
 

@@ -1,0 +1,127 @@
+package dev.ringpoll.experiments.peers;
+
+import dev.ringpoll.experiments.cli.Setting;
+import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.serve.Server;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.uring.IoUring;
+import io.netty.channel.uring.IoUringBufferRingConfig;
+import io.netty.channel.uring.IoUringChannelOption;
+import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringIoHandlerConfig;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.netty.util.internal.logging.JdkLoggerFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+
+/** An echo server on one of Netty's native transports. It serves until the process ends. */
+public final class NettyEcho {
+    /** Netty's fastest memory access, which Java 25 withholds by default, and none of its debugging checks. */
+    public static final List<String> JVM_FLAGS = List.of(
+            "--sun-misc-unsafe-memory-access=allow",
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "-Dio.netty.tryReflectionSetAccessible=true",
+            "-Dio.netty.leakDetection.level=disabled",
+            "-Dio.netty.buffer.checkAccessible=false",
+            "-Dio.netty.buffer.checkBounds=false");
+
+    private static final PooledByteBufAllocator ALLOCATOR = PooledByteBufAllocator.DEFAULT;
+    /** Above what a streaming client has in flight, so that only one that does not read is paused. */
+    private static final WriteBufferWaterMark BACKLOG_BYTES = new WriteBufferWaterMark(2 << 20, 4 << 20);
+
+    private static final short BUFFER_GROUP = 1;
+    private static final int MIN_RING_BUFFER_BYTES = 4096;
+    private static final int SQ_ENTRIES = 4096;
+    private static final int CQ_ENTRIES = 32_768;
+
+    private NettyEcho() {}
+
+    /** Returns the address that it listens on. The event loops also accept, so there is no thread for that. */
+    public static InetSocketAddress start(Settings settings, InetSocketAddress address) {
+        // Netty would pick SLF4J, which is silenced here, and a failed trial should show its warnings.
+        InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE);
+        ServerBootstrap server = new ServerBootstrap()
+                .option(ChannelOption.SO_BACKLOG, Server.BACKLOG)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.ALLOCATOR, ALLOCATOR)
+                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG_BYTES)
+                .childHandler(new Echo());
+        IoHandlerFactory transport =
+                Peer.of(settings).orElseThrow() == Peer.NETTY_URING ? useUring(server, settings) : useEpoll(server);
+        server.group(new MultiThreadIoEventLoopGroup(settings.number(Setting.PROCESSORS, 1), transport));
+        return (InetSocketAddress)
+                server.bind(address).syncUninterruptibly().channel().localAddress();
+    }
+
+    /** The direct memory that the pool holds. */
+    public static Map<String, Long> counters() {
+        return Map.of("peer_pool_bytes", ALLOCATOR.metric().usedDirectMemory());
+    }
+
+    private static IoHandlerFactory useEpoll(ServerBootstrap server) {
+        server.channel(EpollServerSocketChannel.class);
+        return EpollIoHandler.newFactory();
+    }
+
+    /** A single issuer makes Netty defer task work, and a buffer ring makes its receives multishot. */
+    private static IoHandlerFactory useUring(ServerBootstrap server, Settings settings) {
+        server.channel(IoUringServerSocketChannel.class);
+        IoUringIoHandlerConfig ring = new IoUringIoHandlerConfig()
+                .setRingSize(SQ_ENTRIES)
+                .setCqSize(CQ_ENTRIES)
+                .setSingleIssuer(true);
+        if (settings.isOn(Setting.NETTY_BUFFER_RING).orElse(IoUring.isRegisterBufferRingSupported())) {
+            BufferRingSize size = BufferRingSize.fittedTo(settings, MIN_RING_BUFFER_BYTES);
+            ring.setBufferRingConfig(IoUringBufferRingConfig.builder()
+                    .bufferGroupId(BUFFER_GROUP)
+                    .bufferRingSize((short) size.buffers())
+                    .batchSize(size.buffers() / 2)
+                    .allocator(new IoUringFixedBufferRingAllocator(ALLOCATOR, size.bufferBytes()))
+                    .build());
+            server.childOption(IoUringChannelOption.IO_URING_BUFFER_GROUP_ID, BUFFER_GROUP);
+        }
+        return IoUringIoHandler.newFactory(ring);
+    }
+
+    @ChannelHandler.Sharable
+    @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports failure through exceptionCaught.
+    private static final class Echo extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            context.write(bytes, context.voidPromise());
+        }
+
+        @Override
+        public void channelReadComplete(ChannelHandlerContext context) {
+            context.flush();
+        }
+
+        @Override
+        public void channelWritabilityChanged(ChannelHandlerContext context) {
+            context.channel().config().setAutoRead(context.channel().isWritable());
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            // A client may leave at any time. Anything else is left for Netty to log.
+            if (!(cause instanceof IOException)) {
+                context.fireExceptionCaught(cause);
+            }
+            context.close();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The contestants that are not ringpoll's or the JDK's: Netty, Go, C and fio. */
+@NullMarked
+package dev.ringpoll.experiments.peers;
+
+import org.jspecify.annotations.NullMarked;

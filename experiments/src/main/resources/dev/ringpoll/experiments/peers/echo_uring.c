@@ -1,0 +1,236 @@
+/*
+ * An echo server on io_uring: multishot accept into fixed descriptors, multishot receive into a buffer ring, and sends
+ * from those same buffers, submitted once a pass. Arguments: processors, buffers (a power of two), bytes a buffer.
+ */
+#include "server.h"
+
+#include "ring.h"
+
+enum { MAX_CONNECTIONS = 65536, BUFFERS_A_SEND = 16, MAX_QUEUED_BUFFERS = 64 };
+
+enum operation { ACCEPT, RECEIVE, SEND, UNWATCHED };
+
+enum reader {
+    CLOSED,
+    ARMED,      /* a multishot receive is in flight */
+    CANCELLING, /* the same, and it has been told to stop because the client does not read */
+    PAUSED,     /* armed again when the queue has been sent */
+    STARVED,    /* in the line for buffers */
+    ENDED,      /* closed when the queue has been sent */
+};
+
+/* Received buffers wait in a queue, linked through struct buffer, until they have been sent. */
+struct connection {
+    enum reader reader;
+    bool sending, touched, broken;
+    unsigned queued, first, last, first_sent_bytes;
+};
+
+struct buffer {
+    unsigned length, next;
+};
+
+struct message {
+    struct msghdr header;
+    struct iovec parts[BUFFERS_A_SEND];
+};
+
+/* Connections are indexed by their fixed descriptor. */
+struct server {
+    struct ring ring;
+    int listener;
+    struct io_uring_buf_ring *free_ring;
+    unsigned short free_tail;
+    unsigned free_buffers, touched_count, starved_head, starved_tail;
+    char *memory;
+    struct buffer *buffers;
+    struct connection connections[MAX_CONNECTIONS];
+    struct message messages[MAX_CONNECTIONS];
+    unsigned touched[MAX_CONNECTIONS], starved[MAX_CONNECTIONS];
+};
+
+static unsigned buffer_count, buffer_bytes;
+
+static uint64_t tag(enum operation operation, unsigned fd) {
+    return (uint64_t)operation << 32 | fd;
+}
+
+static char *bytes_of(struct server *s, unsigned buffer) {
+    return s->memory + (size_t)buffer * buffer_bytes;
+}
+
+static void release(struct server *s, unsigned buffer) {
+    /* Field by field, since the first entry's last field is the ring's tail. */
+    struct io_uring_buf *entry = &s->free_ring->bufs[s->free_tail++ & (buffer_count - 1)];
+    entry->addr = (uintptr_t)bytes_of(s, buffer);
+    entry->len = buffer_bytes;
+    entry->bid = buffer;
+    s->free_ring->tail = s->free_tail;
+    s->free_buffers++;
+}
+
+static void release_first(struct server *s, struct connection *c) {
+    release(s, c->first);
+    c->first = s->buffers[c->first].next;
+    c->first_sent_bytes = 0;
+    c->queued--;
+}
+
+static void arm_accept(struct server *s) {
+    *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_ACCEPT, .fd = s->listener,
+        .ioprio = IORING_ACCEPT_MULTISHOT, .file_index = IORING_FILE_INDEX_ALLOC, .user_data = tag(ACCEPT, 0)};
+}
+
+static void arm_receive(struct server *s, unsigned fd) {
+    s->connections[fd].reader = ARMED;
+    *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_RECV, .fd = fd, .ioprio = IORING_RECV_MULTISHOT,
+        .flags = IOSQE_FIXED_FILE | IOSQE_BUFFER_SELECT, .user_data = tag(RECEIVE, fd)};
+}
+
+static void send_queue(struct server *s, unsigned fd) {
+    struct connection *c = &s->connections[fd];
+    struct iovec first = {bytes_of(s, c->first) + c->first_sent_bytes, s->buffers[c->first].length - c->first_sent_bytes};
+    struct io_uring_sqe *sqe = ring_next(&s->ring);
+    *sqe = (struct io_uring_sqe){.opcode = IORING_OP_SEND, .fd = fd, .flags = IOSQE_FIXED_FILE,
+        .addr = (uintptr_t)first.iov_base, .len = first.iov_len, .msg_flags = MSG_NOSIGNAL, .user_data = tag(SEND, fd)};
+    c->sending = true;
+    if (c->queued == 1) return;
+
+    struct message *message = &s->messages[fd];
+    unsigned parts = c->queued < BUFFERS_A_SEND ? c->queued : BUFFERS_A_SEND;
+    message->parts[0] = first;
+    for (unsigned i = 1, buffer = c->first; i < parts; i++) {
+        buffer = s->buffers[buffer].next;
+        message->parts[i] = (struct iovec){bytes_of(s, buffer), s->buffers[buffer].length};
+    }
+    message->header = (struct msghdr){.msg_iov = message->parts, .msg_iovlen = parts};
+    sqe->opcode = IORING_OP_SENDMSG;
+    sqe->addr = (uintptr_t)&message->header;
+    sqe->len = 1;
+}
+
+static void touch(struct server *s, unsigned fd) {
+    if (!s->connections[fd].touched) s->touched[s->touched_count++] = fd;
+    s->connections[fd].touched = true;
+}
+
+static void on_accept(struct server *s, struct io_uring_cqe cqe) {
+    if (cqe.res >= 0) {
+        s->connections[cqe.res] = (struct connection){0};
+        arm_receive(s, cqe.res);
+    } else if (cqe.res != -ECONNABORTED) {
+        errno = -cqe.res;
+        die("accept");
+    }
+    if (!(cqe.flags & IORING_CQE_F_MORE)) arm_accept(s);
+}
+
+static void on_receive(struct server *s, unsigned fd, struct io_uring_cqe cqe) {
+    struct connection *c = &s->connections[fd];
+    if (cqe.flags & IORING_CQE_F_BUFFER) {
+        unsigned buffer = cqe.flags >> IORING_CQE_BUFFER_SHIFT;
+        s->free_buffers--;
+        if (cqe.res > 0) {
+            s->buffers[buffer].length = cqe.res;
+            *(c->queued++ ? &s->buffers[c->last].next : &c->first) = buffer;
+            c->last = buffer;
+        } else {
+            release(s, buffer);
+        }
+    }
+    if (cqe.res == -ENOBUFS) {
+        c->reader = STARVED;
+        s->starved[s->starved_tail++ % MAX_CONNECTIONS] = fd;
+    } else if (!(cqe.flags & IORING_CQE_F_MORE)) {
+        c->reader = cqe.res > 0 || cqe.res == -ECANCELED ? PAUSED : ENDED;
+    }
+    touch(s, fd);
+}
+
+static void on_send(struct server *s, unsigned fd, int result) {
+    struct connection *c = &s->connections[fd];
+    c->sending = false;
+    /* What breaks a send also ends the receive, and that closes the connection. */
+    c->broken = result < 0 && result != -EAGAIN;
+    unsigned sent = c->first_sent_bytes + (result > 0 ? result : 0);
+    while (c->queued && sent >= s->buffers[c->first].length) {
+        sent -= s->buffers[c->first].length;
+        release_first(s, c);
+    }
+    c->first_sent_bytes = sent;
+    touch(s, fd);
+}
+
+/* Runs after all of a pass's completions, so that one send covers all that a connection received. */
+static void advance(struct server *s, unsigned fd) {
+    struct connection *c = &s->connections[fd];
+    c->touched = false;
+    while (c->broken && c->queued) release_first(s, c);
+    if (c->sending && c->queued > MAX_QUEUED_BUFFERS && c->reader == ARMED) {
+        c->reader = CANCELLING;
+        *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_ASYNC_CANCEL, .addr = tag(RECEIVE, fd),
+            .user_data = tag(UNWATCHED, fd)};
+    } else if (c->queued) {
+        if (!c->sending) send_queue(s, fd);
+    } else if (c->reader == PAUSED) {
+        arm_receive(s, fd);
+    } else if (c->reader == ENDED) {
+        c->reader = CLOSED;
+        *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_CLOSE, .file_index = fd + 1,
+            .flags = IOSQE_CQE_SKIP_SUCCESS, .user_data = tag(UNWATCHED, fd)};
+    }
+}
+
+static void run_pass(struct server *s) {
+    struct ring *ring = &s->ring;
+    ring_enter(ring, 1);
+    while (*ring->cq_head != *ring->cq_tail) {
+        struct io_uring_cqe cqe = ring->cqes[(*ring->cq_head)++ % CQ_ENTRIES];
+        unsigned fd = (uint32_t)cqe.user_data;
+        switch (cqe.user_data >> 32) {
+        case ACCEPT: on_accept(s, cqe); break;
+        case RECEIVE: on_receive(s, fd, cqe); break;
+        case SEND: on_send(s, fd, cqe.res); break;
+        }
+    }
+    for (unsigned i = 0; i < s->touched_count; i++) advance(s, s->touched[i]);
+    s->touched_count = 0;
+    /* A receive armed on an empty buffer ring would fail again at once. */
+    while (s->free_buffers && s->starved_head != s->starved_tail) {
+        arm_receive(s, s->starved[s->starved_head++ % MAX_CONNECTIONS]);
+    }
+}
+
+static void *serve(void *argument) {
+    struct server *s = allocate(1, sizeof *s);
+    s->listener = (intptr_t)argument;
+    ring_open(&s->ring);
+
+    struct rlimit files;
+    must(getrlimit(RLIMIT_NOFILE, &files), "getrlimit");
+    struct io_uring_rsrc_register table = {
+        .nr = files.rlim_cur < MAX_CONNECTIONS ? files.rlim_cur : MAX_CONNECTIONS, .flags = IORING_RSRC_REGISTER_SPARSE};
+    ring_register(&s->ring, IORING_REGISTER_FILES2, &table, sizeof table);
+
+    s->memory = map((size_t)buffer_count * buffer_bytes, -1, 0);
+    s->buffers = allocate(buffer_count, sizeof *s->buffers);
+    s->free_ring = map(buffer_count * sizeof(struct io_uring_buf), -1, 0);
+    for (unsigned buffer = 0; buffer < buffer_count; buffer++) release(s, buffer);
+    struct io_uring_buf_reg group = {.ring_addr = (uintptr_t)s->free_ring, .ring_entries = buffer_count};
+    ring_register(&s->ring, IORING_REGISTER_PBUF_RING, &group, 1);
+
+    arm_accept(s);
+    report_ready();
+    for (;;) run_pass(s);
+    return NULL;
+}
+
+int main(int argc, char **argv) {
+    if (argc != 4) {
+        fputs("usage: echo_uring PROCESSORS BUFFERS BUFFER_BYTES\n", stderr);
+        return 2;
+    }
+    buffer_count = atoi(argv[2]);
+    buffer_bytes = atoi(argv[3]);
+    return run(atoi(argv[1]), serve);
+}

@@ -1,0 +1,68 @@
+/* What the two C echo servers share: a loopback listener and a thread for each processor. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { BACKLOG = 4096 };
+
+static pthread_barrier_t all_ready;
+
+static _Noreturn void die(const char *what) {
+    fprintf(stderr, "%s: %s\n", what, strerror(errno));
+    _exit(1);
+}
+
+static long must(long result, const char *what) {
+    if (result < 0) die(what);
+    return result;
+}
+
+static void *allocate(size_t count, size_t bytes) {
+    void *memory = calloc(count, bytes);
+    if (!memory) die("calloc");
+    return memory;
+}
+
+/* Each thread calls this once it can serve. */
+static void report_ready(void) {
+    pthread_barrier_wait(&all_ready);
+}
+
+/* The first call picks the port and the others share it. Accepted sockets inherit TCP_NODELAY. */
+static int listen_on(struct sockaddr_in *address) {
+    int on = 1;
+    socklen_t length = sizeof *address;
+    int listener = must(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0), "socket");
+    must(setsockopt(listener, SOL_SOCKET, SO_REUSEPORT, &on, sizeof on), "SO_REUSEPORT");
+    must(setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on), "TCP_NODELAY");
+    must(bind(listener, (struct sockaddr *)address, length), "bind");
+    must(listen(listener, BACKLOG), "listen");
+    must(getsockname(listener, (struct sockaddr *)address, &length), "getsockname");
+    return listener;
+}
+
+/* Gives each thread its listener as the argument. Returns when the input ends, as it does when the parent dies. */
+static int run(int processors, void *(*serve)(void *)) {
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    pthread_barrier_init(&all_ready, NULL, processors + 1);
+    for (int i = 0; i < processors; i++) {
+        pthread_t thread;
+        errno = pthread_create(&thread, NULL, serve, (void *)(intptr_t)listen_on(&address));
+        if (errno) die("pthread_create");
+    }
+    report_ready();
+    printf("listening on 127.0.0.1:%d\n", ntohs(address.sin_port));
+    fflush(stdout);
+    while (getchar() != EOF) {}
+    return 0;
+}

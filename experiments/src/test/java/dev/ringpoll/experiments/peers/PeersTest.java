@@ -1,0 +1,125 @@
+package dev.ringpoll.experiments.peers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.catalog.Profile;
+import dev.ringpoll.experiments.cli.Addresses;
+import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.trial.ProcessBench;
+import dev.ringpoll.experiments.trial.Trial;
+import dev.ringpoll.experiments.trial.Trial.Workload;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class PeersTest {
+    private static final ProcessBench BENCH = new ProcessBench();
+    private static final String MIXED = " connections=32 payload=64 payload-max=512k depth=4 slow-percent=10";
+
+    @AfterEach
+    void noChildIsLeft() {
+        assertThat(ProcessHandle.current().children()).isEmpty();
+    }
+
+    /** The generator checks every byte, so a trial that ends has been echoed correctly. */
+    @ParameterizedTest
+    @CsvSource({
+        "ECHO, backend=netty-epoll" + MIXED + ", Netty 4.2",
+        "ECHO, backend=netty-uring" + MIXED + ", Netty 4.2",
+        "ECHO, backend=netty-uring netty-buffer-ring=false connections=16, Netty 4.2",
+        "ECHO, backend=go" + MIXED + ", go1.",
+        "ECHO, backend=c-epoll processors=2 requests-per-connection=10" + MIXED + ", gcc",
+        "ECHO, backend=c-uring processors=2 requests-per-connection=10" + MIXED + ", gcc",
+        "FILES, backend=go depth=8, go1.",
+        "FILES, backend=fio depth=8, fio-"
+    })
+    void aPeerIsMeasuredAndNamesItsVersion(Workload workload, String settings, String version) throws Exception {
+        Trial trial = trial(workload, settings);
+        requireAvailable(BENCH.check(trial));
+
+        Map<String, Double> metrics = BENCH.measure(trial).metrics();
+
+        assertThat(metrics.get("requests")).isPositive();
+        assertThat(metrics.get("server_cpu_us")).isPositive();
+        assertThat(BENCH.peerVersion(trial).orElseThrow()).contains(version);
+    }
+
+    /** The client reads nothing until its writes block, which forces short sends and an empty buffer ring. */
+    @ParameterizedTest
+    @EnumSource(names = {"GO", "C_EPOLL", "C_URING"})
+    void aNativePeerSurvivesBackPressureAndEndsWithItsInput(Peer peer) throws Exception {
+        requireAvailable(peer.whyUnavailable());
+        byte[] sent = new byte[24 << 20];
+        new Random(7).nextBytes(sent);
+        Process server = new ProcessBuilder(NativePeers.echo(peer, Settings.fromArguments("payload=4k"))).start();
+        try (Socket client = new Socket()) {
+            InetSocketAddress address =
+                    Addresses.parse(server.inputReader().readLine().replace("listening on ", ""));
+            assertThat(address.getAddress().isLoopbackAddress()).isTrue();
+            client.setReceiveBufferSize(64 << 10);
+            client.setSoTimeout(20_000);
+            client.connect(address);
+            var written = new AtomicInteger();
+            var writer = new FutureTask<Void>(() -> {
+                for (int step = 64 << 10; written.get() < sent.length; written.addAndGet(step)) {
+                    client.getOutputStream().write(sent, written.get(), step);
+                }
+                client.shutdownOutput();
+                return null;
+            });
+            Thread.ofPlatform().daemon().start(writer);
+            var seen = new AtomicInteger();
+            await().until(() -> written.get() > 0 && seen.getAndSet(written.get()) == written.get());
+
+            assertThat(Arrays.mismatch(client.getInputStream().readAllBytes(), sent))
+                    .isEqualTo(-1);
+            writer.get();
+            server.getOutputStream().close();
+            assertThat(server.waitFor(20, TimeUnit.SECONDS)).isTrue();
+        } finally {
+            server.destroyForcibly().waitFor();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "ECHO, backend=fio, does not run this workload",
+        "FILES, backend=c-uring, does not run this workload",
+        "PARKED, backend=go, does not run this workload",
+        "ECHO, backend=go work-us=10, --work-us does not apply to go",
+        "FILES, backend=fio processors=2, --processors does not apply to fio",
+        "ECHO, backend=uring netty-buffer-ring=false, applies only to netty-uring"
+    })
+    void whatAPeerWouldIgnoreIsRefused(Workload workload, String settings, String message) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> BENCH.check(trial(workload, settings)))
+                .withMessageContaining(message);
+    }
+
+    private static void requireAvailable(Optional<String> whyNot) {
+        if (Boolean.parseBoolean(System.getenv("CI"))) {
+            assertThat(whyNot).isEmpty();
+        }
+        assumeTrue(whyNot.isEmpty(), () -> whyNot.orElseThrow());
+    }
+
+    private static Trial trial(Workload workload, String settings) {
+        Profile smoke = Profile.SMOKE;
+        return new Trial(
+                workload, Flags.of(settings).values(), smoke.minWarmup(), smoke.maxWarmup(), smoke.window(), 7);
+    }
+}
