@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** Every setting of a server or a load. A trial's keys and the flags of {@code serve} and {@code load} are these. */
 public enum Setting {
     BACKEND(
             oneOf(
+                    Installed.BACKENDS,
                     "auto",
-                    "epoll",
-                    "uring",
                     "jdk",
                     "threads",
                     "netty-epoll",
@@ -27,9 +27,7 @@ public enum Setting {
     HANDOFF(onOrOff(), "Move a stuck processor to a spare carrier (default: true)."),
     EPOLL_PER_PROCESSOR(onOrOff(), "epoll: an instance for each processor."),
     SKIP_EMPTY_READ(onOrOff(), "epoll: skip the read that would only return EAGAIN."),
-    BUFFERS(
-            oneOf("readiness", "caller", "registered", "provided", "multishot", "adaptive"),
-            "uring: who owns the memory while a read waits."),
+    BUFFERS(oneOf(Installed.POLICIES), "uring: who owns the memory while a read waits."),
     SQ_ENTRIES(size(1, 32_768), "uring: submission entries a ring."),
     CQ_ENTRIES(size(1, 65_536), "uring: completion slots a ring."),
     POOL_BUFFERS(size(1, 32_768), "uring: pool buffers a ring."),
@@ -142,6 +140,10 @@ public enum Setting {
 
     private static Values oneOf(String... names) {
         return new Choice(Arrays.asList(names));
+    }
+
+    private static Values oneOf(List<String> names, String... more) {
+        return new Choice(Stream.concat(names.stream(), Stream.of(more)).toList());
     }
 
     private static Values onOrOff() {

@@ -26,7 +26,7 @@ public final class Runtimes {
         switch (ServerRules.backend(settings)) {
             case "epoll" -> runtime.backend(epoll(settings));
             case "uring" -> runtime.backend(uring(settings));
-            default -> runtime.backend("auto");
+            default -> runtime.backend(ServerRules.backend(settings));
         }
         return runtime.start();
     }

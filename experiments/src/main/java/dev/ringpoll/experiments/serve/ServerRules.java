@@ -1,10 +1,10 @@
 package dev.ringpoll.experiments.serve;
 
+import dev.ringpoll.experiments.cli.Installed;
 import dev.ringpoll.experiments.cli.Setting;
 import dev.ringpoll.experiments.cli.Settings;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 
 /** Which server settings go together. One that would have no effect is refused. */
 public final class ServerRules {
@@ -15,7 +15,7 @@ public final class ServerRules {
     }
 
     public static boolean usesRuntime(Settings settings) {
-        return Set.of("auto", "epoll", "uring").contains(backend(settings));
+        return backend(settings).equals("auto") || Installed.BACKENDS.contains(backend(settings));
     }
 
     public static void check(Server.Protocol protocol, Settings settings) {

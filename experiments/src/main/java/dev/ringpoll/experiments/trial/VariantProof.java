@@ -1,13 +1,22 @@
 package dev.ringpoll.experiments.trial;
 
+import dev.ringpoll.Counter;
 import dev.ringpoll.experiments.cli.Setting;
 import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.serve.ServerRules;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
 /** Checks by a server's counters, taken over its whole life, that the variant named is the one that ran. */
 record VariantProof(Settings settings, Map<String, Long> counters) {
+
+    private static final List<String> RECEIVE_COUNTERS = Arrays.stream(Counter.values())
+            .map(counter -> "count_" + counter.name().toLowerCase(Locale.ROOT))
+            .filter(name -> name.endsWith("_receives"))
+            .toList();
 
     void checkEcho() throws TrialFailedException {
         checkBackend();
@@ -28,8 +37,7 @@ record VariantProof(Settings settings, Map<String, Long> counters) {
                 expect(Setting.BACKEND, "count_threads_run", true);
                 expect(Setting.BACKEND, "count_submissions", false);
             }
-            case "auto" -> expect(Setting.BACKEND, "count_threads_run", true);
-            default -> expect(Setting.BACKEND, "count_threads_run", false);
+            default -> expect(Setting.BACKEND, "count_threads_run", ServerRules.usesRuntime(settings));
         }
     }
 
@@ -50,9 +58,11 @@ record VariantProof(Settings settings, Map<String, Long> counters) {
 
     private void checkBuffers() throws TrialFailedException {
         String policy = settings.text(Setting.BUFFERS, "adaptive");
-        if (!policy.equals("adaptive")) {
-            for (String kind : List.of("caller", "registered", "provided", "multishot")) {
-                expect(Setting.BUFFERS, "count_" + kind + "_receives", kind.equals(policy));
+        String own = "count_" + policy.replace('-', '_') + "_receives";
+        // Readiness makes no receive request, and a policy with no counter of its own may make any kind.
+        if (policy.equals("readiness") || RECEIVE_COUNTERS.contains(own)) {
+            for (String counter : RECEIVE_COUNTERS) {
+                expect(Setting.BUFFERS, counter, counter.equals(own));
             }
         }
     }
