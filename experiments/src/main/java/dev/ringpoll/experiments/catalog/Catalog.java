@@ -21,6 +21,7 @@ public final class Catalog {
                         Micro.declare(profile),
                         Peers.declare(profile),
                         Batching.declare(profile),
+                        Gap.declare(profile),
                         Stalls.declare(profile),
                         Sharding.declare(profile, cpus),
                         Deadlines.declare(profile),

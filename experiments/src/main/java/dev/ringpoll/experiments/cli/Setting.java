@@ -61,6 +61,7 @@ public enum Setting {
     APPLICATION(oneOf("httpcore", "tls", "jedis", "pgjdbc"), "The library that an application trial runs."),
     NETTY_BUFFER_RING(onOrOff(), "netty-uring: multishot receive into a buffer ring (default: if the kernel can)."),
     DIRECT(onOrOff(), "Read the file with O_DIRECT."),
+    PROFILE_CPU(onOrOff(), "Sample the server's stacks with perf, and split its CPU time."),
     COUNT_SYSCALLS(onOrOff(), "Count the server's system calls with perf.");
 
     @SuppressWarnings("ImmutableEnumChecker") // Every Values is a record of constants.

@@ -82,11 +82,11 @@ final class ExperimentSection {
         return findings.stages().stream()
                 .filter(stage -> stage.name().equals(stageName))
                 .findFirst()
-                .map(stage -> stage(findings, stage, column.source().anchor(name, stageName)))
+                .map(stage -> stage(column.source(), findings, stage))
                 .orElse(p("This folder has no stage " + stageName + "."));
     }
 
-    private static DomContent stage(Findings findings, Stage stage, String anchor) {
+    private DomContent stage(Source source, Findings findings, Stage stage) {
         var summary = new StageSummary(stage, findings.cells());
         var charts = new Charts(findings.experiment(), stage, findings.cells());
         List<List<Charts.Chart>> byPlot = stage.plots().stream().map(charts::of).toList();
@@ -95,11 +95,13 @@ final class ExperimentSection {
                 ? List.of(byPlot.stream().flatMap(List::stream).toList())
                 : byPlot;
         return div(
-                h3(stage.title()).withId(anchor),
+                h3(stage.title()).withId(source.anchor(name, stage.name())),
                 small(summary.setting()),
                 each(summary.problems(), problem -> p(problem).withClass("problem")),
                 each(summary.rankings(), ranking -> p(ranking)),
                 each(rows, row -> div(each(row, ExperimentSection::chart)).withClass("charts")),
+                new CpuSplit(stage, source.stacksByRun())
+                        .render(findings.cells().of(stage)),
                 scrolling(summary.table()),
                 details(summary("Counters and other measurements, as means over runs"), scrolling(summary.counters())));
     }

@@ -1,18 +1,23 @@
 package dev.ringpoll.experiments.report;
 
 import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.profile.Stacks;
 import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.results.Run;
+import dev.ringpoll.experiments.results.StackLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * One of the folders of a report.
  *
  * @param label tells it from the others; empty if it is the only one
  */
-record Source(int number, String label, Results results, List<Findings> findings) {
+record Source(int number, String label, Results results, List<Findings> findings, Map<Integer, Stacks> stacksByRun) {
 
     static List<Source> of(List<Results> folders) throws IOException {
         var sources = new ArrayList<Source>();
@@ -20,9 +25,19 @@ record Source(int number, String label, Results results, List<Findings> findings
             int number = sources.size() + 1;
             Path name = results.folder().toAbsolutePath().normalize().getFileName();
             String label = folders.size() == 1 ? "" : number + ": " + name;
-            sources.add(new Source(number, label, results, Findings.of(results)));
+            sources.add(new Source(number, label, results, Findings.of(results), stacksOf(results)));
         }
         return sources;
+    }
+
+    private static Map<Integer, Stacks> stacksOf(Results results) throws IOException {
+        var stacks = new HashMap<Integer, Stacks>();
+        for (Run run : results.runs()) {
+            if (run.metrics().containsKey(StackLog.SAMPLES)) {
+                stacks.put(run.number(), StackLog.read(results.folder(), run));
+            }
+        }
+        return stacks;
     }
 
     /** A stage that the run left out has no section, so its link goes to the experiment. */

@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.results;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ringpoll.experiments.profile.Stacks;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -108,6 +109,11 @@ public final class ResultFolder implements Closeable {
         save();
     }
 
+    /** Stores the stacks of the run that is appended next. */
+    public void putStacks(int run, Stacks stacks) throws IOException {
+        replace(StackLog.file(folder, run), stacks.compress(StackLog.MAX_BYTES));
+    }
+
     /** Stores a run, with its logs. */
     public void append(Run run, List<Histogram> latencyIntervals, @Nullable String jmhJson) throws IOException {
         var metrics = new TreeMap<String, Double>();
@@ -142,12 +148,16 @@ public final class ResultFolder implements Closeable {
 
     /** Replaces a file in one step, once the new contents are on disk. */
     public static void replace(Path file, String text) throws IOException {
+        replace(file, text.getBytes(UTF_8));
+    }
+
+    private static void replace(Path file, byte[] contents) throws IOException {
         Path temporary = file.resolveSibling(
                 "." + file.getFileName() + "." + ProcessHandle.current().pid());
         Files.createDirectories(temporary.toAbsolutePath().getParent());
         // A stream, since Ctrl-C interrupts this thread and that would close a channel in mid-write.
         try (var out = new FileOutputStream(temporary.toFile())) {
-            out.write(text.getBytes(UTF_8));
+            out.write(contents);
             out.getFD().sync();
             Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {

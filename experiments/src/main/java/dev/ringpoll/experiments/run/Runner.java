@@ -108,6 +108,9 @@ final class Runner {
                 settings,
                 note,
                 measurement.metrics());
+        if (measurement.stacks() != null) {
+            folder.putStacks(run.number(), measurement.stacks());
+        }
         folder.append(run, measurement.latencyIntervals(), measurement.jmhJson());
     }
 }

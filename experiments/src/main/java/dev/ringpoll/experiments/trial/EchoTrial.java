@@ -9,11 +9,14 @@ import dev.ringpoll.experiments.host.SyscallCounter;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.load.Phase;
+import dev.ringpoll.experiments.profile.CpuProfiler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An echo server under load. The window opens and closes with nothing in flight, so clocks and counters are read while
@@ -45,16 +48,27 @@ final class EchoTrial {
     }
 
     Measurement measure() throws IOException, TrialFailedException, InterruptedException {
-        try (ChildProcess child = new ChildProcess(cpus.server(), server.command())) {
+        boolean profiling = settings.isOn(Setting.PROFILE_CPU).orElse(false);
+        List<String> command = profiling ? CpuProfiler.profilable(server.command()) : server.command();
+        try (ChildProcess child = new ChildProcess(cpus.server(), command);
+                CpuProfiler profiler = profiling ? new CpuProfiler(child.probe().pid()) : null) {
             try {
                 InetSocketAddress address = Addresses.parse(child.await(ServerProcess.LISTENING));
                 // The first report loads classes and wakes the JIT, which must happen before the warm-up.
                 server.counters(child);
                 try (LoadGenerator generator =
                         LoadGenerator.connect(address, load, conditions(trial, settings, cpus))) {
-                    Phase window = warmAndMeasure(child, generator);
+                    Phase window = warmAndMeasure(child, generator, profiler);
                     measureMemory(child, generator, address.getPort());
-                    return metrics.toMeasurement(window.latencyIntervals());
+                    Measurement measurement = metrics.toMeasurement(window.latencyIntervals());
+                    if (profiler == null) {
+                        return measurement;
+                    }
+                    // A JVM writes the names of its compiled methods as it exits.
+                    if (!child.endsWellWithoutInput()) {
+                        throw new IOException("the server did not exit in good order, so its frames have no names");
+                    }
+                    return measurement.with(profiler.stacks());
                 }
             } catch (IOException e) {
                 throw child.explain(e);
@@ -76,7 +90,7 @@ final class EchoTrial {
                 length -> generator.run(length).requests(), uneven ? Steadiness::isJitQuiet : Steadiness::isSteady);
     }
 
-    private Phase warmAndMeasure(ChildProcess child, LoadGenerator generator)
+    private Phase warmAndMeasure(ChildProcess child, LoadGenerator generator, @Nullable CpuProfiler profiler)
             throws IOException, TrialFailedException, InterruptedException {
         ProcessProbe process = child.probe();
         Warmup warmup = new Warmup(trial, process);
@@ -87,7 +101,13 @@ final class EchoTrial {
         Map<String, Long> before = server.counters(child);
         Phase window;
         try (SyscallCounter syscalls = tracing ? SyscallCounter.attach(process.pid()) : null) {
+            if (profiler != null) {
+                profiler.start(cpus.generator());
+            }
             window = measureWindow(process, generator, warmup, steady);
+            if (profiler != null) {
+                profiler.stop();
+            }
             if (syscalls != null) {
                 metrics.putRatio("syscalls_per_request", syscalls.finish(), window.requests());
             }

@@ -10,6 +10,7 @@ import dev.ringpoll.experiments.host.SyscallCounter;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.peers.Peer;
+import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.serve.Runtimes;
 import dev.ringpoll.experiments.serve.Server;
 import dev.ringpoll.experiments.serve.ServerRules;
@@ -36,6 +37,7 @@ final class Preflight {
                 trial.workload() == Trial.Workload.FILES ? EnumSet.copyOf(OF_RUNTIME) : Setting.ofServer();
         switch (trial.workload()) {
             case ECHO -> {
+                allowed.add(Setting.PROFILE_CPU);
                 allowed.addAll(Setting.ofLoad());
                 allowed.addAll(Set.of(Setting.COUNT_SYSCALLS, Setting.NETTY_BUFFER_RING));
             }
@@ -98,6 +100,9 @@ final class Preflight {
         }
         if (trial.workload() == Trial.Workload.APPLICATION) {
             why = why.or(ApplicationTrial.applicationOf(settings)::whyUnavailable);
+        }
+        if (settings.isOn(Setting.PROFILE_CPU).orElse(false)) {
+            why = why.or(() -> once("perf record", CpuProfiler::whyUnavailable));
         }
         if (settings.isOn(Setting.COUNT_SYSCALLS).orElse(false)) {
             why = why.or(() -> once("perf", SyscallCounter::whyUnavailable));

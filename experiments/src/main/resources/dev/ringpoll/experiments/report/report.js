@@ -119,3 +119,15 @@ for (const element of document.querySelectorAll("[data-chart]")) {
   drawing.setOption({ ...option, animation: false, tooltip: { confine: true, formatter, textStyle: { fontSize: 12 } } });
   new ResizeObserver(() => drawing.resize()).observe(element);
 }
+
+for (const flame of document.querySelectorAll(".flame")) {
+  // A touch screen shows no titles, so the frame's is repeated above the graph.
+  flame.addEventListener("pointerover", ({ target }) => {
+    if (target.title) flame.querySelector(".readout").textContent = target.title;
+  });
+  flame.addEventListener("click", ({ target }) => {
+    if (!target.title) return;
+    flame.querySelectorAll(".zoomed").forEach(box => box.classList.remove("zoomed"));
+    for (let box = target.parentElement; box !== flame; box = box.parentElement) box.classList.add("zoomed");
+  });
+}

@@ -12,27 +12,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 class CatalogTest {
     @Test
     void quickStaysInsideItsBudgets() {
-        Map<String, Integer> budgets = Map.of(
-                "stalls",
-                36,
-                "sharding",
-                24,
-                "deadlines",
-                30,
-                "files",
-                36,
-                "peers",
-                170,
-                "applications",
-                60,
-                "parked",
-                16,
-                "batching",
-                50,
-                "sizing",
-                130,
-                "defaults",
-                110);
+        Map<String, Integer> budgets = Map.ofEntries(
+                Map.entry("stalls", 36),
+                Map.entry("sharding", 24),
+                Map.entry("deadlines", 30),
+                Map.entry("files", 36),
+                Map.entry("peers", 170),
+                Map.entry("applications", 60),
+                Map.entry("parked", 16),
+                Map.entry("batching", 50),
+                Map.entry("gap", 45),
+                Map.entry("sizing", 130),
+                Map.entry("defaults", 110));
         int byDefault = 0;
         for (Experiment experiment : Catalog.all(Profile.QUICK, 2)) {
             if (Catalog.DEFAULT_NAMES.contains(experiment.name())) {

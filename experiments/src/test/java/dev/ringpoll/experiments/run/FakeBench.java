@@ -1,6 +1,8 @@
 package dev.ringpoll.experiments.run;
 
 import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.profile.Stacks;
+import dev.ringpoll.experiments.results.StackLog;
 import dev.ringpoll.experiments.trial.Bench;
 import dev.ringpoll.experiments.trial.Measurement;
 import dev.ringpoll.experiments.trial.Trial;
@@ -85,6 +87,11 @@ public final class FakeBench implements Bench {
             metrics.put("p99_us", latency.getValueAtPercentile(99) / 1000.0);
         }
         String jmh = trial.workload() == Trial.Workload.MICRO ? "[{\"jvm\":\"/opt/java\",\"mode\":\"avgt\"}]" : null;
+        if (trial.settings().containsKey("profile-cpu")) {
+            var stacks = new Stacks(new TreeMap<>(Map.of("main;el0_svc_[k]", 3L, "main;<img src=\"x\">", 1L)));
+            metrics.put(StackLog.SAMPLES, 4.0);
+            return new Measurement(metrics, intervals, jmh, stacks);
+        }
         return new Measurement(metrics, intervals, jmh);
     }
 }

@@ -10,6 +10,7 @@ import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.ProcessProbe;
 import dev.ringpoll.experiments.host.SyscallCounter;
+import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.trial.Trial.Workload;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,6 +75,23 @@ class ProcessBenchTest {
         assumeTrue(SyscallCounter.whyUnavailable().isEmpty());
         Measurement measurement = measure(Workload.ECHO, "backend=threads connections=4 count-syscalls=true");
         assertThat(measurement.metrics().get("syscalls_per_request")).isBetween(1.99, 3.0);
+    }
+
+    @Test
+    void aProfileNamesJavaAndKernelFramesAndLeavesNoPerfMap() throws Exception {
+        assumeTrue(CpuProfiler.whyUnavailable().isEmpty());
+        FutureTask<Measurement> trial = new FutureTask<>(() -> BENCH.measure(
+                trial(Workload.ECHO, "backend=threads connections=50 profile-cpu=true", Duration.ofMillis(500))));
+        Thread.ofPlatform().start(trial);
+        long pid = childWithThreads(50).pid();
+        Measurement measurement = trial.get();
+
+        assertThat(measurement.stacks().samplesByStack().keySet())
+                .anyMatch(stack -> stack.contains("SocketDispatcher.write0") && stack.contains("tcp_sendmsg"))
+                .noneMatch(stack -> stack.contains("/tmp") || stack.contains("/usr"));
+        assertThat(measurement.metrics().get("kernel_us"))
+                .isStrictlyBetween(0.0, measurement.metrics().get("server_cpu_us"));
+        assertThat(Path.of("/tmp/perf-" + pid + ".map")).doesNotExist();
     }
 
     @Test

@@ -1,0 +1,55 @@
+package dev.ringpoll.experiments.catalog;
+
+import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
+import static dev.ringpoll.experiments.catalog.Claim.*;
+import static dev.ringpoll.experiments.catalog.Contestant.*;
+import static dev.ringpoll.experiments.catalog.Metric.*;
+
+import java.util.List;
+
+/** Shows where CPU time goes, then tests one explanation: the lead comes from saved system calls. */
+final class Gap {
+    /** A read that finds nothing, a read and a write: what epoll pays for a request. */
+    private static final Contestant THREE_CALLS = URING.variant("uring-3-calls", "buffers=readiness writes=direct");
+
+    private static final Contestant ONE_CALL = URING.variant("uring-1-call", "writes=direct");
+
+    private Gap() {}
+
+    static Experiment declare(Profile profile) {
+        Stage split = Stage.echo("split", "Where the CPU goes, profiled apart since sampling costs CPU")
+                .contestants(JDK, EPOLL, EPOLL_BEST, URING)
+                .contestants(Peers.ECHO)
+                .points(HEADLINE + " profile-cpu=true")
+                .columns(SERVER_CPU_US, KERNEL_US, KERNEL_ENTRY_US, KERNEL_POLLER_US, KERNEL_SWITCH_US)
+                .moreColumns(DOWNCALL_US, SCHEDULER_US, COPY_US, OTHER_USER_US)
+                .plots()
+                .repeated(profile.pick(1, 1, 3));
+        Stage test = Stage.echo("test", "System calls taken away one at a time, on both interfaces")
+                .contestants(EPOLL, EPOLL_BEST, THREE_CALLS, ONE_CALL, URING)
+                .twin(URING)
+                .points(HEADLINE)
+                .repeated(profile.headline());
+        return new Experiment(
+                "gap",
+                "In C the two interfaces nearly tie; where does io_uring's lead on the JVM come from?",
+                List.of(split, test),
+                List.of(
+                        Claim.of(
+                                "Made to pay epoll's three system calls a request, io_uring has no lead",
+                                OURS,
+                                COST_MARGIN,
+                                test.ratio(SERVER_CPU_US, THREE_CALLS, EPOLL).atLeast(1 / (1 + COST_MARGIN))),
+                        Claim.of(
+                                "On epoll, two system calls a request cost less CPU than three",
+                                OURS,
+                                COST_MARGIN,
+                                test.ratio(SERVER_CPU_US, EPOLL_BEST, EPOLL).lower()),
+                        Claim.of(
+                                "On io_uring, almost no system calls cost less CPU than one a request",
+                                OURS,
+                                COST_MARGIN,
+                                test.ratio(SERVER_CPU_US, URING, ONE_CALL).lower())),
+                List.of());
+    }
+}

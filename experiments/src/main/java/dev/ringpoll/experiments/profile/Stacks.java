@@ -1,0 +1,110 @@
+package dev.ringpoll.experiments.profile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ringpoll.experiments.catalog.Metric;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
+
+/**
+ * Folded stacks, as flame graph tools read them.
+ *
+ * @param samplesByStack a stack is its frames from the outermost inwards, joined by semicolons
+ */
+public record Stacks(SortedMap<String, Long> samplesByStack) {
+    /** Ends the name of a kernel frame. */
+    public static final String KERNEL = "_[k]";
+
+    private static final Pattern LINE = Pattern.compile("(.+) (\\d{1,12})");
+
+    public static Stacks parse(String folded) throws IOException {
+        var samples = new TreeMap<String, Long>();
+        for (String line : folded.lines().toList()) {
+            Matcher fields = LINE.matcher(line);
+            if (!fields.matches()) {
+                throw new IOException("a line does not end in a count of samples");
+            }
+            samples.merge(fields.group(1), Long.valueOf(fields.group(2)), Long::sum);
+        }
+        return new Stacks(samples);
+    }
+
+    public static Stacks decompress(InputStream gzip) throws IOException {
+        try (var text = new GZIPInputStream(gzip)) {
+            return parse(new String(text.readAllBytes(), UTF_8));
+        }
+    }
+
+    public static List<String> frames(String stack) {
+        return List.of(stack.split(";", -1));
+    }
+
+    public long samples() {
+        return samplesByStack.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** Shares out a request's CPU time in proportion to the samples, by column name. */
+    public Map<String, Double> split(double cpuMicros) {
+        var micros = new TreeMap<String, Double>();
+        micros.put(Metric.KERNEL_US.column(), 0.0);
+        for (Part part : Part.values()) {
+            micros.put(part.metric().column(), 0.0);
+        }
+        double microsPerSample = cpuMicros / samples();
+        samplesByStack.forEach((stack, samples) -> {
+            Part part = Classifier.partOf(frames(stack));
+            micros.merge(part.metric().column(), samples * microsPerSample, Double::sum);
+            if (part.isKernel()) {
+                micros.merge(Metric.KERNEL_US.column(), samples * microsPerSample, Double::sum);
+            }
+        });
+        return micros;
+    }
+
+    /** Gzipped text, with the rarest frames counted to their callers as far as it takes to fit. No sample is lost. */
+    public byte[] compress(int maxBytes) throws IOException {
+        byte[] gzip = gzip();
+        for (long least = 2; gzip.length > maxBytes && least <= samples(); least *= 2) {
+            gzip = withoutFramesUnder(least).gzip();
+        }
+        return gzip;
+    }
+
+    private Stacks withoutFramesUnder(long leastSamples) {
+        var inclusive = new HashMap<String, Long>();
+        samplesByStack.forEach((stack, samples) -> {
+            for (int end = stack.length(); end > 0; end = stack.lastIndexOf(';', end - 1)) {
+                inclusive.merge(stack.substring(0, end), samples, Long::sum);
+            }
+        });
+        var trimmed = new TreeMap<String, Long>();
+        samplesByStack.forEach((stack, samples) -> {
+            int end = stack.length();
+            while (end > 0 && inclusive.getOrDefault(stack.substring(0, end), 0L) < leastSamples) {
+                end = stack.lastIndexOf(';', end - 1);
+            }
+            trimmed.merge(end > 0 ? stack.substring(0, end) : "[rare]", samples, Long::sum);
+        });
+        return new Stacks(trimmed);
+    }
+
+    private byte[] gzip() throws IOException {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new GZIPOutputStream(bytes)) {
+            for (var entry : samplesByStack.entrySet()) {
+                out.write((entry.getKey() + " " + entry.getValue() + "\n").getBytes(UTF_8));
+            }
+        }
+        return bytes.toByteArray();
+    }
+}
