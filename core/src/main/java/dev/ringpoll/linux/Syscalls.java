@@ -35,6 +35,8 @@ public final class Syscalls {
     private static MethodHandle critical = apart("criticalCall");
     private static MethodHandle criticalOnArray = apart("criticalArrayCall");
 
+    private static MethodHandle criticalOnSlice = apart("criticalSliceCall");
+
     private Syscalls() {}
 
     /** A call that may block. */
@@ -62,7 +64,9 @@ public final class Syscalls {
     /** A call that cannot block, on part of an array. */
     public static long fast(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6) {
         try {
-            return (long) criticalOnArray.invokeExact(number, a1, array, offset, a3, a4, a5, a6);
+            return offset == 0
+                    ? (long) criticalOnArray.invokeExact(number, a1, array, a3, a4, a5, a6)
+                    : (long) criticalOnSlice.invokeExact(number, a1, array, offset, a3, a4, a5, a6);
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -103,7 +107,15 @@ public final class Syscalls {
         return decode((long) CRITICAL.invokeExact(state, (long) number, a1, a2, a3, a4, a5, a6), state);
     }
 
-    static long criticalArrayCall(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6)
+    static long criticalArrayCall(int number, long a1, byte[] array, long a3, long a4, long a5, long a6)
+            throws Throwable {
+        MemorySegment state = callState();
+        MemorySegment buffer = MemorySegment.ofArray(array);
+        return decode((long) CRITICAL_ON_HEAP.invokeExact(state, (long) number, a1, buffer, a3, a4, a5, a6), state);
+    }
+
+    /** Whether the compiler inlines the slicing depends on what else the program has sliced, so this one may allocate. */
+    static long criticalSliceCall(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6)
             throws Throwable {
         MemorySegment state = callState();
         MemorySegment buffer = MemorySegment.ofArray(array).asSlice(offset);
