@@ -57,6 +57,8 @@ public enum Setting {
     REQUESTS_PER_CONNECTION(count(1, Integer.MAX_VALUE), "Reconnect after this many (default: never)."),
     SKEW_PERCENT(count(0, 100), "Share of requests that go to a tenth of the connections (default: no skew)."),
     SLOW_PERCENT(count(0, 100), "Share of active connections that read late and in pieces (default: 0)."),
+    GENERATOR_SLEEPS(
+            onOrOff(), "Sleep while waiting for answers, so that a server on this machine pays to wake the generator."),
 
     APPLICATION(oneOf("httpcore", "tls", "jedis", "pgjdbc"), "The library that an application trial runs."),
     NETTY_BUFFER_RING(onOrOff(), "netty-uring: multishot receive into a buffer ring (default: if the kernel can)."),
@@ -79,7 +81,7 @@ public enum Setting {
     }
 
     public static Set<Setting> ofLoad() {
-        return EnumSet.range(CONNECTIONS, SLOW_PERCENT);
+        return EnumSet.range(CONNECTIONS, GENERATOR_SLEEPS);
     }
 
     public String key() {

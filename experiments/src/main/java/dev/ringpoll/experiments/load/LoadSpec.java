@@ -20,7 +20,8 @@ public record LoadSpec(
         int burst,
         int depth,
         long requestsPerConnection,
-        int skewPercent) {
+        int skewPercent,
+        boolean sleeps) {
 
     public static LoadSpec of(Settings settings) {
         int connections = settings.number(Setting.CONNECTIONS, 64);
@@ -45,7 +46,8 @@ public record LoadSpec(
                 settings.number(Setting.REQUESTS_PER_CONNECTION)
                         .map(Long::valueOf)
                         .orElse(Long.MAX_VALUE),
-                settings.number(Setting.SKEW_PERCENT, -1));
+                settings.number(Setting.SKEW_PERCENT, -1),
+                settings.isOn(Setting.GENERATOR_SLEEPS).orElse(true));
     }
 
     public boolean isOpenLoop() {
@@ -65,7 +67,8 @@ public record LoadSpec(
                 burst,
                 depth,
                 requestsPerConnection,
-                skewPercent);
+                skewPercent,
+                sleeps);
     }
 
     private static int split(int total, int index, int parts) {

@@ -200,6 +200,9 @@ final class Worker implements AutoCloseable {
     }
 
     private long sleepNanos(long endNanos) {
+        if (!spec.sleeps()) {
+            return 0;
+        }
         long nanos = Math.min(LONGEST_SLEEP_NANOS, endNanos - nowNanos);
         if (mode == Mode.PACED) {
             nanos = Math.min(nanos, pacer.nanosUntilDue() - spinNanos);

@@ -17,6 +17,9 @@ final class Warmup {
     /** Priming leaves the rest of the time to the real load. */
     private static final double PRIMING_SHARE = 0.7;
 
+    /** Under heavy steal, a warm-up goes on for up to this many times its usual limit. */
+    private static final int PATIENCE_WITH_STEAL = 3;
+
     private final Trial trial;
     private final ProcessProbe process;
     private final List<Path> compilerThreads;
@@ -58,15 +61,21 @@ final class Warmup {
     private boolean driveUntil(Driver driver, Predicate<Steadiness> goal, long leastNanos, long mostNanos)
             throws IOException, InterruptedException {
         Steadiness steadiness = new Steadiness();
+        StealWatch steal = new StealWatch();
         boolean done;
+        boolean stolen;
         do {
             long cpuNanos = process.cpuNanos();
             long jitNanos = jitNanos();
             long served = driver.drive(SLICE);
             requests += served;
             steadiness.add(served, process.cpuNanos() - cpuNanos, jitNanos() - jitNanos);
-            done = goal.test(steadiness) && requests >= REQUESTS_TO_COMPILE && elapsedNanos() >= leastNanos;
-        } while (!done && elapsedNanos() < mostNanos);
+            stolen = steal.wasHeavySinceLastLook();
+            if (stolen) {
+                steal.spreadCpus();
+            }
+            done = !stolen && goal.test(steadiness) && requests >= REQUESTS_TO_COMPILE && elapsedNanos() >= leastNanos;
+        } while (!done && elapsedNanos() < (stolen ? PATIENCE_WITH_STEAL : 1) * mostNanos);
         return goal.test(steadiness);
     }
 }

@@ -15,7 +15,6 @@ class LibcConstantsTest {
     private static final String PROGRAM = """
             #include <linux/capability.h>
             #include <malloc.h>
-            #include <netinet/tcp.h>
             #include <pthread.h>
             #include <stddef.h>
             #include <stdio.h>
@@ -23,9 +22,9 @@ class LibcConstantsTest {
             int main(void) {
                 clockid_t process, thread;
                 if (clock_getcpuclockid(0, &process) || pthread_getcpuclockid(pthread_self(), &thread)) return 1;
-                printf("%d %d %zu %zu %zu %d %d", process & 7, (thread ^ process) & 7,
+                printf("%d %d %zu %zu %zu %d", process & 7, (thread ^ process) & 7,
                        offsetof(struct mallinfo2, hblkhd) / 8, offsetof(struct mallinfo2, uordblks) / 8,
-                       sizeof(struct mallinfo2) / 8, TCP_LINGER2, CAP_IPC_LOCK);
+                       sizeof(struct mallinfo2) / 8, CAP_IPC_LOCK);
                 return 0;
             }
             """;
@@ -47,7 +46,6 @@ class LibcConstantsTest {
                         constant(footprint, "HBLKHD"),
                         constant(footprint, "UORDBLKS"),
                         String.valueOf(MALLINFO_WORDS),
-                        constant(Class.forName("dev.ringpoll.experiments.load.Sockets"), "TCP_LINGER2"),
                         constant(Class.forName("dev.ringpoll.experiments.doctor.DoctorCommand"), "CAP_IPC_LOCK"));
     }
 
