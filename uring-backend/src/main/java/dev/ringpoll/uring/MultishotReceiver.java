@@ -35,6 +35,9 @@ class MultishotReceiver extends Operation implements Receiver {
     /** The reader's. */
     private int strayReads;
 
+    /** Passes to the ring and back with the operation. */
+    private boolean armedBefore;
+
     MultishotReceiver(UringEndpoint endpoint, ReadAhead.Bound bound) {
         this.endpoint = endpoint;
         this.side = endpoint.in;
@@ -103,7 +106,9 @@ class MultishotReceiver extends Operation implements Receiver {
         ring.fill(sqe, IORING_OP_RECV, endpoint, 0, 0);
         Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
         Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);
-        Sqe.setByteLimit(sqe, bound.bytes());
+        // A short first request lets a new connection settle on the ring of the processor that it ends up on.
+        Sqe.setByteLimit(sqe, armedBefore ? bound.bytes() : bound.bytes() / bound.buffers());
+        armedBefore = true;
         return true;
     }
 

@@ -32,8 +32,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProvidedBuffers extends ReceiveBuffers {
     private static final int SMALLEST_STOCK = 32;
-    /** Small, because the buffers that stay in stock after a burst are scattered, and each keeps its slab. */
-    private static final int SLAB_BYTES = 64 << 10;
+    /** One buffer of the usual size, because the buffers that stay in stock after a burst are scattered, and each keeps its slab. */
+    private static final int SLAB_BYTES = 16 << 10;
 
     private static final long ENTRY_BYTES = IO_URING_BUF.byteSize();
     private static final long ADDRESS = Abi.offset(IO_URING_BUF, "addr");

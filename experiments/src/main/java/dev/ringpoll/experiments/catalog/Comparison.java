@@ -13,7 +13,8 @@ public record Comparison(Quantity quantity, Expect expect, double limit) {
     }
 
     public Comparison {
-        if ((expect == Expect.LOWER || expect == Expect.HIGHER) && quantity.form() != Quantity.Form.RATIO) {
+        boolean relative = quantity.form() == Quantity.Form.RATIO || quantity.form() == Quantity.Form.GROWTH;
+        if ((expect == Expect.LOWER || expect == Expect.HIGHER) && !relative) {
             throw new IllegalArgumentException("a margin is relative, so lower and higher need a ratio");
         }
     }

@@ -7,12 +7,15 @@ import static dev.ringpoll.experiments.catalog.Metric.*;
 
 import java.util.List;
 
-/** Shows where CPU time goes, then tests one explanation: the lead comes from saved system calls. */
+/** Shows where CPU time goes, then tests two explanations: saved system calls, and wake-ups of the generator. */
 final class Gap {
     /** A read that finds nothing, a read and a write: what epoll pays for a request. */
     private static final Contestant THREE_CALLS = URING.variant("uring-3-calls", "buffers=readiness writes=direct");
 
     private static final Contestant ONE_CALL = URING.variant("uring-1-call", "writes=direct");
+
+    private static final String SLEEPING = HEADLINE + " generator-sleeps=true";
+    private static final String POLLING = HEADLINE + " generator-sleeps=false";
 
     private Gap() {}
 
@@ -30,10 +33,15 @@ final class Gap {
                 .twin(URING)
                 .points(HEADLINE)
                 .repeated(profile.headline());
+        Stage waking = Stage.echo("waking", "With and without a generator that the server has to wake")
+                .contestants(JDK, EPOLL, URING)
+                .points(SLEEPING, POLLING)
+                .repeated(profile.pick(0, 5, 12));
+
         return new Experiment(
                 "gap",
                 "In C the two interfaces nearly tie; where does io_uring's lead on the JVM come from?",
-                List.of(split, test),
+                List.of(split, test, waking),
                 List.of(
                         Claim.of(
                                 "Made to pay epoll's three system calls a request, io_uring has no lead",
@@ -49,7 +57,21 @@ final class Gap {
                                 "On io_uring, almost no system calls cost less CPU than one a request",
                                 OURS,
                                 COST_MARGIN,
-                                test.ratio(SERVER_CPU_US, URING, ONE_CALL).lower())),
+                                test.ratio(SERVER_CPU_US, URING, ONE_CALL).lower()),
+                        Claim.of(
+                                "Part of io_uring's lead over epoll is the cost of waking a generator that has outrun the server",
+                                OURS,
+                                COST_MARGIN,
+                                waking.growth(SERVER_CPU_US, EPOLL, URING)
+                                        .between(POLLING, SLEEPING)
+                                        .lower()),
+                        Claim.of(
+                                "The same goes for its lead over the JDK's sockets",
+                                OURS,
+                                COST_MARGIN,
+                                waking.growth(SERVER_CPU_US, JDK, URING)
+                                        .between(POLLING, SLEEPING)
+                                        .lower())),
                 List.of());
     }
 }

@@ -58,7 +58,8 @@ public enum Setting {
     SKEW_PERCENT(count(0, 100), "Share of requests that go to a tenth of the connections (default: no skew)."),
     SLOW_PERCENT(count(0, 100), "Share of active connections that read late and in pieces (default: 0)."),
     GENERATOR_SLEEPS(
-            onOrOff(), "Sleep while waiting for answers, so that a server on this machine pays to wake the generator."),
+            onOrOff(),
+            "Sleep while waiting for answers, so that a server on this machine pays to wake the generator (default: true)."),
 
     APPLICATION(oneOf("httpcore", "tls", "jedis", "pgjdbc"), "The library that an application trial runs."),
     NETTY_BUFFER_RING(onOrOff(), "netty-uring: multishot receive into a buffer ring (default: if the kernel can)."),

@@ -8,6 +8,7 @@ import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.trial.Bench;
+import dev.ringpoll.experiments.trial.Measurement;
 import dev.ringpoll.experiments.trial.ProcessBench;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -114,7 +115,7 @@ public final class RunCommand implements Callable<Integer> {
                 commandWithoutPaths(),
                 chosen,
                 seed != null ? seed : ThreadLocalRandom.current().nextInt(1_000_000_000),
-                Runner.STEAL_LIMIT_PERCENT,
+                Measurement.STEAL_LIMIT_PERCENT,
                 0,
                 entries);
         requireSomethingToRun(entries);

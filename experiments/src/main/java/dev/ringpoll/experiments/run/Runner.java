@@ -16,7 +16,6 @@ import java.util.TreeMap;
 
 /** Measures the empty slots of one experiment, and stores each run as it ends. */
 final class Runner {
-    static final double STEAL_LIMIT_PERCENT = 3;
 
     private static final int MAX_REPEATS_A_SLOT = 2;
 
@@ -27,6 +26,8 @@ final class Runner {
     private static final Duration SIGNAL_GRACE = Duration.ofMillis(100);
 
     private static final Measurement NOTHING = new Measurement(new TreeMap<>(), List.of(), null);
+
+    private static final String STOLEN_WINDOW = "too much steal time, so the same server was measured again";
 
     private final Bench bench;
     private final ResultFolder folder;
@@ -79,6 +80,9 @@ final class Runner {
         Trial trial = slot.trial(settings, manifest.profile(), manifest.seed());
         for (int repeats = 0; ; repeats++) {
             Measurement measurement = bench.measure(trial);
+            for (Measurement window : measurement.stolen()) {
+                store(slot, settings, Run.Status.REPEATED, STOLEN_WINDOW, window);
+            }
             boolean stolen = measurement.metrics().getOrDefault("steal_percent", 0.0) > manifest.stealLimitPercent();
             if (!stolen || repeats == MAX_REPEATS_A_SLOT || repeatsLeft() <= 0) {
                 store(slot, settings, Run.Status.OK, bench.peerVersion(trial).orElse(""), measurement);
@@ -91,6 +95,7 @@ final class Runner {
     private long repeatsLeft() {
         long used = folder.results().runs().stream()
                 .filter(run -> run.experiment().equals(entry.name()) && run.status() == Run.Status.REPEATED)
+                .filter(run -> !run.note().equals(STOLEN_WINDOW))
                 .count();
         return Math.ceilDiv(entry.declaration().trials(), TRIALS_A_REPEAT) - used;
     }

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +28,17 @@ final class EchoTrial {
     private static final Duration QUEUE_SAMPLING = Duration.ofMillis(20);
     private static final int PRIMING_IN_FLIGHT = 32;
 
+    private static final int MAX_STOLEN_WINDOWS = 3;
+
     private final Trial trial;
     private final Settings settings;
     private final LoadSpec load;
     private final CpuPlan cpus;
     private final ServerProcess server;
-    private final Metrics metrics = new Metrics();
+    private final List<Measurement> stolen = new ArrayList<>();
+
+    /** The current window's. */
+    private Metrics metrics = new Metrics();
 
     EchoTrial(Trial trial, Settings settings, CpuPlan cpus, ServerProcess server) {
         this.trial = trial;
@@ -62,7 +68,7 @@ final class EchoTrial {
                     measureMemory(child, generator, address.getPort());
                     Measurement measurement = metrics.toMeasurement(window.latencyIntervals());
                     if (profiler == null) {
-                        return measurement;
+                        return measurement.after(stolen);
                     }
                     // A JVM writes the names of its compiled methods as it exits.
                     if (!child.endsWellWithoutInput()) {
@@ -92,11 +98,29 @@ final class EchoTrial {
 
     private Phase warmAndMeasure(ChildProcess child, LoadGenerator generator, @Nullable CpuProfiler profiler)
             throws IOException, TrialFailedException, InterruptedException {
-        ProcessProbe process = child.probe();
-        Warmup warmup = new Warmup(trial, process);
+        Warmup warmup = new Warmup(trial, child.probe());
         boolean steady = warm(warmup, generator);
-        metrics.put("warmup_seconds", warmup.elapsedNanos() / 1e9);
+        long warmupNanos = warmup.elapsedNanos();
+        while (true) {
+            metrics.put("warmup_seconds", warmupNanos / 1e9);
+            Phase window = measureCounted(child, generator, profiler, warmup, steady);
+            Measurement taken = metrics.toMeasurement(window.latencyIntervals());
+            // Another window on the warm server costs a third of a new trial. A profiler records only once.
+            if (taken.metrics().getOrDefault("steal_percent", 0.0) <= Measurement.STEAL_LIMIT_PERCENT
+                    || stolen.size() == MAX_STOLEN_WINDOWS
+                    || profiler != null) {
+                return window;
+            }
+            stolen.add(taken);
+            metrics = new Metrics();
+            new StealWatch().spreadCpus();
+        }
+    }
 
+    private Phase measureCounted(
+            ChildProcess child, LoadGenerator generator, @Nullable CpuProfiler profiler, Warmup warmup, boolean steady)
+            throws IOException, TrialFailedException, InterruptedException {
+        ProcessProbe process = child.probe();
         boolean tracing = settings.isOn(Setting.COUNT_SYSCALLS).orElse(false);
         Map<String, Long> before = server.counters(child);
         Phase window;

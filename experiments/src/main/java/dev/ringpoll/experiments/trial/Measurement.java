@@ -16,15 +16,32 @@ import org.jspecify.annotations.Nullable;
  * @param latencyIntervals consecutive interval histograms in nanoseconds; empty where latency has no meaning
  * @param jmhJson JMH's own output, for a micro trial
  * @param stacks what the server was sampled in, for a profiled trial
+ * @param stolen earlier windows on the same server, which were set aside for their steal time
  */
 public record Measurement(
         SortedMap<String, Double> metrics,
         List<Histogram> latencyIntervals,
         @Nullable String jmhJson,
-        @Nullable Stacks stacks) {
+        @Nullable Stacks stacks,
+        List<Measurement> stolen) {
+
+    /** A window with more steal time than this is measured again. */
+    public static final double STEAL_LIMIT_PERCENT = 3;
+
+    public Measurement(
+            SortedMap<String, Double> metrics,
+            List<Histogram> latencyIntervals,
+            @Nullable String jmhJson,
+            @Nullable Stacks stacks) {
+        this(metrics, latencyIntervals, jmhJson, stacks, List.of());
+    }
 
     public Measurement(SortedMap<String, Double> metrics, List<Histogram> latencyIntervals, @Nullable String jmhJson) {
         this(metrics, latencyIntervals, jmhJson, null);
+    }
+
+    Measurement after(List<Measurement> setAside) {
+        return new Measurement(metrics, latencyIntervals, jmhJson, stacks, setAside);
     }
 
     /** Adds a profile of the window, and the split of the server's CPU time that follows from it. */

@@ -20,6 +20,9 @@ final class ParkedTrial {
 
     private static final Duration SETTLING = Duration.ofMillis(50);
 
+    /** Greeting the connections is a burst. A pool is trimmed every second, and takes three trims to give one back. */
+    private static final Duration POOL_SHRINKING = Duration.ofMillis(3200);
+
     private final Trial trial;
     private final Settings settings;
     private final CpuPlan cpus;
@@ -41,7 +44,8 @@ final class ParkedTrial {
         try (ChildProcess child = new ChildProcess(cpus.server(), server.command())) {
             try {
                 InetSocketAddress address = Addresses.parse(child.await(ServerProcess.LISTENING));
-                server.memory(child);
+                // Pools grow in the warm-up and shrink after it, so their baseline comes before.
+                long nativeAtStart = Metrics.nativeBytes(server.memory(child));
                 Warmup warmup = new Warmup(trial, child.probe());
                 try (LoadGenerator generator = LoadGenerator.connect(address, WARMING, conditions)) {
                     metrics.putFlag(
@@ -50,9 +54,11 @@ final class ParkedTrial {
                 }
                 Footprint empty = footprint(child);
                 try (LoadGenerator generator = LoadGenerator.connect(address, parked, conditions)) {
-                    Footprint full = footprint(child);
                     measureIdle(child.probe(), warmup);
-                    putGrowth(empty, full, parked.connections());
+                    if (Metrics.get(server.counters(child), "count_pool_bytes") > 0) {
+                        Thread.sleep(POOL_SHRINKING);
+                    }
+                    putGrowth(empty, footprint(child), nativeAtStart, parked.connections());
                     // The figures mean nothing unless every connection still answers.
                     generator.run(Duration.ofMillis(1));
                     new VariantProof(settings, server.counters(child)).checkEcho();
@@ -89,7 +95,7 @@ final class ParkedTrial {
         metrics.putCount("kernel_workers", process.kernelWorkers());
     }
 
-    private void putGrowth(Footprint empty, Footprint full, int connections) {
+    private void putGrowth(Footprint empty, Footprint full, long nativeAtStart, int connections) {
         long stackBytes = full.stackBytes - empty.stackBytes;
         metrics.putCount("rss_bytes", full.rssBytes);
         metrics.putRatio("rss_bytes_per_connection", full.rssBytes - empty.rssBytes, connections);
@@ -97,7 +103,7 @@ final class ParkedTrial {
         metrics.putMemory(full.memory);
         if (!full.memory.isEmpty()) {
             long heapBytes = Metrics.heapBytes(full.memory) - Metrics.heapBytes(empty.memory);
-            long nativeBytes = Metrics.nativeBytes(full.memory) - Metrics.nativeBytes(empty.memory);
+            long nativeBytes = Metrics.nativeBytes(full.memory) - nativeAtStart;
             metrics.putRatio("heap_bytes_per_connection", heapBytes, connections);
             metrics.putRatio("native_bytes_per_connection", nativeBytes, connections);
             metrics.putRatio("bytes_per_connection", heapBytes + nativeBytes + stackBytes, connections);

@@ -65,7 +65,8 @@ final class Preflight {
         }
         ServerRules.check(Server.Protocol.ECHO, settings);
         int largest = LoadSpec.of(settings).maxPayloadBytes();
-        return settings.withDefault(Setting.READ_BUFFER, Math.clamp(largest, 4096, 64 << 10));
+        return settings.withDefault(
+                Setting.READ_BUFFER, Math.clamp((long) largest * settings.number(Setting.DEPTH, 1), 4096, 64 << 10));
     }
 
     private static void checkPeer(Peer peer, Trial.Workload workload, Settings settings) {

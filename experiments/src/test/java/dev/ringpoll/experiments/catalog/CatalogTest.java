@@ -21,7 +21,7 @@ class CatalogTest {
                 Map.entry("applications", 60),
                 Map.entry("parked", 16),
                 Map.entry("batching", 50),
-                Map.entry("gap", 45),
+                Map.entry("gap", 70),
                 Map.entry("sizing", 130),
                 Map.entry("defaults", 110));
         int byDefault = 0;

@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
+import dev.ringpoll.experiments.trial.Bench;
+import dev.ringpoll.experiments.trial.Measurement;
 import dev.ringpoll.experiments.trial.Trial;
 import dev.ringpoll.experiments.trial.TrialFailedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -202,6 +206,30 @@ class RunCommandTest {
         assertThat(bench.measured.get(1)).isEqualTo(bench.measured.get(0));
         assertThat(Results.read(folder).runs().getFirst().status()).isEqualTo(Run.Status.REPEATED);
         assertThat(run.out()).contains("1 repeated for steal").doesNotContain(" 777 ");
+    }
+
+    @Test
+    void windowsThatTheBenchSetAsideAreKeptAndLeftOutOfTheFigures() throws IOException {
+        var fake = new FakeBench();
+        var stolen =
+                new Measurement(new TreeMap<>(Map.of("steal_percent", 30.0, "server_cpu_us", 777.0)), List.of(), null);
+        Bench bench = new Bench() {
+            @Override
+            public Optional<String> check(Trial trial) {
+                return fake.check(trial);
+            }
+
+            @Override
+            public Measurement measure(Trial trial) throws TrialFailedException, InterruptedException {
+                Measurement kept = fake.measure(trial);
+                return new Measurement(kept.metrics(), kept.latencyIntervals(), null, null, List.of(stolen));
+            }
+        };
+
+        assertThat(Invocation.run(bench, folder, "deadlines --profile smoke").out())
+                .contains("1 repeated for steal")
+                .doesNotContain(" 777 ");
+        assertThat(Results.read(folder).runs()).hasSize(2 * fake.measured.size());
     }
 
     @Test
