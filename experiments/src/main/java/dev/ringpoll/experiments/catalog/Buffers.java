@@ -59,8 +59,15 @@ final class Buffers {
                 List.of(ownership, latency, payloads, idle, otherApis),
                 List.of(
                         Claim.refutedBy(
-                                "A blocking read maps only to polling: a receive through the ring cannot match it",
+                                "A blocking read maps only to polling: receives that the ring completes cannot match it",
                                 THREAD_2024,
+                                COST_MARGIN,
+                                ownership
+                                        .ratio(SERVER_CPU_US, MULTISHOT, READINESS)
+                                        .atMost(1 + COST_MARGIN)),
+                        Claim.refutedBy(
+                                "Without reading ahead, one receive request for each read cannot match polling",
+                                OURS,
                                 COST_MARGIN,
                                 ownership
                                         .ratio(SERVER_CPU_US, CALLER, READINESS)

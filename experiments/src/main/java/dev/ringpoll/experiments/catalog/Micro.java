@@ -18,9 +18,12 @@ final class Micro {
         Stage parkingUring = stage("parking-uring", "A read that parks and a write, against a bare park: io_uring")
                 .contestants(ECHO_URING, PARK_URING)
                 .contestants(profile.pick(List.of(), List.of(PARK_URING.twin())))
-                .repeated(profile.pick(1, 2, 10));
-        Stage parkingEpoll = stage("parking-epoll", "The same on epoll, and a park on the JDK's scheduler")
-                .contestants(ECHO_EPOLL, PARK_EPOLL, benchmark("jdk-park", "ParkBench.jdkPark"))
+                .repeated(profile.primary());
+        Stage parkingEpoll = stage("parking-epoll", "The same on epoll")
+                .contestants(ECHO_EPOLL, PARK_EPOLL)
+                .repeated(profile.pick(0, 3, 10));
+        Stage jdkPark = stage("jdk-park", "A park on the JDK's scheduler")
+                .contestants(benchmark("jdk-park", "ParkBench.jdkPark"))
                 .repeated(profile.pick(0, 1, 10));
         Stage calls = stage("calls", "Calls on a descriptor")
                 .contestants(Stream.of("epoll", "uring")
@@ -50,7 +53,7 @@ final class Micro {
         return new Experiment(
                 "micro",
                 "What does each step cost?",
-                List.of(parkingUring, parkingEpoll, calls, pool, downcalls, batches),
+                List.of(parkingUring, parkingEpoll, jdkPark, calls, pool, downcalls, batches),
                 List.of(),
                 List.of(
                         allocatesNoMore("uring", parkingUring, ECHO_URING, PARK_URING),

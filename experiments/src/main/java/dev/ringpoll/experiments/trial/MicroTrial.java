@@ -35,7 +35,7 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 /** One JMH benchmark in one pinned fork. */
 final class MicroTrial {
     private static final String PACKAGE = "dev.ringpoll.experiments.micro.";
-    private static final int ITERATIONS = 2;
+    private static final int ITERATIONS = 3;
     /** Tells our forks from any other child of this JVM. */
     private static final String FORK_MARK = "-Dringpoll.fork=jmh";
 
@@ -84,7 +84,8 @@ final class MicroTrial {
         metrics.put("ns_per_op", result.getPrimaryResult().getScore());
         Result<?> allocated = result.getSecondaryResults().get("gc.alloc.rate.norm");
         if (allocated != null) {
-            metrics.put("allocated_bytes_per_op", allocated.getScore());
+            // The median, since JMH charges the benchmark's tear-down to the last iteration.
+            metrics.put("allocated_bytes_per_op", allocated.getStatistics().getPercentile(50));
         }
         ByteArrayOutputStream json = new ByteArrayOutputStream();
         ResultFormatFactory.getInstance(ResultFormatType.JSON, new PrintStream(json, true, UTF_8))

@@ -1,6 +1,7 @@
 package dev.ringpoll.experiments.trial;
 
 import dev.ringpoll.experiments.cli.Addresses;
+import dev.ringpoll.experiments.cli.Setting;
 import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.host.ProcessProbe;
@@ -22,6 +23,8 @@ final class ParkedTrial {
 
     /** Greeting the connections is a burst. A pool is trimmed every second, and takes three trims to give one back. */
     private static final Duration POOL_SHRINKING = Duration.ofMillis(3200);
+
+    private static final Duration SPARE_CARRIERS_ENDING = Duration.ofSeconds(11);
 
     private final Trial trial;
     private final Settings settings;
@@ -58,6 +61,7 @@ final class ParkedTrial {
                     if (Metrics.get(server.counters(child), "count_pool_bytes") > 0) {
                         Thread.sleep(POOL_SHRINKING);
                     }
+                    countThreads(child);
                     putGrowth(empty, footprint(child), nativeAtStart, parked.connections());
                     // The figures mean nothing unless every connection still answers.
                     generator.run(Duration.ofMillis(1));
@@ -91,8 +95,18 @@ final class ParkedTrial {
         metrics.put("seconds", (end.atNanos() - start.atNanos()) / 1e9);
         metrics.putRatio("idle_cpu_percent", 100 * cpuNanos, end.atNanos() - start.atNanos());
         metrics.put("steal_percent", end.stealPercentSince(start));
-        metrics.putCount("threads", process.threads());
-        metrics.putCount("kernel_workers", process.kernelWorkers());
+    }
+
+    /** On one CPU the burst of new connections can cause a handoff. Its spare carrier is not a cost of waiting. */
+    private void countThreads(ChildProcess child) throws IOException, InterruptedException {
+        long giveUpNanos = System.nanoTime() + SPARE_CARRIERS_ENDING.toNanos();
+        while (Metrics.get(server.counters(child), "count_carriers") > settings.number(Setting.PROCESSORS, 1)
+                && System.nanoTime() - giveUpNanos < 0) {
+            Thread.sleep(SETTLING);
+        }
+        Thread.sleep(SETTLING);
+        metrics.putCount("threads", child.probe().threads());
+        metrics.putCount("kernel_workers", child.probe().kernelWorkers());
     }
 
     private void putGrowth(Footprint empty, Footprint full, long nativeAtStart, int connections) {
