@@ -1,0 +1,34 @@
+package dev.ringpoll.experiments.results;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.experiments.run.FakeBench;
+import dev.ringpoll.experiments.run.Invocation;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The stored runs are a folder of format version 1, which every later build must go on reading. */
+class EvidenceTest {
+    private static final Path EVIDENCE = Path.of("..", "evidence");
+
+    @Test
+    void theStoredRunsOpenWholeAndUnchanged(@TempDir Path scratch) throws IOException {
+        Results results = Results.read(EVIDENCE);
+        assertThat(results.warnings()).isEmpty();
+        assertThat(results.runs()).hasSize(results.manifest().runs());
+
+        Invocation report = Invocation.report(EVIDENCE, "--out", scratch.resolve("report.html"));
+        assertThat(report.status()).as(report.err()).isZero();
+        assertThat(report.out()).contains("== backends", "== sizing").doesNotContain("unfinished", "FAILED");
+    }
+
+    @Test
+    void adviceRestsOnThemByDefault() {
+        assertThat(Invocation.of(new FakeBench(), "advise", "--connections", "1k")
+                        .out())
+                .contains("--sq-entries", "the folder evidence")
+                .doesNotContain("Outside");
+    }
+}
