@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 public enum Setting {
     BACKEND(
             oneOf(
-                    Installed.BACKENDS,
-                    "auto",
+                    Stream.concat(Stream.of("auto"), Installed.BACKENDS.stream())
+                            .toList(),
                     "jdk",
                     "threads",
                     "netty-epoll",
