@@ -78,7 +78,7 @@ public enum Counter {
     BLOCKING_CALLS,
     /** Gauge: bytes mapped for buffers. Pages that were never touched take no memory. */
     POOL_BYTES,
-    /** Gauge: bytes of buffers held by calls, leases and the kernel. */
+    /** Gauge: bytes of buffers held by calls, read-aheads and leases. A buffer ring's empty stock is not in use. */
     POOL_BYTES_IN_USE,
     /** Gauge: bytes mapped for queues shared with the kernel. */
     RING_BYTES;

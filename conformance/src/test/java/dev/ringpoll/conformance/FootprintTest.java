@@ -48,8 +48,10 @@ class FootprintTest {
             long mapped = rig.count(Counter.POOL_BYTES) + rig.count(Counter.RING_BYTES);
             long inUse = rig.count(Counter.POOL_BYTES_IN_USE);
             idleAfterOneMessage(rig, 4000);
-            assertThat(rig.count(Counter.POOL_BYTES) + rig.count(Counter.RING_BYTES))
-                    .isLessThanOrEqualTo(mapped);
+            // A ring that restocks before a reader has released its buffer maps one more, until the pool is trimmed.
+            Wait.until(
+                    "no more is mapped than for 400 connections",
+                    () -> rig.count(Counter.POOL_BYTES) + rig.count(Counter.RING_BYTES) <= mapped);
             assertThat(rig.count(Counter.POOL_BYTES_IN_USE)).isLessThanOrEqualTo(inUse);
         }
     }

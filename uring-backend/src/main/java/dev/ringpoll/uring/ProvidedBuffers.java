@@ -145,12 +145,18 @@ final class ProvidedBuffers extends ReceiveBuffers {
     }
 
     @Override
+    long bytesInUse() {
+        return Math.max(0, pool.bytesInUse() - (long) stocked * bufferBytes);
+    }
+
+    @Override
     long ringBytes() {
         return entries * ENTRY_BYTES;
     }
 
     @Override
     void close(Queues queues) {
+        stocked = 0;
         // A kernel thread that polls the ring may still have a drain to run, which must find no buffer.
         try (Arena arena = Arena.ofConfined()) {
             queues.register(

@@ -43,6 +43,11 @@ abstract class ReceiveBuffers {
 
     abstract void trim(Ring ring);
 
+    /** What calls, read-aheads and leases hold. Any thread may ask; the answer is exact while the ring is idle. */
+    long bytesInUse() {
+        return pool.bytesInUse();
+    }
+
     /** The size of the queue that is shared with the kernel, if there is one. */
     long ringBytes() {
         return 0;

@@ -63,7 +63,7 @@ final class UringDriver implements Driver {
         return all.stream()
                 .mapToLong(ring -> switch (gauge) {
                     case POOL_BYTES -> ring.buffers.pool.allocatedBytes();
-                    case POOL_BYTES_IN_USE -> ring.buffers.pool.bytesInUse();
+                    case POOL_BYTES_IN_USE -> ring.buffers.bytesInUse();
                     case RING_BYTES -> closed ? 0 : ring.queues.mappedBytes() + ring.buffers.ringBytes();
                     default -> 0;
                 })
