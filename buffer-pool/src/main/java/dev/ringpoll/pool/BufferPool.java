@@ -26,6 +26,7 @@ public final class BufferPool implements AutoCloseable {
     private final Set<Slab> slabs = new ConcurrentSkipListSet<>(Comparator.comparingLong(slab -> slab.id));
 
     private final AtomicLong pooledBytes = new AtomicLong();
+    /** Set by whoever closes the pool. {@link Buffer#release} explains the ordering. */
     private volatile boolean closed;
 
     private BufferPool(Builder builder) {
@@ -51,10 +52,6 @@ public final class BufferPool implements AutoCloseable {
         slab.buffers[0].markInUse(trackLeaks);
         slabs.add(slab);
         return slab.buffers[0];
-    }
-
-    public int largestClassBytes() {
-        return classBytes[classBytes.length - 1];
     }
 
     /** The memory that counts against the limit. */
@@ -112,7 +109,7 @@ public final class BufferPool implements AutoCloseable {
             }
         }
         throw new IllegalArgumentException(
-                "no buffer holds " + bytes + " bytes: the largest size class is " + largestClassBytes());
+                "no buffer holds " + bytes + " bytes: the largest size class is " + classBytes[classBytes.length - 1]);
     }
 
     @Nullable
@@ -130,6 +127,9 @@ public final class BufferPool implements AutoCloseable {
             // The system's limit is met like our own: the caller does without.
             pooledBytes.addAndGet(-bytes);
             return null;
+        } catch (RuntimeException | Error e) {
+            pooledBytes.addAndGet(-bytes);
+            throw e;
         }
     }
 

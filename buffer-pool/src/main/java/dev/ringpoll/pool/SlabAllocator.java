@@ -16,7 +16,7 @@ public interface SlabAllocator {
     };
 
     /**
-     * Allocates a slab.
+     * Allocates a slab of exactly {@code bytes}: the pool keeps its accounts by the size of the memory.
      *
      * @throws OutOfMemoryError if the system has no memory for it
      */

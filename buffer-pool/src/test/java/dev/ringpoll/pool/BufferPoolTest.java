@@ -180,6 +180,18 @@ class BufferPoolTest {
     }
 
     @Test
+    void anAllocatorThatThrowsUsesUpNoneOfTheLimit() {
+        RuntimeException failure = new IllegalStateException("the allocator's arena is closed");
+        try (BufferPool pool = small().allocator(bytes -> {
+                    throw failure;
+                })
+                .build()) {
+            assertThatThrownBy(() -> pool.newCache().acquire(1)).isSameAs(failure);
+            assertThat(pool.pooledBytes()).isZero();
+        }
+    }
+
+    @Test
     void aLeakReportNamesWhoAcquired() {
         try (BufferPool pool = small().trackLeaks(true).build()) {
             Buffer leaked = pool.newCache().acquire(64);
