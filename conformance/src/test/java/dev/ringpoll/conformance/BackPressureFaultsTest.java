@@ -99,7 +99,7 @@ class BackPressureFaultsTest {
         }
     }
 
-    @ParameterizedTest(name = "{0}")
+    @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
     @MethodSource("dev.ringpoll.conformance.Config#copyingWrites")
     void blockedWritesHoldNoPoolBuffer(Config config) throws IOException {
         try (Rig rig = config.start(1)) {

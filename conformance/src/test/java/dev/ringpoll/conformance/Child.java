@@ -19,22 +19,28 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** A class's main method in a JVM of its own, which fails by throwing. */
-final class Child {
+public final class Child {
     /** Locked memory is counted per user and given back late, so each child gets a user of its own. */
     private static final AtomicInteger NEXT_UID = new AtomicInteger(new Random().nextInt(50_000, 60_000));
 
     private static Path jars;
 
     private final List<String> wrappers = new ArrayList<>();
+    private final List<String> properties = new ArrayList<>();
     private final List<String> mainAndArguments = new ArrayList<>();
 
     private Child() {}
 
-    static Child of(Class<?> main, String... arguments) {
+    public static Child of(Class<?> main, String... arguments) {
         Child child = new Child();
         child.mainAndArguments.add(main.getName());
         child.mainAndArguments.addAll(List.of(arguments));
         return child;
+    }
+
+    public Child property(String name, Object value) {
+        properties.add("-D" + name + "=" + value);
+        return this;
     }
 
     /** Runs under one of prlimit's limits, and not as root, who is exempt from some. */
@@ -48,7 +54,7 @@ final class Child {
     }
 
     /** Returns what it printed. */
-    String succeeds() throws IOException, InterruptedException {
+    public String succeeds() throws IOException, InterruptedException {
         Path folder = jars();
         List<String> command = new ArrayList<>(wrappers);
         command.addAll(List.of(
@@ -61,6 +67,7 @@ final class Child {
                 "-D" + Wait.PROPERTY + "=" + Wait.PATIENCE.toSeconds(),
                 "-cp",
                 folder + "/*"));
+        command.addAll(properties);
         command.addAll(mainAndArguments);
         Path log = Files.createTempFile(folder, "child", ".log");
         Process process = new ProcessBuilder(command)

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 class DeadlineTest extends Contract {
@@ -79,31 +80,24 @@ class DeadlineTest extends Contract {
     }
 
     @Test
-    void movingOrClearingOneKeepsABlockedReadWaiting() {
+    void movingOrClearingOneKeepsABlockedReadWaiting() throws Exception {
         for (Instant later : Arrays.asList(Wait.inMillis(3_600_000), null)) {
-            // On a busy machine the first deadline may pass before it is moved; that attempt proves nothing.
-            long[] millis = {10};
-            Wait.until("an attempt moves the deadline in time", () -> {
-                Link link = rig.link();
-                Task<Integer> read = rig.blockedRead(link.fd());
-                millis[0] *= 2;
-                Instant first = Wait.inMillis(millis[0]);
-                link.fd().setReadDeadline(first);
-                Thread.sleep(2);
-                link.fd().setReadDeadline(later);
-                if (Instant.now().isAfter(first.minusMillis(1))) {
-                    return false;
-                }
-                Thread.sleep(Duration.between(Instant.now(), first.plusMillis(5)));
-                Bytes.send(link.peer(), 0, 1);
-                assertThat(read.get()).isOne();
-                return true;
-            });
+            MovedDeadline moved = moveUnderABlockedRead(_ -> later);
+            Wait.until("the first deadline has passed", () -> Instant.now().isAfter(moved.first.plusMillis(5)));
+            Bytes.send(moved.link.peer(), 0, 1);
+            assertThat(moved.read.get()).isOne();
         }
     }
 
     @Test
-    void aDeadlineMovedLaterFiresAtItsNewTime() throws IOException {
+    void aDeadlineMovedLaterFiresAtItsNewTime() throws Exception {
+        MovedDeadline moved = moveUnderABlockedRead(first -> first.plusMillis(20));
+        assertThat(moved.read.failure()).isInstanceOf(SocketTimeoutException.class);
+        assertThat(Instant.now()).isAfterOrEqualTo(moved.first.plusMillis(20));
+    }
+
+    @Test
+    void aDeadlineSetAfterAnExpiredOneFiresAtItsOwnTime() throws IOException {
         Link link = rig.link();
         link.fd().setReadDeadline(Wait.inMillis(2));
         assertThatThrownBy(() -> link.fd().read(new byte[1])).isInstanceOf(SocketTimeoutException.class);
@@ -147,4 +141,22 @@ class DeadlineTest extends Contract {
         listener.setDeadline(null);
         new Link(listener.accept(), peer).exchange();
     }
+
+    /** On a busy machine the first deadline may pass before it is moved. That proves nothing, so it tries again. */
+    private MovedDeadline moveUnderABlockedRead(UnaryOperator<Instant> move) throws IOException, InterruptedException {
+        for (long millis = 20; ; millis *= 2) {
+            Link link = rig.link();
+            Task<Integer> read = rig.blockedRead(link.fd());
+            Instant first = Wait.inMillis(millis);
+            link.fd().setReadDeadline(first);
+            // The reader wakes to arm a timer for the first deadline, which no caller can observe.
+            Thread.sleep(2);
+            link.fd().setReadDeadline(move.apply(first));
+            if (Instant.now().isBefore(first.minusMillis(1))) {
+                return new MovedDeadline(link, read, first);
+            }
+        }
+    }
+
+    private record MovedDeadline(Link link, Task<Integer> read, Instant first) {}
 }

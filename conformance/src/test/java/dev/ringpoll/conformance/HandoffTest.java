@@ -155,8 +155,7 @@ class HandoffTest {
         }
     }
 
-    @ParameterizedTest(name = "{0}")
-    @MethodSource("dev.ringpoll.conformance.Config#handingOff")
+    @EveryStealableConfig
     void closingTheRuntimeDoesNotWaitForAThreadThatHoldsItsCarrier(Config config) throws IOException {
         try (Rig rig = config.start(1)) {
             Link link = rig.link();

@@ -174,9 +174,9 @@ final class Limited {
         IoRuntime io = config.builder().processors(1).start();
         FD listener = io.listen(Rig.ANY_PORT);
         Thread acceptor = new Task<>(io.threadFactory(), listener::accept).thread;
-        while (LockSupport.getBlocker(acceptor) == null || io.stats().get(Counter.SLEEPS) == 0) {
-            LockSupport.parkNanos(1_000_000);
-        }
+        Wait.until(
+                "the accept is parked and the processor has slept",
+                () -> LockSupport.getBlocker(acceptor) != null && io.stats().get(Counter.SLEEPS) > 0);
         System.out.println(((InetSocketAddress) listener.localAddress()).getPort());
         io.close();
         Runtime.getRuntime().halt(0);

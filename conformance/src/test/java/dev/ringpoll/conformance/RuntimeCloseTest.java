@@ -32,6 +32,7 @@ class RuntimeCloseTest extends Contract {
                 rig.call(listener::accept).blocked(),
                 rig.call(() -> datagrams.receive(ByteBuffer.allocate(1))).blocked());
         io.close();
+        // A thread of the closed runtime must still be able to park and resume.
         Thread.sleep(1);
         calls.forEach(call -> assertThat(call.failure()).isInstanceOf(ClosedChannelException.class));
         assertThat(List.of(link.fd(), listener, datagrams, pipe.source(), pipe.sink(), file))

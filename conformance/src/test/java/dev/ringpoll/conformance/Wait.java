@@ -7,13 +7,13 @@ import java.util.function.LongSupplier;
 import org.awaitility.Awaitility;
 
 /** Waiting for observed state. {@code -Dringpoll.patience=5} gives up after five seconds instead of forty. */
-final class Wait {
+public final class Wait {
     static final String PROPERTY = "ringpoll.patience";
-    static final Duration PATIENCE = Duration.ofSeconds(Long.getLong(PROPERTY, 40));
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong(PROPERTY, 40));
 
     private Wait() {}
 
-    static void until(String what, Callable<Boolean> condition) {
+    public static void until(String what, Callable<Boolean> condition) {
         Awaitility.await(what)
                 .pollInSameThread()
                 .dontCatchUncaughtExceptions()

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(Stack.class)
 class BlockedCallsTest extends SocketFixture {
-    enum Wait {
+    enum Operation {
         READ,
         WRITE,
         ACCEPT,
@@ -33,9 +33,9 @@ class BlockedCallsTest extends SocketFixture {
 
     @ParameterizedTest
     @EnumSource
-    void closeFailsTheCall(Wait wait) throws Exception {
+    void closeFailsTheCall(Operation operation) throws Exception {
         for (ThreadFactory threads : List.of(virtual, PLATFORM)) {
-            Waiting waiting = prepare(wait);
+            Waiting waiting = prepare(operation);
             Running<?> running = blocked(threads, waiting.call);
             waiting.socket.close();
 
@@ -45,8 +45,8 @@ class BlockedCallsTest extends SocketFixture {
 
     @ParameterizedTest
     @EnumSource
-    void interruptOfAVirtualThreadClosesTheSocketAndIsKept(Wait wait) throws Exception {
-        Waiting waiting = prepare(wait);
+    void interruptOfAVirtualThreadClosesTheSocketAndIsKept(Operation operation) throws Exception {
+        Waiting waiting = prepare(operation);
         Running<Boolean> running = blocked(virtual, () -> {
             assertThatThrownBy(waiting.call::call)
                     .isExactlyInstanceOf(SocketException.class)
@@ -96,12 +96,12 @@ class BlockedCallsTest extends SocketFixture {
         assertThat(running.result()).isEqualTo("hitrue");
     }
 
-    private Waiting prepare(Wait wait) throws IOException {
-        if (wait == Wait.ACCEPT) {
+    private Waiting prepare(Operation operation) throws IOException {
+        if (operation == Operation.ACCEPT) {
             ServerSocket listener = listener();
             return new Waiting(listener, listener::isClosed, listener::accept);
         }
-        if (wait == Wait.CONNECT) {
+        if (operation == Operation.CONNECT) {
             InetSocketAddress unanswered = unansweredAddress();
             Socket socket = unconnected();
             return new Waiting(socket, socket::isClosed, () -> {
@@ -110,7 +110,8 @@ class BlockedCallsTest extends SocketFixture {
             });
         }
         Socket socket = pair().socket();
-        Callable<?> call = wait == Wait.READ ? () -> socket.getInputStream().read() : () -> writeForever(socket);
+        Callable<?> call =
+                operation == Operation.READ ? () -> socket.getInputStream().read() : () -> writeForever(socket);
         return new Waiting(socket, socket::isClosed, call);
     }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.sun.management.ThreadMXBean;
 import dev.ringpoll.Counter;
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.conformance.Child;
+import dev.ringpoll.conformance.Wait;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -14,11 +16,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -33,34 +31,17 @@ class FreshJvmTest {
         "ipv4, uring",
         "allocation, epoll"
     })
-    void inAChildJvm(String scenario, String backend, @TempDir Path folder) throws Exception {
+    void inAChildJvm(String scenario, String backend) throws Exception {
         Stack.valueOf(backend.toUpperCase(Locale.ROOT)).start().close();
-        Path log = folder.resolve("log");
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                        "--enable-native-access=ALL-UNNAMED",
-                        "-Djava.net.preferIPv4Stack=" + scenario.equals("ipv4"),
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Child.class.getName(),
-                        scenario,
-                        backend)
-                .redirectErrorStream(true)
-                .redirectOutput(log.toFile())
-                .start();
-        try {
-            assertThat(child.waitFor(60, TimeUnit.SECONDS)).isTrue();
-            assertThat(child.exitValue()).as(Files.readString(log)).isZero();
-        } finally {
-            child.destroyForcibly();
-        }
+        Child.of(Scenarios.class, scenario, backend)
+                .property("java.net.preferIPv4Stack", scenario.equals("ipv4"))
+                .succeeds();
     }
 
-    static final class Child {
+    static final class Scenarios {
         private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
 
-        private Child() {}
+        private Scenarios() {}
 
         public static void main(String[] arguments) throws Exception {
             try (IoRuntime first = start(arguments[1]);
@@ -131,7 +112,7 @@ class FreshJvmTest {
                 socket.setTcpNoDelay(true);
                 InputStream in = socket.getInputStream();
                 OutputStream out = socket.getOutputStream();
-                SocketFixture.until(() -> {
+                Wait.until("a pass allocates less than a byte a call", () -> {
                     peer.getOutputStream().write(batch);
                     long before = threads.getCurrentThreadAllocatedBytes();
                     for (int i = 0; i < batch.length; i++) {

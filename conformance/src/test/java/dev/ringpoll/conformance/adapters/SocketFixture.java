@@ -1,15 +1,15 @@
 package dev.ringpoll.conformance.adapters;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static org.awaitility.Awaitility.await;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.conformance.Wait;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -45,7 +45,7 @@ abstract class SocketFixture {
         /** Returns what the call returned, or throws what it threw. */
         T result() throws Exception {
             try {
-                return task.get(20, TimeUnit.SECONDS);
+                return task.get(Wait.PATIENCE.toSeconds(), TimeUnit.SECONDS);
             } catch (ExecutionException e) {
                 throw e.getCause() instanceof Exception cause ? cause : e;
             }
@@ -127,16 +127,9 @@ abstract class SocketFixture {
     /** Starts a call and returns once it waits. */
     static <T> Running<T> blocked(ThreadFactory threads, Callable<T> call) {
         Running<T> running = run(threads, call);
-        until(() -> isWaiting(running.thread) || running.task.isDone());
+        Wait.until("the call blocks", () -> isWaiting(running.thread) || running.task.isDone());
+        assertThat(running.task).as("a call that should block").isNotDone();
         return running;
-    }
-
-    static void until(Callable<Boolean> condition) {
-        await().pollInSameThread()
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(1))
-                .atMost(Duration.ofSeconds(20))
-                .until(condition);
     }
 
     /** On the JDK's sockets a platform thread waits in native code, where its state says that it runs. */

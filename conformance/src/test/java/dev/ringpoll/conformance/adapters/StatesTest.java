@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ringpoll.conformance.Wait;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -155,7 +156,7 @@ class StatesTest extends SocketFixture {
                 .result();
         Running<Integer> end = run(PLATFORM, closing(listener.accept()).getInputStream()::read);
 
-        until(() -> {
+        Wait.until("the abandoned socket is closed", () -> {
             System.gc();
             return end.task().isDone();
         });

@@ -3,6 +3,7 @@ package dev.ringpoll.conformance.adapters;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ringpoll.conformance.Wait;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -63,7 +64,7 @@ class StreamsTest extends SocketFixture {
         assertThat(in.read()).isEqualTo('a');
         assertThat(in.available()).isEqualTo(4);
         send(pair.peer(), "fg");
-        until(() -> in.available() == 6);
+        Wait.until("six bytes are available", () -> in.available() == 6);
 
         pair.socket().shutdownInput();
         assertThat(in.available()).isZero();
@@ -136,7 +137,8 @@ class StreamsTest extends SocketFixture {
     void closeWithUnreadBytesStillSendsTheEndOfStream() throws IOException {
         Pair pair = pair();
         send(pair.peer(), "unread");
-        until(() -> pair.socket().getInputStream().available() > 0);
+        Wait.until(
+                "the bytes have arrived", () -> pair.socket().getInputStream().available() > 0);
         pair.socket().close();
 
         assertThat(pair.peer().getInputStream().read()).isEqualTo(-1);

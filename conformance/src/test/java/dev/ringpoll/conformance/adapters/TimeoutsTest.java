@@ -3,6 +3,7 @@ package dev.ringpoll.conformance.adapters;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ringpoll.conformance.Wait;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -83,7 +84,7 @@ class TimeoutsTest extends SocketFixture {
         Random random = new Random(2);
         byte[] sent = new byte[100 * 50];
         random.nextBytes(sent);
-        until(() -> timeouts.get() > 0);
+        Wait.until("a read has timed out", () -> timeouts.get() > 0);
         for (int offset = 0; offset < sent.length; offset += 50) {
             Thread.sleep(Duration.ofNanos(random.nextInt(700_000, 1_300_000)));
             pair.peer().getOutputStream().write(sent, offset, 50);
