@@ -19,12 +19,13 @@ public record Claim(
         Verdict ifAnyFails,
         int minCpus) {
 
-    static final String THREAD_2019 = "golang/go#31908, 2019";
+    public static final String THREAD = "golang/go#31908";
+    /** Ends the source of a claim that would follow if a remark there is right, but that we did not see predicted. */
+    public static final String OUR_INFERENCE = "our inference";
 
-    static final String THREAD_2024 = "golang/go#31908, 2024";
-    /** What would follow if a remark in the thread is right. It is not a prediction that we saw there. */
-    static final String INFERRED = "golang/go#31908, our inference";
-
+    static final String THREAD_2019 = THREAD + ", 2019";
+    static final String THREAD_2024 = THREAD + ", 2024";
+    static final String INFERRED = inferredFrom(THREAD);
     static final String OURS = "ringpoll";
 
     public static final double COST_MARGIN = 0.05;
@@ -37,6 +38,15 @@ public record Claim(
     /** A claim that something cannot be done, which the comparisons refute by all holding. */
     public static Claim refutedBy(String text, String source, double margin, Comparison... counterexample) {
         return new Claim(text, source, margin, List.of(counterexample), Verdict.REFUTED, Verdict.CONFIRMED, 1);
+    }
+
+    static String inferredFrom(String source) {
+        return source + ", " + OUR_INFERENCE;
+    }
+
+    /** Not named as a getter, which would add a field to the manifest. */
+    public boolean inferred() {
+        return source.endsWith(OUR_INFERENCE);
     }
 
     /** The claim was true of the kernels of its day, so failing now does not make it a mistake. */

@@ -51,7 +51,7 @@ final class Sharding {
                                 waking.ratio(P50_US, URING, EPOLL).atMost(1 + TAIL_MARGIN)),
                         Claim.of(
                                         "Gains credited to io_uring come from not sharing a poller",
-                                        "golang/go#65064, our inference",
+                                        inferredFrom("golang/go#65064"),
                                         COST_MARGIN,
                                         saturated
                                                 .ratio(SERVER_CPU_US, SHARDED, EPOLL)

@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.report;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.catalog.Claim;
 import dev.ringpoll.experiments.catalog.Comparison;
 import java.util.Comparator;
 import java.util.List;
@@ -18,12 +19,11 @@ record Ruling(
         String experiment,
         String text,
         String source,
+        boolean inferred,
         double margin,
         String verdict,
         String reason,
         List<Evidence> evidence) {
-
-    static final String THREAD = "golang/go#31908";
 
     private static final List<Outcome> MOST_DECISIVE_FIRST =
             List.of(Outcome.FAILS, Outcome.UNDECIDED, Outcome.SAME, Outcome.HOLDS);
@@ -39,6 +39,7 @@ record Ruling(
                         findings.experiment().name(),
                         found.claim().text(),
                         found.claim().source(),
+                        found.claim().inferred(),
                         found.claim().margin(),
                         found.verdict().label(),
                         found.reason(),
@@ -52,6 +53,7 @@ record Ruling(
                         findings.experiment().name(),
                         found.target().text(),
                         "",
+                        false,
                         0,
                         verdictOnTarget(found.outcome()),
                         "",
@@ -64,11 +66,7 @@ record Ruling(
     }
 
     boolean isOfThread() {
-        return source.startsWith(THREAD);
-    }
-
-    boolean isInferred() {
-        return source.endsWith("our inference");
+        return source.startsWith(Claim.THREAD);
     }
 
     /** The comparison that settles the verdict or keeps it open, and of those the least favourable to what it expected. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.ringpoll.experiments.analysis.Evidence;
+import dev.ringpoll.experiments.catalog.Claim;
 import j2html.tags.DomContent;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +23,7 @@ record VerdictTable(List<Source> sources, Predicate<Ruling> kind) {
         var others = new VerdictTable(sources, ruling -> !ruling.isOfThread() && !ruling.isTarget());
         var targets = new VerdictTable(sources, Ruling::isTarget);
         return each(
-                thread.titled("claims", "Claims drawn from " + Ruling.THREAD + " (* our inference)"),
+                thread.titled("claims", "Claims drawn from " + Claim.THREAD + " (* " + Claim.OUR_INFERENCE + ")"),
                 others.titled("other-claims", "Our own claims, and those of related work"),
                 iff(
                         !targets.statements().isEmpty(),
@@ -52,7 +53,7 @@ record VerdictTable(List<Source> sources, Predicate<Ruling> kind) {
     private DomContent row(String statement) {
         boolean inferred = sources.stream()
                 .flatMap(this::rulings)
-                .anyMatch(ruling -> ruling.text().equals(statement) && ruling.isInferred());
+                .anyMatch(ruling -> ruling.text().equals(statement) && ruling.inferred());
         return tr(
                 th(inferred ? statement + "*" : statement).attr("scope", "row"),
                 each(sources, source -> cells(source, statement)));
