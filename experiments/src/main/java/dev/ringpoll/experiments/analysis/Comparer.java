@@ -14,7 +14,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.DoubleBinaryOperator;
-import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** Estimates comparisons from an experiment's cells, and says whether each interval bears its expectation out. */
@@ -61,9 +60,13 @@ final class Comparer {
 
     /** The paired ratio of two cells; empty without a pair, or with a value that has no logarithm. */
     static Optional<Estimate> ratio(Cell subject, Cell baseline, Metric metric) {
-        double[] ratios = paired(subject, baseline, metric, (a, b) -> a / b);
-        boolean defined = ratios.length > 0 && DoubleStream.of(ratios).allMatch(r -> r > 0 && Double.isFinite(r));
-        return defined ? Optional.of(Estimate.ratio(ratios)) : Optional.empty();
+        return geometricMean(paired(subject, baseline, metric, (a, b) -> a / b));
+    }
+
+    /** Dropping only the pairs that have no logarithm would drop the most extreme ones, and bias the rest. */
+    private static Optional<Estimate> geometricMean(Map<Integer, Double> ratios) {
+        boolean defined = !ratios.isEmpty() && ratios.values().stream().allMatch(r -> r > 0 && Double.isFinite(r));
+        return defined ? Optional.of(Estimate.ratio(samples(ratios))) : Optional.empty();
     }
 
     private Evidence evaluate(Comparison comparison, Flags point, double margin) {
@@ -110,44 +113,44 @@ final class Comparer {
                     case GROWTH -> growth(quantity, point, metric);
                     case DIFFERENCE ->
                         Optional.of(paired(subject, baseline, metric, (a, b) -> a - b))
-                                .filter(differences -> differences.length > 0)
-                                .map(Estimate::mean);
+                                .filter(differences -> !differences.isEmpty())
+                                .map(differences -> Estimate.mean(samples(differences)));
                 }));
     }
 
     /** Pairs the four runs of each repetition. */
     private Optional<Estimate> growth(Quantity quantity, Flags point, Metric metric) {
-        Map<Integer, Double> from = ratios(quantity, Objects.requireNonNull(quantity.baselinePoint()), metric);
-        double[] growths = ratios(quantity, point, metric).entrySet().stream()
-                .mapToDouble(to -> to.getValue() / from.getOrDefault(to.getKey(), Double.NaN))
-                .filter(growth -> growth > 0 && Double.isFinite(growth))
-                .toArray();
-        return growths.length > 0 ? Optional.of(Estimate.ratio(growths)) : Optional.empty();
+        Flags from = Objects.requireNonNull(quantity.baselinePoint());
+        return geometricMean(paired(ratios(quantity, point, metric), ratios(quantity, from, metric), (a, b) -> a / b));
     }
 
     private Map<Integer, Double> ratios(Quantity quantity, Flags point, Metric metric) {
-        Map<Integer, Double> baselines = values(quantity, point, quantity.baseline(), metric);
-        Map<Integer, Double> ratios = new TreeMap<>(values(quantity, point, quantity.subject(), metric));
-        ratios.replaceAll((repetition, value) -> value / baselines.getOrDefault(repetition, Double.NaN));
-        return ratios;
-    }
-
-    private Map<Integer, Double> values(Quantity quantity, Flags point, String contestant, Metric metric) {
-        return cells.find(experiment.stage(quantity.stage()), point, contestant)
-                .<Map<Integer, Double>>map(cell -> cell.byRepetition(metric.column()))
+        return subject(quantity, point)
+                .flatMap(subject -> cells.find(experiment.stage(quantity.stage()), point, quantity.baseline())
+                        .map(baseline -> paired(subject, baseline, metric, (a, b) -> a / b)))
                 .orElse(Map.of());
     }
 
-    private static double[] paired(Cell subject, Cell baseline, Metric metric, DoubleBinaryOperator combine) {
-        Map<Integer, Double> baselines = baseline.byRepetition(metric.column());
-        DoubleStream.Builder pairs = DoubleStream.builder();
-        subject.byRepetition(metric.column()).forEach((repetition, value) -> {
+    private static Map<Integer, Double> paired(
+            Cell subject, Cell baseline, Metric metric, DoubleBinaryOperator combine) {
+        return paired(subject.byRepetition(metric.column()), baseline.byRepetition(metric.column()), combine);
+    }
+
+    /** By repetition, for those that both sides have. */
+    private static Map<Integer, Double> paired(
+            Map<Integer, Double> subjects, Map<Integer, Double> baselines, DoubleBinaryOperator combine) {
+        var pairs = new TreeMap<Integer, Double>();
+        subjects.forEach((repetition, value) -> {
             Double partner = baselines.get(repetition);
             if (partner != null) {
-                pairs.add(combine.applyAsDouble(value, partner));
+                pairs.put(repetition, combine.applyAsDouble(value, partner));
             }
         });
-        return pairs.build().toArray();
+        return pairs;
+    }
+
+    private static double[] samples(Map<Integer, Double> byRepetition) {
+        return byRepetition.values().stream().mapToDouble(value -> value).toArray();
     }
 
     /** From the stage's own twin, or else from the first twin of the experiment that measured this metric. */
