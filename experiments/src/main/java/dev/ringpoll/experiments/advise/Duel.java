@@ -5,7 +5,6 @@ import dev.ringpoll.experiments.analysis.Cells;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.catalog.Claim;
 import dev.ringpoll.experiments.catalog.Comparison;
 import dev.ringpoll.experiments.catalog.Flags;
 import dev.ringpoll.experiments.catalog.Metric;
@@ -20,8 +19,11 @@ record Duel(List<String> stages, Predicate<Flags> fits, Metric metric, Side subj
     record Side(String contestant, String pick) {}
 
     Choice answer(Question question, Findings findings) {
-        double margin = margin(findings);
-        List<Evidence> planned = findings.weigh(comparisons(findings), margin);
+        double margin = findings.margin(metric);
+        List<Evidence> planned = stages.stream()
+                .flatMap(name -> findings.stage(name).stream())
+                .flatMap(stage -> findings.weigh(comparison(stage)).stream())
+                .toList();
         List<Evidence> evidence =
                 planned.stream().filter(each -> each.effect() != null).toList();
         if (evidence.isEmpty()) {
@@ -54,13 +56,6 @@ record Duel(List<String> stages, Predicate<Flags> fits, Metric metric, Side subj
         return question.decided((wins > 0 ? subject : baseline).pick(), remark, evidence);
     }
 
-    private List<Comparison> comparisons(Findings findings) {
-        return stages.stream()
-                .flatMap(name -> findings.stage(name).stream())
-                .map(this::comparison)
-                .toList();
-    }
-
     private Comparison comparison(Stage stage) {
         List<Flags> points = stage.points().stream().filter(fits).toList();
         return new Quantity(
@@ -72,16 +67,6 @@ record Duel(List<String> stages, Predicate<Flags> fits, Metric metric, Side subj
                         baseline.contestant(),
                         null)
                 .lower();
-    }
-
-    /** The margin that was declared for the metric before measuring, so that a choice and a claim cannot disagree. */
-    private double margin(Findings findings) {
-        return findings.experiment().claims().stream()
-                .filter(claim -> claim.comparisons().stream()
-                        .anyMatch(comparison -> comparison.quantity().metric() == metric))
-                .mapToDouble(Claim::margin)
-                .findFirst()
-                .orElse(Claim.COST_MARGIN);
     }
 
     private static boolean seemsBehind(Evidence evidence, boolean ofSubject, double margin) {

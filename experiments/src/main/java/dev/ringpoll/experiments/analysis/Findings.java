@@ -4,6 +4,7 @@ import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.catalog.Claim;
 import dev.ringpoll.experiments.catalog.Comparison;
 import dev.ringpoll.experiments.catalog.Experiment;
+import dev.ringpoll.experiments.catalog.Metric;
 import dev.ringpoll.experiments.catalog.Stage;
 import dev.ringpoll.experiments.catalog.Target;
 import dev.ringpoll.experiments.catalog.Verdict;
@@ -72,9 +73,22 @@ public record Findings(
         return stages().stream().filter(stage -> stage.name().equals(name)).findFirst();
     }
 
-    /** Judges comparisons of this experiment's cells by the rules for a claim, whether or not a claim declared them. */
-    public List<Evidence> weigh(List<Comparison> comparisons, double margin) {
-        return weigh(comparisons, margin, new Comparer(experiment, cells));
+    /** Judges a comparison that no claim need have declared, by the rules for one that did: once for each point. */
+    public List<Evidence> weigh(Comparison comparison) {
+        return weigh(List.of(comparison), margin(comparison.quantity().metric()), new Comparer(experiment, cells));
+    }
+
+    /**
+     * The margin that was declared for a metric before measuring, so that neither advice nor a sentence of the paper
+     * can disagree with a claim. Where none was, the usual one for its kind.
+     */
+    public double margin(Metric metric) {
+        return experiment.claims().stream()
+                .filter(claim -> claim.comparisons().stream()
+                        .anyMatch(comparison -> comparison.quantity().metric() == metric))
+                .mapToDouble(Claim::margin)
+                .findFirst()
+                .orElse(metric.percentile().isPresent() ? Claim.TAIL_MARGIN : Claim.COST_MARGIN);
     }
 
     private static List<Evidence> weigh(List<Comparison> comparisons, double margin, Comparer comparer) {

@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.analysis;
 
+import dev.ringpoll.experiments.catalog.Claim;
 import dev.ringpoll.experiments.catalog.Flags;
 import dev.ringpoll.experiments.catalog.Metric;
 import dev.ringpoll.experiments.catalog.Sizing;
@@ -25,7 +26,6 @@ import org.apache.commons.math3.stat.regression.SimpleRegression;
  * @param laws by the name of the setting
  */
 public record SizingRule(Map<String, Law> laws) {
-    private static final double MARGIN = 0.05;
     private static final long LARGEST_SIZE = 32_768;
     /** Keeps a law that passes exactly through a knee from being rounded up to twice it. */
     private static final double ROUNDING_SLACK = 1e-9;
@@ -121,10 +121,11 @@ public record SizingRule(Map<String, Law> laws) {
         return laws.entrySet().stream()
                 .map(law -> String.format(
                         Locale.ROOT,
-                        "%s >= %.3g * demand^%.2f, from the smallest sizes that cost under 5%% more: %s",
+                        "%s >= %.3g * demand^%.2f, from the smallest sizes that cost under %.0f%% more: %s",
                         law.getKey(),
                         law.getValue().factor,
                         law.getValue().exponent,
+                        100 * Claim.COST_MARGIN,
                         law.getValue().knees.entrySet().stream()
                                 .map(knee -> knee.getValue() + " at " + knee.getKey())
                                 .collect(Collectors.joining(", "))))
@@ -154,7 +155,7 @@ public record SizingRule(Map<String, Law> laws) {
     private static long knee(NavigableMap<Long, Double> ladder, double roomy) {
         long knee = ladder.lastKey();
         for (var rung : ladder.headMap(knee, false).descendingMap().entrySet()) {
-            if (rung.getValue() > roomy * (1 + MARGIN)) {
+            if (rung.getValue() > roomy * (1 + Claim.COST_MARGIN)) {
                 break;
             }
             knee = rung.getKey();

@@ -1,6 +1,5 @@
 package dev.ringpoll.experiments.paper;
 
-import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.analysis.SizingRule;
@@ -125,13 +124,9 @@ public final class FolderView {
         if (contestants.isEmpty()) {
             throw new IllegalArgumentException("there is no stage '" + name + "'; `ringpoll list` shows them");
         }
-        List<Cell> cells = findings.stream()
+        Optional<Findings> found = findings.stream()
                 .filter(each -> each.experiment().name().equals(experiment))
-                .flatMap(each -> each.stages().stream()
-                        .filter(declared -> declared.name().equals(stage))
-                        .flatMap(declared -> each.cells().of(declared).stream()))
-                .filter(cell -> !cell.runs().isEmpty())
-                .toList();
-        return new StageData(results, experiment, stage, contestants, cells);
+                .findFirst();
+        return new StageData(experiment, stage, contestants, found);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
+import dev.ringpoll.experiments.catalog.Claim;
 import dev.ringpoll.experiments.catalog.Metric;
 import dev.ringpoll.experiments.catalog.Verdict;
 import dev.ringpoll.experiments.results.Results;
@@ -154,6 +155,31 @@ class FindingsTest {
         Evidence evidence = findings.targets().getLast().evidence().getFirst();
         assertThat(evidence.effect().value()).isCloseTo(growth / 2, within(0.05));
         assertThat(evidence.outcome()).isEqualTo(outcome);
+    }
+
+    @Test
+    void growthIsNotEstimatedFromThePairsThatHappenToHaveALogarithm() throws IOException {
+        var calls = new AtomicInteger();
+        Findings findings = findings("peers --contestants uring,c-uring --repetitions 4", (settings, metrics) -> {
+            boolean grown = settings.get("backend").equals("uring")
+                    && settings.get("connections").equals("9000");
+            if (grown && calls.incrementAndGet() % 3 == 0) {
+                metrics.put("server_cpu_us", 0.0);
+            }
+        });
+
+        Evidence evidence = findings.targets().getLast().evidence().getFirst();
+        assertThat(evidence.effect()).isNull();
+        assertThat(evidence.outcome()).isEqualTo(Outcome.UNDECIDED);
+    }
+
+    @Test
+    void anUndeclaredComparisonTakesTheMarginOfAClaimOnItsMetricOrElseTheUsualOne() throws IOException {
+        Findings findings = findings("parked --profile smoke", (_, _) -> {});
+
+        assertThat(findings.margin(Metric.THREADS)).isEqualTo(Claim.TAIL_MARGIN);
+        assertThat(findings.margin(Metric.P99_US)).isEqualTo(Claim.TAIL_MARGIN);
+        assertThat(findings.margin(Metric.SERVER_CPU_US)).isEqualTo(Claim.COST_MARGIN);
     }
 
     private Findings findings(String arguments, FakeBench.Twist twist) throws IOException {
