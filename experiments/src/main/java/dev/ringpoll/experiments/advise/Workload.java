@@ -1,5 +1,7 @@
 package dev.ringpoll.experiments.advise;
 
+import dev.ringpoll.experiments.analysis.SizingRule;
+
 /**
  * What someone says of their server.
  *
@@ -8,15 +10,12 @@ package dev.ringpoll.experiments.advise;
 record Workload(long connections, long payloadBytes, long rate, int processors) {
     static final long SATURATED = Long.MAX_VALUE;
 
-    /** A ring goes unserved for about 10 ms before it is handed off, so that much traffic can pile up. */
-    private static final int PAUSES_A_SECOND = 100;
-
     long connectionsPerRing() {
         return Math.ceilDiv(connections, processors);
     }
 
     /** The requests that can be ready at once on one ring. */
     long demand() {
-        return Math.min(connectionsPerRing(), Math.ceilDiv(rate, (long) PAUSES_A_SECOND * processors));
+        return SizingRule.demand(connectionsPerRing(), Math.ceilDiv(rate, processors));
     }
 }

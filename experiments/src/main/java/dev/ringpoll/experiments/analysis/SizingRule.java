@@ -29,6 +29,8 @@ public record SizingRule(Map<String, Law> laws) {
     private static final long LARGEST_SIZE = 32_768;
     /** Keeps a law that passes exactly through a knee from being rounded up to twice it. */
     private static final double ROUNDING_SLACK = 1e-9;
+    /** A ring goes unserved for about 10 ms before it is handed off, so that much traffic can pile up. */
+    private static final int PAUSES_A_SECOND = 100;
 
     /**
      * {@code factor * demand^exponent}.
@@ -82,13 +84,20 @@ public record SizingRule(Map<String, Law> laws) {
     /** The rule's CPU against the best size, on each workload that it was not fitted to. */
     public static List<Evidence> errors(Findings sizing) {
         return sizing.measured().stream()
+                .filter(evidence -> evidence.comparison().quantity().stage().equals(Sizing.TEST_STAGE))
                 .filter(evidence -> evidence.comparison().quantity().subject().equals(Sizing.RULE))
                 .toList();
     }
 
     /** In a closed loop every active connection can be ready at once. */
     public static long demandAt(Flags point) {
-        return Math.max(1, point.number("connections", 1) * point.number("active-percent", 100) / 100);
+        long active = Math.max(1, point.number("connections", 1) * point.number("active-percent", 100) / 100);
+        return point.has(Flags.RATE) ? demand(active, point.number(Flags.RATE, 1)) : active;
+    }
+
+    /** The demand on a ring with these connections, at so many requests a second. */
+    public static long demand(long connections, long rate) {
+        return Math.min(connections, Math.ceilDiv(rate, PAUSES_A_SECOND));
     }
 
     /** The settings for a demand. A size that the fit did not reach is left to its default. */

@@ -42,7 +42,7 @@ public final class Sizing {
                 .plots(SIZES.stream()
                         .map(size -> Plot.heatMap(SERVER_CPU_US, size, "connections"))
                         .toArray(Plot[]::new))
-                .repeated(profile.pick(1, 2, 2));
+                .repeated(profile.pick(1, 2, 3));
 
         List<String> unseen = List.of(
                 "connections=1024 payload=64 payload-max=16384",
@@ -65,10 +65,25 @@ public final class Sizing {
                 .moreColumns(COUNT_FULL_QUEUES, COUNT_OVERFLOWS, COUNT_NO_BUFFERS)
                 .repeated(profile.pick(1, 5, 10));
 
+        // So many connections that the rate, and not their number, is what the rule sizes for.
+        String many = "connections=4096 payload=128";
+        Stage capacity = Stage.echo("capacity", "The default's capacity, which sets the offered rate")
+                .contestants(URING)
+                .points(many)
+                .plots()
+                .repeated(profile.pick(1, 1, 3));
+        Stage offered = Stage.echo("offered", "The rule's sizes for a rate, against roomy ones, steady and in bursts")
+                .contestants(rule, URING)
+                .twin(URING)
+                .points(many + " load-percent=50 burst=1,256")
+                .openLoop(capacity)
+                .moreColumns(COUNT_FULL_QUEUES, COUNT_OVERFLOWS, COUNT_NO_BUFFERS)
+                .repeated(profile.pick(1, 2, 10));
+
         return new Experiment(
                 NAME,
                 "Can a ring be sized from the number of connections alone?",
-                List.of(fit, screening, test),
+                List.of(fit, screening, test, capacity, offered),
                 List.of(
                         Claim.of(
                                 "Sizes from the rule cost at most 5% more CPU than the best, on workloads that it was not fitted to",
@@ -79,7 +94,17 @@ public final class Sizing {
                                 "A ring cannot be sized without knowing the program: roomy defaults lose to the best sizes",
                                 THREAD_2019,
                                 COST_MARGIN,
-                                test.ratio(SERVER_CPU_US, URING, best).atMost(1 + COST_MARGIN))),
+                                test.ratio(SERVER_CPU_US, URING, best).atMost(1 + COST_MARGIN)),
+                        Claim.of(
+                                "At half load, sizes from the rule cost at most 5% more CPU than roomy ones",
+                                OURS,
+                                COST_MARGIN,
+                                offered.ratio(SERVER_CPU_US, rule, URING).atMost(1 + COST_MARGIN)),
+                        Claim.of(
+                                "At half load, sizes from the rule add at most 25% to the 99th percentile",
+                                OURS,
+                                TAIL_MARGIN,
+                                offered.ratio(P99_US, rule, URING).atMost(1 + TAIL_MARGIN))),
                 List.of());
     }
 }

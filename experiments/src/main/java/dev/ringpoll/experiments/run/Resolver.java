@@ -34,13 +34,13 @@ final class Resolver {
     Flags settings(Slot slot) throws TrialFailedException, IOException {
         Contestant actual = contestant(slot);
         Flags settings = slot.settings(actual, slot.point().has(Flags.LOAD_PERCENT) ? rate(slot) : 0);
-        return actual.settings().has(Sizing.BY_RULE) ? settings.with(ruledSizes(slot)) : settings;
+        return actual.settings().has(Sizing.BY_RULE) ? settings.with(ruledSizes(settings)) : settings;
     }
 
-    private Flags ruledSizes(Slot slot) throws TrialFailedException, IOException {
+    private Flags ruledSizes(Flags settings) throws TrialFailedException, IOException {
         return SizingRule.of(Findings.of(folder.results(), entry))
                 .orElseThrow(() -> nothingToGoBy(entry.declaration().stage(Sizing.FIT_STAGE)))
-                .sizes(SizingRule.demandAt(slot.point()));
+                .sizes(SizingRule.demandAt(settings));
     }
 
     private long rate(Slot slot) throws TrialFailedException, IOException {

@@ -48,6 +48,16 @@ class AdviseTest {
     }
 
     @Test
+    void inAnOpenLoopTheRuleSizesForTheRateAndNotForTheConnections() {
+        // Half of 250,000 requests a second is 1,250 in 10 ms, on 4,096 connections.
+        assertThat(BENCH.measured)
+                .filteredOn(trial ->
+                        trial.settings().containsKey("rate") && trial.settings().containsKey("cq-entries"))
+                .isNotEmpty()
+                .allSatisfy(trial -> assertThat(trial.settings()).containsEntry("cq-entries", "2048"));
+    }
+
+    @Test
     void theRuleIsTriedWithTheSizesThatItFound() {
         assertThat(BENCH.measured)
                 .filteredOn(trial -> trial.settings().containsKey("work-us"))

@@ -22,7 +22,7 @@ class CatalogTest {
                 Map.entry("parked", 16),
                 Map.entry("batching", 50),
                 Map.entry("gap", 85),
-                Map.entry("sizing", 145),
+                Map.entry("sizing", 156),
                 Map.entry("defaults", 110));
         int byDefault = 0;
         for (Experiment experiment : Catalog.all(Profile.QUICK, 2)) {
