@@ -11,9 +11,11 @@ import dev.ringpoll.experiments.load.LoadSpec;
  * @param connections the active ones, on each processor
  * @param inFlightBytes on each connection
  */
-record ReceiveBuffers(int connections, long inFlightBytes) {
+public record ReceiveBuffers(int connections, long inFlightBytes) {
+    /** The most that any server, ours included, is set up to take in one read. */
+    public static final int MAX_BUFFER_BYTES = 256 << 10;
+
     private static final int MIN_BUFFER_BYTES = 256;
-    private static final int MAX_BUFFER_BYTES = 256 << 10;
     private static final int MIN_INCREMENTAL_BUFFER_BYTES = 4096;
     private static final int MAX_RING_BYTES = 256 << 20;
     /** A stream that arrives in pieces takes a whole buffer for each piece. */

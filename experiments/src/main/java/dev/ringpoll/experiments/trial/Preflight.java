@@ -10,6 +10,7 @@ import dev.ringpoll.experiments.host.SyscallCounter;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.peers.Peer;
+import dev.ringpoll.experiments.peers.ReceiveBuffers;
 import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.serve.Runtimes;
 import dev.ringpoll.experiments.serve.Server;
@@ -64,9 +65,13 @@ final class Preflight {
             return settings;
         }
         ServerRules.check(Server.Protocol.ECHO, settings);
+        if (!settings.isOn(Setting.PROFILE_CPU).orElse(false)) {
+            settings.refuse(Set.of(Setting.FRAME_POINTERS), "applies only with profile-cpu=true");
+        }
         int largest = LoadSpec.of(settings).maxPayloadBytes();
         return settings.withDefault(
-                Setting.READ_BUFFER, Math.clamp((long) largest * settings.number(Setting.DEPTH, 1), 4096, 64 << 10));
+                Setting.READ_BUFFER,
+                Math.clamp((long) largest * settings.number(Setting.DEPTH, 1), 4096, ReceiveBuffers.MAX_BUFFER_BYTES));
     }
 
     private static void checkPeer(Peer peer, Trial.Workload workload, Settings settings) {

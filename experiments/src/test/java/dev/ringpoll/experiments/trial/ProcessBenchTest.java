@@ -192,6 +192,7 @@ class ProcessBenchTest {
             ECHO   | backend=jdk buffers=provided                  | applies only to uring
             ECHO   | backend=uring sq-entries=100                  | power of two
             ECHO   | backend=jdk connections=500 read-buffer=32m   | out of range
+            ECHO   | backend=uring frame-pointers=true             | only with profile-cpu
             PARKED | backend=epoll rate=10                         | rate' is not a setting
             FILES  | backend=uring direct=true payload=100         | multiple of 4096
             MICRO  | benchmark=IoBench.nothing                     | IoBench.readyRead
