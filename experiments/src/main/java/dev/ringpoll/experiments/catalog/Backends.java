@@ -52,7 +52,7 @@ final class Backends {
                                 "connections=256 payload=64,1024,16384,65536",
                                 "connections=16 payload=16384,65536 depth=8",
                                 HEADLINE + " requests-per-connection=1,10")))
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.pick(1, 1, 2));
         return new Experiment(
                 "backends",
                 "Does io_uring cut system calls, and with them CPU and latency?",

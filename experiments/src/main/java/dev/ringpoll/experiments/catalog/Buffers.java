@@ -54,7 +54,7 @@ final class Buffers {
                 .columns(SERVER_CPU_US, HELD_BYTES_PER_CONNECTION, HEAP_BYTES, CALLER_BUFFER_BYTES)
                 .moreColumns(NATIVE_BUFFER_BYTES, SOCKET_QUEUE_BYTES)
                 .plots(Plot.bars(HELD_BYTES_PER_CONNECTION), Plot.bars(SERVER_CPU_US))
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.pick(1, 1, 2));
         Stage otherApis = Stage.echo("other-apis", "Apart from plain read: leases and native memory")
                 .contestants(profile.pick(List.of(PROVIDED, MULTISHOT), ALL))
                 .points(profile.pick(

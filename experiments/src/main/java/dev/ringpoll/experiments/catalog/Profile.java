@@ -6,7 +6,7 @@ import java.util.Locale;
 /** How much time a run spends: the length of a trial, and how often each kind of point is repeated. */
 public enum Profile {
     SMOKE(200, 400, 300, 1_800),
-    QUICK(1_000, 2_500, 1_000, 3_000),
+    QUICK(1_000, 2_500, 1_000, 3_600),
     FULL(2_000, 5_000, 2_000, 5_500);
 
     private final Duration minWarmup;

@@ -33,9 +33,7 @@ final class Rings {
         String sizes = profile.pick(
                 " sq-entries=1,256 cq-entries=2,256,4096",
                 " sq-entries=1,8,64,512,4096 cq-entries=2,16,128,1024,8192,65536");
-        Stream<String> traffic = profile.pick(
-                Stream.of("connections=16 burst=1", "connections=1024 burst=1,256"),
-                Stream.of("connections=16 burst=1,16", "connections=1024 burst=1,256"));
+        Stream<String> traffic = Stream.of("connections=16 burst=1", "connections=1024 burst=1,256");
         Stage queues = Stage.echo("queues", "Queue sizes, for few and many reads in flight, steady and in bursts")
                 .contestants(PROVIDED)
                 .points(traffic.map(shape -> shape + " payload=128 load-percent=50" + sizes)

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.TreeMap;
+import org.HdrHistogram.Histogram;
 
 /** Measures the empty slots of one experiment, and stores each run as it ends. */
 final class Runner {
@@ -119,6 +120,8 @@ final class Runner {
         if (measurement.stacks() != null) {
             folder.putStacks(run.number(), measurement.stacks());
         }
-        folder.append(run, measurement.latencyIntervals(), measurement.jmhJson());
+        // Logs are most of a folder's size, and no figure reads those of a repeated run.
+        List<Histogram> latency = status == Run.Status.REPEATED ? List.of() : measurement.latencyIntervals();
+        folder.append(run, latency, measurement.jmhJson());
     }
 }

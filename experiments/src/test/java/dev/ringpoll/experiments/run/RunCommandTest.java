@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -206,6 +207,25 @@ class RunCommandTest {
         assertThat(bench.measured.get(1)).isEqualTo(bench.measured.get(0));
         assertThat(Results.read(folder).runs().getFirst().status()).isEqualTo(Run.Status.REPEATED);
         assertThat(run.out()).contains("1 set aside and repeated").doesNotContain(" 777 ");
+    }
+
+    @Test
+    void aRepeatedRunKeepsItsPercentilesButNoLatencyLog() throws IOException {
+        var stolenOnce = new AtomicBoolean();
+        var bench = new FakeBench((settings, metrics) -> {
+            if (settings.containsKey("rate") && !stolenOnce.getAndSet(true)) {
+                metrics.put("steal_percent", 30.0);
+            }
+        });
+        Invocation.run(bench, folder, "backends --profile smoke");
+
+        Results results = Results.read(folder);
+        List<Run> openLoop = results.runs().stream()
+                .filter(run -> run.metrics().containsKey("p99_us"))
+                .toList();
+        assertThat(openLoop).extracting(Run::status).startsWith(Run.Status.REPEATED, Run.Status.OK);
+        assertThat(results.latency(openLoop.get(0)).getTotalCount()).isZero();
+        assertThat(results.latency(openLoop.get(1)).getTotalCount()).isPositive();
     }
 
     @Test
