@@ -52,7 +52,7 @@ class LimitsTest {
     }
 
     @EveryConfig
-    void aProcessThatWasBlockedInAcceptLeavesItsPortFreeAtTheFirstTry(Config config) throws Exception {
+    void aRuntimeClosedDuringAnAcceptLeavesItsPortFreeAtTheFirstTry(Config config) throws Exception {
         if (config.isUring()) {
             Config.requireUring();
         }

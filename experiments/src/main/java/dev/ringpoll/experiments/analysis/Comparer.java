@@ -80,7 +80,9 @@ final class Comparer {
         Double noiseFloor = noiseFloor(quantity).orElse(null);
         Estimate effect = estimate(quantity, point, quantity.metric()).orElse(null);
         if (effect == null || !effect.hasInterval()) {
-            String reason = effect == null ? "no runs to compare" : "a single repetition gives no interval";
+            String reason = effect == null
+                    ? "no runs to compare, or a zero among them"
+                    : "a single repetition gives no interval";
             return new Evidence(comparison, point, effect, noiseFloor, Outcome.UNDECIDED, reason, marks);
         }
         Outcome outcome = decide(comparison, effect, margin);

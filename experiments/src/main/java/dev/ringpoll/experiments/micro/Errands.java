@@ -50,7 +50,7 @@ final class Errands implements AutoCloseable {
             }
             try {
                 current.run();
-            } catch (IOException | RuntimeException e) {
+            } catch (IOException | RuntimeException | Error e) {
                 failure = e;
             }
             batch = null;

@@ -43,6 +43,8 @@ final class EchoTrial {
     /** The current window's. */
     private Metrics metrics = new Metrics();
 
+    private record Window(Phase phase, long jitNanos) {}
+
     EchoTrial(Trial trial, Settings settings, CpuPlan cpus, ServerProcess server) {
         this.trial = trial;
         this.settings = settings;
@@ -109,15 +111,14 @@ final class EchoTrial {
         long warmupNanos = warmup.elapsedNanos();
         while (true) {
             metrics.put("warmup_seconds", warmupNanos / 1e9);
-            long jitNanos = warmup.jitNanos();
-            Phase window = measureCounted(child, generator, profiler, warmup, steady);
-            boolean compiling =
-                    load.isOpenLoop() && warmup.jitNanos() - jitNanos > OPEN_LOOP_JIT_SHARE * window.nanos();
-            Measurement taken = metrics.toMeasurement(window.latencyIntervals());
+            Window window = measureCounted(child, generator, profiler, warmup, steady);
+            Phase phase = window.phase();
+            boolean compiling = load.isOpenLoop() && window.jitNanos() > OPEN_LOOP_JIT_SHARE * phase.nanos();
+            Measurement taken = metrics.toMeasurement(phase.latencyIntervals());
             // Another window on the warm server costs a third of a new trial. A profiler records only once.
             boolean stolen = taken.stealPercent() > Measurement.STEAL_LIMIT_PERCENT;
             if (!(stolen || compiling) || setAside.size() == MAX_WINDOWS_SET_ASIDE || profiler != null) {
-                return window;
+                return phase;
             }
             setAside.add(taken);
             metrics = new Metrics();
@@ -127,13 +128,13 @@ final class EchoTrial {
         }
     }
 
-    private Phase measureCounted(
+    private Window measureCounted(
             ChildProcess child, LoadGenerator generator, @Nullable CpuProfiler profiler, Warmup warmup, boolean steady)
             throws IOException, TrialFailedException, InterruptedException {
         ProcessProbe process = child.probe();
         boolean tracing = settings.isOn(Setting.COUNT_SYSCALLS).orElse(false);
         Map<String, Long> before = server.counters(child);
-        Phase window;
+        Window window;
         try (SyscallCounter syscalls = tracing ? SyscallCounter.attach(process.pid()) : null) {
             if (profiler != null) {
                 profiler.start(cpus.generator());
@@ -143,19 +144,22 @@ final class EchoTrial {
                 profiler.stop();
             }
             if (syscalls != null) {
-                metrics.putRatio("syscalls_per_request", syscalls.finish(), window.requests());
+                metrics.putRatio(
+                        "syscalls_per_request",
+                        syscalls.finish(),
+                        window.phase().requests());
             }
         }
         Map<String, Long> after = server.counters(child);
         new VariantProof(settings, after).checkEcho();
-        metrics.putCounters(before, after, window.requests());
-        metrics.putLatency(window.latency(), window.lag());
+        metrics.putCounters(before, after, window.phase().requests());
+        metrics.putLatency(window.phase().latency(), window.phase().lag());
         metrics.putFlag("shared_cpus", cpus.isShared());
         metrics.putThreads(process);
         return window;
     }
 
-    private Phase measureWindow(ProcessProbe process, LoadGenerator generator, Warmup warmup, boolean steady)
+    private Window measureWindow(ProcessProbe process, LoadGenerator generator, Warmup warmup, boolean steady)
             throws IOException, InterruptedException {
         Map<Path, Long> switches = process.contextSwitches();
         MachineTimes machine = MachineTimes.of(cpus.all());
@@ -177,7 +181,7 @@ final class EchoTrial {
                 100.0 * cpuNanos / window.nanos() / cpus.server().size();
         metrics.putFlag("generator_limited", window.isGeneratorLimited(serverBusyPercent));
         metrics.putSteadiness(steady, jitNanos, cpuNanos);
-        return window;
+        return new Window(window, jitNanos);
     }
 
     private void measureMemory(ChildProcess child, LoadGenerator generator, int port)
