@@ -25,13 +25,13 @@ class StoredRunTest {
     }
 
     @Test
-    void theUnfinishedFullRunOpensAndSaysThatItIsUnfinished(@TempDir Path scratch) throws IOException {
+    void theMeasuredPartOfTheFullRunOpensWhole(@TempDir Path scratch) throws IOException {
         Path folder = STORED.resolveSibling("results-full");
         assertThat(Results.read(folder).warnings()).isEmpty();
 
         Invocation report = Invocation.report(folder, "--out", scratch.resolve("report.html"));
         assertThat(report.status()).as(report.err()).isZero();
-        assertThat(report.out()).contains("== peers", "unfinished").doesNotContain("FAILED");
+        assertThat(report.out()).contains("== backends", "== stalls").doesNotContain("unfinished", "FAILED");
     }
 
     @Test
