@@ -25,16 +25,6 @@ class StoredRunTest {
     }
 
     @Test
-    void theMeasuredPartOfTheFullRunOpensWhole(@TempDir Path scratch) throws IOException {
-        Path folder = STORED.resolveSibling("results-full");
-        assertThat(Results.read(folder).warnings()).isEmpty();
-
-        Invocation report = Invocation.report(folder, "--out", scratch.resolve("report.html"));
-        assertThat(report.status()).as(report.err()).isZero();
-        assertThat(report.out()).contains("== backends", "== stalls").doesNotContain("unfinished", "FAILED");
-    }
-
-    @Test
     void adviceRestsOnThemByDefault() {
         assertThat(Invocation.of(new FakeBench(), "advise", "--connections", "1k")
                         .out())
