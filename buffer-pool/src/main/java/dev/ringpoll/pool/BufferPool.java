@@ -48,10 +48,7 @@ public final class BufferPool implements AutoCloseable {
     /** A buffer outside the limit, for when a cache has none. Any thread may call this; release frees the memory. */
     public Buffer unpooled(int bytes) {
         requirePositive("a buffer's size", bytes);
-        Slab slab = new Slab(this, null, 0, allocator.allocate(bytes), bytes);
-        slab.buffers[0].markInUse(trackLeaks);
-        slabs.add(slab);
-        return slab.buffers[0];
+        return newSlab(null, 0, bytes, bytes).buffers[0];
     }
 
     /** The memory that counts against the limit. */
@@ -120,9 +117,7 @@ public final class BufferPool implements AutoCloseable {
             return null;
         }
         try {
-            Slab slab = new Slab(this, home, sizeClass, allocator.allocate(bytes), bufferBytes);
-            slabs.add(slab);
-            return slab;
+            return newSlab(home, sizeClass, bytes, bufferBytes);
         } catch (OutOfMemoryError e) {
             // The system's limit is met like our own: the caller does without.
             pooledBytes.addAndGet(-bytes);
@@ -145,6 +140,22 @@ public final class BufferPool implements AutoCloseable {
                 pooledBytes.addAndGet(-slab.bytes());
             }
             slab.block.free().run();
+        }
+    }
+
+    private Slab newSlab(@Nullable BufferCache home, int sizeClass, long bytes, int bufferBytes) {
+        SlabAllocator.Block block = allocator.allocate(bytes);
+        try {
+            Slab slab = new Slab(this, home, sizeClass, block, bufferBytes);
+            if (home == null) {
+                // Before it is listed, or a concurrent close would free it as idle.
+                slab.buffers[0].markInUse(trackLeaks);
+            }
+            slabs.add(slab);
+            return slab;
+        } catch (OutOfMemoryError heapFull) {
+            block.free().run();
+            throw heapFull;
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -187,6 +188,23 @@ class BufferPoolTest {
                 })
                 .build()) {
             assertThatThrownBy(() -> pool.newCache().acquire(1)).isSameAs(failure);
+            assertThat(pool.pooledBytes()).isZero();
+        }
+    }
+
+    @Test
+    @SuppressWarnings("restricted")
+    void aBlockThatTheHeapCannotDescribeIsFreed() {
+        var freed = new AtomicInteger();
+        // More buffers than an array can hold, so the JVM throws OutOfMemoryError without filling the heap.
+        var block = new SlabAllocator.Block(
+                MemorySegment.NULL.reinterpret(64L * Integer.MAX_VALUE), freed::incrementAndGet);
+        try (BufferPool pool =
+                BufferPool.builder().sizeClasses(64).allocator(_ -> block).build()) {
+            assertThat(pool.newCache().acquire(64)).isNull();
+            assertThat(freed).hasValue(1);
+            assertThatThrownBy(() -> pool.unpooled(64)).isInstanceOf(OutOfMemoryError.class);
+            assertThat(freed).hasValue(2);
             assertThat(pool.pooledBytes()).isZero();
         }
     }
