@@ -144,7 +144,7 @@ class DeadlineTest extends Contract {
 
     /** On a busy machine the first deadline may pass before it is moved. That proves nothing, so it tries again. */
     private MovedDeadline moveUnderABlockedRead(UnaryOperator<Instant> move) throws IOException, InterruptedException {
-        for (long millis = 20; ; millis *= 2) {
+        for (long millis = 20; millis < Wait.PATIENCE.toMillis(); millis *= 2) {
             Link link = rig.link();
             Task<Integer> read = rig.blockedRead(link.fd());
             Instant first = Wait.inMillis(millis);
@@ -156,6 +156,7 @@ class DeadlineTest extends Contract {
                 return new MovedDeadline(link, read, first);
             }
         }
+        throw new AssertionError("every deadline had passed before it could be moved");
     }
 
     private record MovedDeadline(Link link, Task<Integer> read, Instant first) {}
