@@ -86,8 +86,16 @@ final class Comparer {
             return new Evidence(comparison, point, effect, noiseFloor, Outcome.UNDECIDED, reason, marks);
         }
         Outcome outcome = decide(comparison, effect, margin);
-        String reason = outcome == Outcome.UNDECIDED ? "the interval is too wide to tell" : "";
+        String reason = outcome == Outcome.UNDECIDED ? whyUndecided(comparison, effect) : "";
         return new Evidence(comparison, point, effect, noiseFloor, outcome, reason, marks);
+    }
+
+    private static String whyUndecided(Comparison comparison, Estimate effect) {
+        boolean directional =
+                comparison.expect() == Comparison.Expect.LOWER || comparison.expect() == Comparison.Expect.HIGHER;
+        return directional && (effect.high() < 1 || effect.low() > 1)
+                ? "the interval excludes 1, but the estimate lies inside the margin"
+                : "the interval is too wide to tell";
     }
 
     private static Outcome decide(Comparison comparison, Estimate effect, double margin) {

@@ -49,6 +49,24 @@ class FindingsTest {
         assertThat(findings.claims().getFirst().verdict()).isEqualTo(verdict);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0.95, 0.965, excludes 1", "0.6, 1.5, too wide"})
+    void anUndecidedComparisonSaysWhy(double oddRatio, double evenRatio, String reason) throws IOException {
+        var calls = new AtomicInteger();
+        Findings findings =
+                findings("files --profile smoke --contestants epoll,uring --repetitions 4", (settings, metrics) -> {
+                    double cost = 6;
+                    if (settings.get("backend").equals("uring")) {
+                        cost *= calls.incrementAndGet() % 2 == 1 ? oddRatio : evenRatio;
+                    }
+                    metrics.put("server_cpu_us", cost);
+                });
+
+        Evidence evidence = findings.claims().getFirst().evidence().getFirst();
+        assertThat(evidence.outcome()).isEqualTo(Outcome.UNDECIDED);
+        assertThat(evidence.reason()).contains(reason);
+    }
+
     @Test
     void pairingCancelsDriftThatHitsBothContestants() throws IOException {
         var calls = new AtomicInteger();
