@@ -4,16 +4,35 @@ import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.catalog.Comparison;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/**
- * What a folder holds of one stage, which may be nothing.
- *
- * @param findings empty if the folder lacks the experiment
- */
-record StageData(String experiment, String stageName, Set<String> knownContestants, Optional<Findings> findings) {
+/** What a folder holds of one stage, which may be nothing. */
+final class StageData {
+    private final String experiment;
+    private final String stageName;
+    private final Set<String> knownContestants;
+    private final Optional<Findings> findings;
+    private final List<Cell> cells;
+    private final Map<Comparison, Evidence> judged = new HashMap<>();
+
+    /** @param findings empty if the folder lacks the experiment */
+    StageData(String experiment, String stageName, Set<String> knownContestants, Optional<Findings> findings) {
+        this.experiment = experiment;
+        this.stageName = stageName;
+        this.knownContestants = knownContestants;
+        this.findings = findings;
+        cells = findings.flatMap(found -> found.stage(stageName).map(found.cells()::of)).orElse(List.of()).stream()
+                .filter(cell -> !cell.runs().isEmpty())
+                .toList();
+    }
+
+    String stageName() {
+        return stageName;
+    }
 
     String name() {
         return experiment + "/" + stageName;
@@ -21,9 +40,7 @@ record StageData(String experiment, String stageName, Set<String> knownContestan
 
     /** Those with a valid run. */
     List<Cell> cells() {
-        return findings.flatMap(found -> found.stage(stageName).map(found.cells()::of)).orElse(List.of()).stream()
-                .filter(cell -> !cell.runs().isEmpty())
-                .toList();
+        return cells;
     }
 
     /** A misspelt name must not pass for a measurement that the folder lacks. */
@@ -36,6 +53,7 @@ record StageData(String experiment, String stageName, Set<String> knownContestan
 
     /** @param comparison at one point, which has cells */
     Evidence judge(Comparison comparison) {
-        return findings.orElseThrow().weigh(comparison).getFirst();
+        return judged.computeIfAbsent(
+                comparison, asked -> findings.orElseThrow().weigh(asked).getFirst());
     }
 }
