@@ -61,7 +61,7 @@ final class Advice {
                 + (policy == BufferPolicy.REGISTERED ? "" : ", taken on demand"));
         lines.add("  locked memory:   " + kibibytes(sizes.lockedBytes())
                 + " KiB in all (ulimit -l), for the queues and whatever is registered");
-        lines.add("These are the least that should cost no CPU. Larger sizes, such as the defaults, cost only memory.");
+        lines.add("These are the least that should cost no CPU. The defaults are sized for a load that is not known.");
         lines.add("");
         lines.add("Policy: at the nearest measured point, " + nearest.point() + ", the default took "
                 + ratio(nearest.evidence())

@@ -60,6 +60,7 @@ public final class Choices {
                 "saturated, against the strongest epoll",
                 "backends",
                 new Duel(headline, SATURATED, SERVER_CPU_US, URING, strongest));
+        backend("several processors, saturated", "sharding", cpu(List.of("saturated"), PACED.negate()));
         backend("below saturation", "backends", cpu(loads, PACED));
         backend("tail latency below saturation", "backends", new Duel(loads, PACED, P99_US, URING, EPOLL));
         backend("one connection", "backends", cpu(shapes, ONE));

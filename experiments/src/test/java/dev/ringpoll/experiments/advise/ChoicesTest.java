@@ -26,12 +26,8 @@ class ChoicesTest {
 
     private List<Choice> choices;
 
-    /** Scales the cost of io_uring, which is two thirds of epoll's on the fake bench. */
     private void measure(String arguments, ToDoubleFunction<Map<String, String>> factor) throws IOException {
-        measure(arguments, new FakeBench((settings, metrics) -> {
-            double scale = settings.get("backend").equals("uring") ? factor.applyAsDouble(settings) : 1;
-            metrics.replaceAll((_, value) -> value * scale);
-        }));
+        measure(arguments, FakeBench.scalingUring(factor));
     }
 
     private void measure(String arguments, FakeBench bench) throws IOException {
@@ -54,7 +50,7 @@ class ChoicesTest {
     @CsvSource({"1, io_uring", "3, epoll", "1.5, either"})
     void everySituationIsMeasuredByTheCatalogAndFollowsItsData(double factor, String pick) throws IOException {
         measure(
-                "backends buffers files stalls --contestants epoll,epoll-best,uring,provided --repetitions 3",
+                "backends buffers files stalls sharding --contestants epoll,epoll-best,uring,provided --repetitions 3",
                 _ -> factor);
 
         assertThat(choices)
@@ -74,6 +70,16 @@ class ChoicesTest {
                 .filteredOn(choice -> choice.pick().equals("epoll"))
                 .containsExactly(backend("one connection"));
         assertThat(backend("large messages").pick()).isEqualTo("io_uring");
+    }
+
+    @Test
+    void aLeadOnOneProcessorDoesNotSpeakForSeveral() throws IOException {
+        measure(
+                "backends sharding --contestants epoll,uring --repetitions 3",
+                settings -> settings.getOrDefault("processors", "1").equals("1") ? 1 : 3);
+
+        assertThat(backend("saturated").pick()).isEqualTo("io_uring");
+        assertThat(backend("several processors").pick()).isEqualTo("epoll");
     }
 
     @Test

@@ -21,15 +21,9 @@ class HtmlReportTest {
     @TempDir
     Path folder;
 
-    /** Makes io_uring, which costs two thirds of epoll on the fake bench, dearer by a factor. */
     private Document run(String name, String arguments, ToDoubleFunction<Map<String, String>> factor)
             throws IOException {
-        var bench = new FakeBench((settings, metrics) -> {
-            if (settings.get("backend").equals("uring")) {
-                metrics.replaceAll((_, value) -> value * factor.applyAsDouble(settings));
-            }
-        });
-        Invocation run = Invocation.run(bench, folder.resolve(name), arguments);
+        Invocation run = Invocation.run(FakeBench.scalingUring(factor), folder.resolve(name), arguments);
         assertThat(run.status()).as(run.err()).isZero();
         return Jsoup.parse(folder.resolve(name).resolve("report.html"));
     }
@@ -40,7 +34,7 @@ class HtmlReportTest {
 
     @Test
     void theAnswerFollowsTheData() throws IOException {
-        String scope = ", in the 2 of 12 situations that these runs decide.";
+        String scope = ", in the 2 of 13 situations that these runs decide.";
 
         assertThat(headline(run("cheap", FILES, _ -> 1))).isEqualTo("Yes" + scope);
         assertThat(headline(run("dear", FILES, _ -> 3))).isEqualTo("No" + scope);

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import org.HdrHistogram.Histogram;
 
 /** Invents measurements: a cost for each backend, with 1% of noise, which a test may then alter. */
@@ -56,6 +57,14 @@ public final class FakeBench implements Bench {
 
     public FakeBench(Twist twist) {
         this.twist = twist;
+    }
+
+    /** Scales every figure of io_uring, whose cost is otherwise two thirds of epoll's. */
+    public static FakeBench scalingUring(ToDoubleFunction<Map<String, String>> factor) {
+        return new FakeBench((settings, metrics) -> {
+            double scale = settings.get("backend").equals("uring") ? factor.applyAsDouble(settings) : 1;
+            metrics.replaceAll((_, value) -> value * scale);
+        });
     }
 
     @Override
