@@ -43,7 +43,10 @@ record Footprint(Map<Footprint.Resource, Long> held) {
         }
     }
 
-    /** glibc's struct mallinfo2 is ten words. These two count large and small allocations in use. */
+    /** The size of glibc's struct mallinfo2. */
+    private static final int MALLINFO_WORDS = 10;
+
+    /** These two of its words count large and small allocations in use. */
     private static final int HBLKHD = 4;
 
     private static final int UORDBLKS = 7;
@@ -98,7 +101,8 @@ record Footprint(Map<Footprint.Resource, Long> held) {
                 linker.defaultLookup()
                         .find("mallinfo2")
                         .orElseThrow(() -> new IOException("counting native memory needs glibc 2.33 or later")),
-                FunctionDescriptor.of(MemoryLayout.structLayout(MemoryLayout.sequenceLayout(10, JAVA_LONG))));
+                FunctionDescriptor.of(
+                        MemoryLayout.structLayout(MemoryLayout.sequenceLayout(MALLINFO_WORDS, JAVA_LONG))));
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment info = (MemorySegment) mallinfo.invokeExact((SegmentAllocator) arena);
             return info.getAtIndex(JAVA_LONG, HBLKHD) + info.getAtIndex(JAVA_LONG, UORDBLKS);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.trial.Measurement;
 import dev.ringpoll.experiments.trial.ProcessBench;
 import dev.ringpoll.experiments.trial.Trial;
@@ -16,7 +17,7 @@ class ApplicationTrialTest {
     void aClientInAnOpenLoopReportsItsOwnCpuAndLatencyAndLeavesNoServer() throws Exception {
         Trial trial = trial("application=jedis backend=epoll connections=4 rate=500");
         ProcessBench bench = new ProcessBench();
-        Fixtures.require(bench.check(trial));
+        Prerequisites.require(bench.check(trial));
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
 
         Measurement measurement = bench.measure(trial);

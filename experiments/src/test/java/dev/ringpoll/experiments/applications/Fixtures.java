@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Counter;
 import dev.ringpoll.experiments.cli.Settings;
-import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.host.Prerequisites;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -14,32 +14,15 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Assumptions;
 
 final class Fixtures {
     private Fixtures() {}
-
-    /** Skips the test and says why. Under CI nothing may be missing, so there it fails. */
-    static void require(Optional<String> whyUnavailable) {
-        whyUnavailable.ifPresent(why -> {
-            if (Boolean.parseBoolean(System.getenv("CI"))) {
-                throw new AssertionError(why);
-            }
-            System.err.println("Skipped: " + why);
-            Assumptions.abort(why);
-        });
-    }
-
-    static void requireProgram(String name) {
-        require(Optional.of(name + " is not on the PATH; install the package " + name)
-                .filter(_ -> !Programs.isInstalled(name)));
-    }
 
     static Network network(String backend) throws IOException {
         try {
             return Network.start(Settings.fromArguments("backend=" + backend, "processors=2"));
         } catch (BackendUnavailableException e) {
-            require(Optional.of(e.getMessage()));
+            Prerequisites.require(Optional.of(e.getMessage()));
             throw e;
         }
     }

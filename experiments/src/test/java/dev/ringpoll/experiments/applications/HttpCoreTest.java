@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.applications;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.host.Prerequisites;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
@@ -26,7 +27,7 @@ class HttpCoreTest {
     @ParameterizedTest
     @ValueSource(strings = {"epoll", "uring"})
     void answersCurlOnOneConnectionAndEchoesAnUpload(String backend) throws Exception {
-        Fixtures.requireProgram("curl");
+        Prerequisites.requireProgram("curl");
         byte[] body = new byte[3 << 20];
         new Random(1).nextBytes(body);
         Path upload = Files.write(folder.resolve("upload"), body);
@@ -45,7 +46,7 @@ class HttpCoreTest {
     @ParameterizedTest
     @ValueSource(strings = {"epoll", "uring"})
     void bearsWrkWithoutErrors(String backend) throws Exception {
-        Fixtures.requireProgram("wrk");
+        Prerequisites.requireProgram("wrk");
         try (Network network = Fixtures.network(backend);
                 AcceptLoop server = Application.HTTPCORE.serve(network, folder)) {
             assertThat(run("wrk", "-t1", "-c64", "-d2s", "--timeout=20s", "http://127.0.0.1:" + server.port() + "/"))

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ringpoll.experiments.host.Prerequisites;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.Arrays;
@@ -33,7 +34,7 @@ class JedisTest {
 
     @BeforeEach
     void start() throws Exception {
-        Fixtures.require(Application.JEDIS.whyUnavailable());
+        Prerequisites.require(Application.JEDIS.whyUnavailable());
         redis = Redis.start(List.of());
         network = Fixtures.network(backend);
     }

@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.applications;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ringpoll.experiments.host.Prerequisites;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
@@ -21,7 +22,7 @@ class PgjdbcTest {
 
     @BeforeEach
     void startOnce() throws Exception {
-        Fixtures.require(Application.PGJDBC.whyUnavailable());
+        Prerequisites.require(Application.PGJDBC.whyUnavailable());
         if (postgres == null) {
             postgres = Postgres.start(List.of());
         }

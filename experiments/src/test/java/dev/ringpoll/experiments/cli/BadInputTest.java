@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -5,8 +5,8 @@ import static dev.ringpoll.experiments.doctor.Finding.Verdict.LIMITED;
 import static dev.ringpoll.experiments.doctor.Finding.Verdict.OK;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.run.Invocation;
 import dev.ringpoll.uring.UringSupport;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -29,8 +29,6 @@ class LibcConstantsTest {
             }
             """;
 
-    private static final int MALLINFO_WORDS = 10;
-
     @Test
     void everyNumberMatches() throws Exception {
         Path folder = Files.createDirectories(Path.of("target", "header-check").toAbsolutePath());
@@ -45,7 +43,7 @@ class LibcConstantsTest {
                         constant(Kernel.class, "CPUCLOCK_PERTHREAD_MASK"),
                         constant(footprint, "HBLKHD"),
                         constant(footprint, "UORDBLKS"),
-                        String.valueOf(MALLINFO_WORDS),
+                        constant(footprint, "MALLINFO_WORDS"),
                         constant(Class.forName("dev.ringpoll.experiments.doctor.DoctorCommand"), "CAP_IPC_LOCK"));
     }
 

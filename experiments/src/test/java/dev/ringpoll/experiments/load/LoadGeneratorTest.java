@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
 import dev.ringpoll.experiments.cli.Addresses;
-import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;

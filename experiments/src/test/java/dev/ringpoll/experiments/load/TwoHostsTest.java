@@ -2,9 +2,10 @@ package dev.ringpoll.experiments.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.host.ChildJvm;
+import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
@@ -28,7 +29,7 @@ class TwoHostsTest {
     @BeforeEach
     void joinTwoNamespaces() throws Exception {
         boolean allowed = shell("ip netns add " + SERVER) == 0;
-        assumeTrue(allowed || System.getenv("CI") != null, "network namespaces need root and iproute2");
+        Prerequisites.require(allowed, "network namespaces need root and iproute2");
         assertThat(shell(String.join(
                         " && ",
                         "ip netns add " + CLIENT,
@@ -85,18 +86,10 @@ class TwoHostsTest {
     }
 
     private Process ringpoll(String namespace, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                "ip",
-                "netns",
-                "exec",
-                namespace,
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName()));
-        command.addAll(List.of(arguments));
+        List<String> command = ChildJvm.of(Main.class)
+                .under("ip", "netns", "exec", namespace)
+                .withRuntimeAccess()
+                .command(arguments);
         started.add(new ProcessBuilder(command).redirectErrorStream(true).start());
         return started.getLast();
     }

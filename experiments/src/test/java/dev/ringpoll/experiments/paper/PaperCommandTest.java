@@ -1,15 +1,14 @@
 package dev.ringpoll.experiments.paper;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ringpoll.experiments.Main;
-import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.host.ChildJvm;
+import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
+import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,8 +24,6 @@ class PaperCommandTest {
             \\documentclass{article}\\input{templates/reproducible}\\usepackage[T1]{fontenc}\\usepackage{times}
             \\begin{document}[=folder.environments?first.cpu]\\end{document}
             """;
-
-    private final StringWriter output = new StringWriter();
 
     @TempDir
     Path scratch;
@@ -54,15 +51,16 @@ class PaperCommandTest {
         }
         Files.writeString(mine.resolve("results.csv"), results.csv());
 
-        assertThat(paper("--check")).isEqualTo(1);
-        assertThat(output.toString())
+        Invocation paper = paper("--check");
+        assertThat(paper.status()).isEqualTo(1);
+        assertThat(paper.output())
                 .containsPattern("sections/introduction.tex:\\d+: contradicted: It costs less CPU")
                 .contains("server_cpu_us of uring / epoll in backends/headline: expected lower, found ");
     }
 
     @Test
     void aReadersPaperGoesBesideTheirResultsAndIsReproducible() throws Exception {
-        assumeTex();
+        Prerequisites.requireProgram("latexmk");
         Files.writeString(sources.resolve("ringpoll.tex"), SHORT_PAPER);
         Path manifest = mine.resolve("manifest.json");
         Files.writeString(
@@ -70,8 +68,9 @@ class PaperCommandTest {
                 Files.readString(manifest).replaceAll("\"cpu\" : \".*\"", "\"cpu\" : \"\\\\\\\\relax 5% {a_b} #1\""));
         Path again = scratch.resolve("again.pdf");
 
-        assertThat(paper()).as(output::toString).isZero();
-        assertThat(paper("--out", again.toString())).isZero();
+        Invocation paper = paper();
+        assertThat(paper.status()).as(paper::output).isZero();
+        assertThat(paper("--out", again.toString()).status()).isZero();
 
         assertThat(sources.resolve("ringpoll.pdf")).hasContent("the committed paper");
         assertThat(mine.resolve("ringpoll.pdf")).hasSameBinaryContentAs(again);
@@ -81,26 +80,20 @@ class PaperCommandTest {
 
     @Test
     void aFailedBuildKeepsTheOldPaper() throws IOException {
-        assumeTex();
+        Prerequisites.requireProgram("latexmk");
         Files.writeString(sources.resolve("ringpoll.tex"), SHORT_PAPER.replace("\\end{", "\\misspelt\\end{"));
         Files.writeString(mine.resolve("ringpoll.pdf"), "the old paper");
 
-        assertThat(paper()).isEqualTo(1);
-        assertThat(output.toString()).contains("Undefined control sequence", "\\misspelt");
+        Invocation paper = paper();
+        assertThat(paper.status()).isEqualTo(1);
+        assertThat(paper.output()).contains("Undefined control sequence", "\\misspelt");
         assertThat(mine.resolve("ringpoll.pdf")).hasContent("the old paper");
     }
 
     @Test
     void withoutTexItNamesThePackages() throws Exception {
         var command = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-cp",
-                System.getProperty("java.class.path"),
-                Main.class.getName(),
-                "paper",
-                mine.toString(),
-                "--sources",
-                sources.toString());
+                ChildJvm.of(Main.class).command("paper", mine.toString(), "--sources", sources.toString()));
         command.environment().put("PATH", scratch.toString());
 
         assertThat(outputOf(command)).contains("apt install latexmk ", "texlive-pictures", "texlive-publishers");
@@ -108,16 +101,14 @@ class PaperCommandTest {
 
     @Test
     void refusesToWriteOverData() {
-        assertThat(paper("--out", mine.resolve("results.csv").toString())).isEqualTo(2);
-        assertThat(output.toString()).contains("must name a file that ends in .pdf");
+        Invocation paper = paper("--out", mine.resolve("results.csv").toString());
+        assertThat(paper.status()).isEqualTo(2);
+        assertThat(paper.output()).contains("must name a file that ends in .pdf");
     }
 
-    private int paper(String... flags) {
+    private Invocation paper(String... flags) {
         List<String> always = List.of("paper", mine.toString(), "--sources", sources.toString());
-        return Main.commandLine()
-                .setOut(new PrintWriter(output, true))
-                .setErr(new PrintWriter(output, true))
-                .execute(Stream.concat(always.stream(), Stream.of(flags)).toArray(String[]::new));
+        return Invocation.ofWords(Stream.concat(always.stream(), Stream.of(flags)));
     }
 
     private static String outputOf(ProcessBuilder command) throws IOException, InterruptedException {
@@ -125,9 +116,5 @@ class PaperCommandTest {
         String text = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
         process.waitFor();
         return text;
-    }
-
-    private static void assumeTex() {
-        assumeTrue(Programs.isInstalled("latexmk") || Boolean.parseBoolean(System.getenv("CI")), "TeX is missing");
     }
 }

@@ -3,12 +3,12 @@ package dev.ringpoll.experiments.peers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ringpoll.experiments.catalog.Flags;
 import dev.ringpoll.experiments.catalog.Profile;
 import dev.ringpoll.experiments.cli.Addresses;
 import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.trial.ProcessBench;
 import dev.ringpoll.experiments.trial.Trial;
 import dev.ringpoll.experiments.trial.Trial.Workload;
@@ -16,7 +16,6 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -49,7 +48,7 @@ class PeersTest {
     })
     void aPeerIsMeasuredAndNamesItsVersion(Workload workload, String settings, String version) throws Exception {
         Trial trial = trial(workload, settings);
-        requireAvailable(BENCH.check(trial));
+        Prerequisites.require(BENCH.check(trial));
 
         Map<String, Double> metrics = BENCH.measure(trial).metrics();
 
@@ -66,7 +65,7 @@ class PeersTest {
     @CsvSource({"GO, 4k, 0", "C_EPOLL, 4k, 0", "C_URING, 4k, 0", "C_URING, 64k, 2"})
     void aNativePeerSurvivesBackPressureAndEndsWithItsInput(Peer peer, String payload, int pauseMillis)
             throws Exception {
-        requireAvailable(peer.whyUnavailable());
+        Prerequisites.require(peer.whyUnavailable());
         byte[] sent = new byte[24 << 20];
         new Random(7).nextBytes(sent);
         Process server =
@@ -115,13 +114,6 @@ class PeersTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> BENCH.check(trial(workload, settings)))
                 .withMessageContaining(message);
-    }
-
-    private static void requireAvailable(Optional<String> whyNot) {
-        if (Boolean.parseBoolean(System.getenv("CI"))) {
-            assertThat(whyNot).isEmpty();
-        }
-        assumeTrue(whyNot.isEmpty(), () -> whyNot.orElseThrow());
     }
 
     private static Trial trial(Workload workload, String settings) {

@@ -1,9 +1,9 @@
 package dev.ringpoll.experiments.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.security.auth.module.UnixSystem;
+import dev.ringpoll.experiments.host.Prerequisites;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ record Browser(Path chromium, Path scratch) {
                         .map(name -> Path.of(directory, name)))
                 .filter(Files::isExecutable)
                 .findFirst();
-        assumeTrue(chromium.isPresent() || "true".equals(System.getenv("CI")), "Chromium is not on the PATH");
+        Prerequisites.require(chromium.isPresent(), "Chromium is not on the PATH");
         return new Browser(chromium.orElseThrow(), scratch);
     }
 

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 
-/** One use of the real command line, with another bench under {@code run}. */
+/** One use of the real command line in this JVM. Given a bench, {@code run} measures on that one. */
 public record Invocation(int status, String out, String err) {
 
     public static Invocation run(Bench bench, Path folder, String arguments) {
@@ -25,10 +25,28 @@ public record Invocation(int status, String out, String err) {
     }
 
     public static Invocation of(Bench bench, Object... arguments) {
+        return execute(commandLine(bench), arguments);
+    }
+
+    /** The command line as shipped, with arguments that single spaces separate. */
+    public static Invocation of(String arguments) {
+        return ofWords(Stream.of(arguments.split(" ", -1)));
+    }
+
+    /** The command line as shipped, with arguments that may hold spaces. */
+    public static Invocation ofWords(Stream<String> arguments) {
+        return execute(Main.commandLine(), arguments.toArray());
+    }
+
+    /** Standard output, then standard error. */
+    public String output() {
+        return out + err;
+    }
+
+    private static Invocation execute(CommandLine command, Object[] arguments) {
         var out = new StringWriter();
         var err = new StringWriter();
-        int status = commandLine(bench)
-                .setOut(new PrintWriter(out))
+        int status = command.setOut(new PrintWriter(out))
                 .setErr(new PrintWriter(err))
                 .execute(Stream.of(arguments).map(Object::toString).toArray(String[]::new));
         return new Invocation(status, out.toString(), err.toString());

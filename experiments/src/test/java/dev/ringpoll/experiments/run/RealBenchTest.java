@@ -3,19 +3,17 @@ package dev.ringpoll.experiments.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.ringpoll.experiments.Main;
 import dev.ringpoll.experiments.catalog.Catalog;
 import dev.ringpoll.experiments.catalog.Experiment;
 import dev.ringpoll.experiments.catalog.Profile;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.trial.ProcessBench;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -35,13 +33,10 @@ class RealBenchTest {
 
     @Test
     void runMeasuresRealTrafficAndStoresItsLatency(@TempDir Path folder) throws IOException {
-        var output = new StringWriter();
-        int status = Main.commandLine()
-                .setOut(new PrintWriter(output))
-                .setErr(new PrintWriter(output))
-                .execute("run", "sharding", "--profile=smoke", "--contestants=epoll-per-processor", "--out=" + folder);
+        Invocation invocation = Invocation.ofWords(Stream.of(
+                "run", "sharding", "--profile=smoke", "--contestants=epoll-per-processor", "--out=" + folder));
 
-        assertThat(status).as(output.toString()).isZero();
+        assertThat(invocation.status()).as(invocation.output()).isZero();
         Results results = Results.read(folder);
         assertThat(results.runs())
                 .allSatisfy(

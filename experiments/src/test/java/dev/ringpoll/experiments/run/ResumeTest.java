@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
@@ -130,16 +131,9 @@ class ResumeTest {
     void aRunningProcessHoldsTheFolderAndASignalLeavesItResumable() throws Exception {
         Path results = folder.resolve("results");
         Path log = folder.resolve("log");
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Duser.language=de",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Hanging.class.getName(),
-                        "run",
-                        "files",
-                        "--profile=smoke",
-                        "--out=" + results)
+        Process child = new ProcessBuilder(ChildJvm.of(Hanging.class)
+                        .withFlags("-Duser.language=de")
+                        .command("run", "files", "--profile=smoke", "--out=" + results))
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.ringpoll.experiments.Main;
 import dev.ringpoll.experiments.cli.Addresses;
 import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
@@ -73,20 +74,12 @@ class EchoServerTest {
     @ParameterizedTest
     @ValueSource(strings = {"jdk", "epoll", "uring"})
     void serviceResumesAfterRunningOutOfDescriptors(String backend) throws Exception {
-        Process server = new ProcessBuilder(
-                        "prlimit",
-                        "--nofile=128",
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                        "--enable-native-access=ALL-UNNAMED",
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        classPathOfJars(),
-                        Main.class.getName(),
-                        "serve",
-                        "ECHO",
-                        "--backend",
-                        backend)
+        Process server = new ProcessBuilder(ChildJvm.of(Main.class)
+                        .under("prlimit", "--nofile=128")
+                        .withRuntimeAccess()
+                        .withFlags("-XX:TieredStopAtLevel=1")
+                        .withClassPath(classPathOfJars())
+                        .command("serve", "ECHO", "--backend", backend))
                 .start();
         try {
             String banner = server.inputReader().readLine();

@@ -2,11 +2,10 @@ package dev.ringpoll.experiments.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ringpoll.experiments.cli.Addresses;
 import dev.ringpoll.experiments.cli.Settings;
-import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.host.Prerequisites;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -44,7 +43,7 @@ class HttpClientsTest {
     }
 
     private static String run(String... command) throws IOException, InterruptedException {
-        assumeTrue(Programs.isInstalled(command[0]), command[0] + " is not installed");
+        Prerequisites.requireProgram(command[0]);
         Process client = new ProcessBuilder(command).redirectErrorStream(true).start();
         String output = new String(client.getInputStream().readAllBytes(), UTF_8);
         assertThat(client.waitFor()).as(output).isZero();

@@ -3,12 +3,12 @@ package dev.ringpoll.experiments.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
 import dev.ringpoll.epoll.EpollBackend;
-import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.host.Prerequisites;
+import dev.ringpoll.experiments.run.Invocation;
 import dev.ringpoll.pool.Lease;
 import dev.ringpoll.uring.BufferPolicy;
 import java.io.IOException;
@@ -37,19 +37,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SoakTest {
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
-    private final StringWriter output = new StringWriter();
-
     @Test
     void aShortSoakMeetsEveryKindOfTroubleEverywhereAndPasses() throws IOException {
         try (IoRuntime auto = IoRuntime.builder().processors(1).start()) {
-            assumeTrue(Boolean.parseBoolean(System.getenv("CI"))
-                    || auto.backendName().equals("uring"));
+            Prerequisites.require(auto.backendName().equals("uring"), "io_uring is not available");
         }
-        assertThat(soak("--duration", "3S")).as(output.toString()).isZero();
-        assertThat(output.toString().lines().filter(line -> line.contains("bytes checked")))
+        Invocation soak = soak("--duration", "3S");
+        assertThat(soak.status()).as(soak.output()).isZero();
+        assertThat(soak.output().lines().filter(line -> line.contains("bytes checked")))
                 .hasSize(2 + BufferPolicy.values().length)
                 .noneMatch(line -> line.contains(" 0 "));
-        assertThat(output.toString()).contains("descriptors", "threads", "heap", "native", "Passed");
+        assertThat(soak.output()).contains("descriptors", "threads", "heap", "native", "Passed");
     }
 
     @ParameterizedTest
@@ -62,14 +60,16 @@ class SoakTest {
         "--backend=epoll --buffers=caller, uring only"
     })
     void badInputNamesTheCure(String arguments, String cure) {
-        assertThat(soak(arguments.split(" ", -1))).isEqualTo(2);
-        assertThat(output.toString()).contains(cure).doesNotContain("\tat ");
+        Invocation soak = soak(arguments.split(" ", -1));
+        assertThat(soak.status()).isEqualTo(2);
+        assertThat(soak.output()).contains(cure).doesNotContain("\tat ");
     }
 
     @Test
     void aLeakDuringTheRunFailsIt() throws Exception {
         List<FileChannel> leaked = new ArrayList<>();
-        try (Soak soak = new Soak(Map.of("epoll", EpollBackend.builder().build()), new PrintWriter(output))) {
+        try (Soak soak =
+                new Soak(Map.of("epoll", EpollBackend.builder().build()), new PrintWriter(new StringWriter()))) {
             assertThat(soak.run(Duration.ofMillis(100), Duration.ZERO, () -> leaked.addAll(openDescriptors())))
                     .anyMatch(failure -> failure.startsWith("descriptors grew"));
         } finally {
@@ -142,11 +142,8 @@ class SoakTest {
         }
     }
 
-    private int soak(String... arguments) {
-        return Main.commandLine()
-                .setOut(new PrintWriter(output, true))
-                .setErr(new PrintWriter(output, true))
-                .execute(Stream.concat(Stream.of("soak"), Stream.of(arguments)).toArray(String[]::new));
+    private static Invocation soak(String... arguments) {
+        return Invocation.ofWords(Stream.concat(Stream.of("soak"), Stream.of(arguments)));
     }
 
     private static List<FileChannel> openDescriptors() {

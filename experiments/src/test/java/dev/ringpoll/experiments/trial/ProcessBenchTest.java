@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.ringpoll.experiments.catalog.Flags;
 import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.ProcessProbe;
@@ -18,8 +19,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
@@ -243,10 +242,6 @@ class ProcessBenchTest {
     }
 
     private static Trial trial(Workload workload, String words, Duration window) {
-        SortedMap<String, String> settings = new TreeMap<>();
-        for (String word : words.split(" ", -1)) {
-            settings.put(word.substring(0, word.indexOf('=')), word.substring(word.indexOf('=') + 1));
-        }
-        return new Trial(workload, settings, BRIEFLY, BRIEFLY, window, 7);
+        return new Trial(workload, Flags.of(words).values(), BRIEFLY, BRIEFLY, window, 7);
     }
 }
