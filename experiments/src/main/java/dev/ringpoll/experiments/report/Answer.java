@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.mapping;
 
 import dev.ringpoll.experiments.advise.Choice;
 import dev.ringpoll.experiments.advise.Choice.Standing;
+import dev.ringpoll.experiments.analysis.Cells;
 import dev.ringpoll.experiments.analysis.Estimate;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.catalog.Metric;
@@ -70,8 +71,11 @@ record Answer(List<Choice> choices) {
         String least = Wording.number(ratios.getMin());
         String most = Wording.number(ratios.getMax());
         Metric metric = choice.evidence().getFirst().comparison().quantity().metric();
+        boolean shared =
+                choice.evidence().stream().anyMatch(each -> each.marks().contains(Cells.SHARED_CPUS));
         return choice.situation() + " (" + Wording.brief(metric.label()) + " "
-                + (least.equals(most) ? least : least + " to " + most) + "x)";
+                + (least.equals(most) ? least : least + " to " + most) + "x"
+                + (shared ? ", on CPUs shared with the client)" : ")");
     }
 
     private boolean anyPicks(String backend) {

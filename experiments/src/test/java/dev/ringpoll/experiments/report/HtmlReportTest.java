@@ -14,6 +14,8 @@ import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HtmlReportTest {
     private static final String FILES = "files --contestants epoll,uring --repetitions 3";
@@ -30,6 +32,19 @@ class HtmlReportTest {
 
     private static String headline(Document page) {
         return page.selectFirst(".answer strong").text();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theAnswerSaysWhenItRestsOnSharedCpus(boolean shared) throws IOException {
+        var bench = new FakeBench((_, metrics) -> metrics.put("shared_cpus", shared ? 1.0 : 0.0));
+        Invocation.run(bench, folder, "sharding --contestants epoll,uring --repetitions 3");
+
+        String answer = Jsoup.parse(folder.resolve("report.html"))
+                .selectFirst(".answer")
+                .text();
+        assertThat(answer).contains("several processors, saturated (CPU");
+        assertThat(answer.contains("shared with the client")).isEqualTo(shared);
     }
 
     @Test
