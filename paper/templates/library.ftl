@@ -52,6 +52,11 @@
   [#return words]
 [/#function]
 
+[#-- Follows the word "processors", where they had no CPUs of their own. --]
+[#function sharing stage]
+  [#return stage.value("uring").marks?seq_contains("shared CPUs")?then(" that share their CPUs with the client", "")]
+[/#function]
+
 [#-- A row of a chart for each contestant. --]
 [#function rowsOf stage contestants]
   [#return contestants?map(name -> {"label": stage.pick(name) + name?ends_with("-pick")?then(" (pick)", ""), "measure": stage.value(name)})]
