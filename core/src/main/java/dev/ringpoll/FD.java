@@ -26,18 +26,32 @@ import org.jspecify.annotations.Nullable;
  *   <li>One reader and one writer proceed at once. Further ones queue, and two writes never interleave.
  *   <li>A deadline that has passed fails a call with {@link java.net.SocketTimeoutException}, and an interrupt with
  *       {@link java.io.InterruptedIOException}, keeping the interrupt status. Neither loses a byte, a datagram or a
- *       connection, and the FD stays usable. A call on a regular file that has started runs to its end.
+ *       connection, and the FD stays usable. A call on a file that cannot be polled, such as a regular one, runs to its end once it has started.
  *   <li>When a call returns or throws, its buffer is the caller's again.
  *   <li>A call that this kind of descriptor does not have throws {@link UnsupportedOperationException}.
+ *   <li>An FD that nothing refers to is closed after a garbage collection.
  * </ul>
  */
 public final class FD implements ByteChannel {
-    private static final int GATHER_BYTES = 16 << 10;
+    /** A gathering write up to this size is cheaper to join than to describe. */
+    private static final int JOINED_BYTES = 16 << 10;
 
-    final Handle handle;
+    /** Every use is followed by a reachability fence, or the cleaner could close the handle under the call. */
+    private final Handle handle;
+
+    @FunctionalInterface
+    private interface Call<H, T extends @Nullable Object> {
+        T on(H handle) throws IOException;
+    }
+
+    @FunctionalInterface
+    private interface Action<H> {
+        void on(H handle) throws IOException;
+    }
 
     FD(Handle handle) {
         this.handle = handle;
+        handle.closeWhenUnreachable(this);
     }
 
     /** How many bytes the kernel had taken when a write threw {@code failure}. */
@@ -60,7 +74,7 @@ public final class FD implements ByteChannel {
         try {
             return handle.read(side.span().set(bytes, offset, length));
         } finally {
-            side.end();
+            end(side);
         }
     }
 
@@ -71,7 +85,7 @@ public final class FD implements ByteChannel {
         try {
             return advance(buffer, handle.read(side.span().set(buffer)));
         } finally {
-            side.end();
+            end(side);
         }
     }
 
@@ -81,7 +95,7 @@ public final class FD implements ByteChannel {
         try {
             return handle.read(side.span().set(segment));
         } finally {
-            side.end();
+            end(side);
             Reference.reachabilityFence(segment);
         }
     }
@@ -98,7 +112,7 @@ public final class FD implements ByteChannel {
             handle.read(side.span().setLease());
             return side.span().takeLease();
         } finally {
-            side.end();
+            end(side);
         }
     }
 
@@ -114,7 +128,7 @@ public final class FD implements ByteChannel {
             handle.write(side.span().set(bytes, offset, length));
             return length;
         } finally {
-            side.end();
+            end(side);
         }
     }
 
@@ -129,7 +143,7 @@ public final class FD implements ByteChannel {
             advance(buffer, (int) bytesWritten(e));
             throw e;
         } finally {
-            side.end();
+            end(side);
         }
     }
 
@@ -141,17 +155,17 @@ public final class FD implements ByteChannel {
             handle.write(side.span().set(segment));
             return length;
         } finally {
-            side.end();
+            end(side);
             Reference.reachabilityFence(segment);
         }
     }
 
     /** Writes a lease's bytes without copying them. The lease stays open. */
     public int write(Lease lease) throws IOException {
-        return lease.withAddress(handle, FD::writeNative);
+        return lease.withAddress(this, FD::writeNative);
     }
 
-    /** Writes all that remains of each buffer, as one write. Small buffers are joined, to share a system call. */
+    /** Writes all that remains of each buffer, as one write. What the kernel has room for takes one system call. */
     public long write(ByteBuffer[] buffers) throws IOException {
         long total = 0;
         for (ByteBuffer buffer : buffers) {
@@ -159,14 +173,18 @@ public final class FD implements ByteChannel {
         }
         Side side = handle.beginOut("write");
         try {
-            writeJoined(buffers, new byte[(int) Math.min(total, GATHER_BYTES)], side.span());
+            if (total <= JOINED_BYTES) {
+                handle.write(side.span().set(join(buffers, (int) total), 0, (int) total));
+            } else {
+                handle.write(new Gather(buffers));
+            }
             advance(buffers, total);
             return total;
         } catch (IOException e) {
             advance(buffers, bytesWritten(e));
             throw e;
         } finally {
-            side.end();
+            end(side);
         }
     }
 
@@ -177,32 +195,28 @@ public final class FD implements ByteChannel {
      */
     public int readAt(byte[] bytes, int offset, int length, long position) throws IOException {
         Objects.checkFromIndexSize(offset, length, bytes.length);
-        return file("readAt").readAt(new Span().set(bytes, offset, length), position);
+        return readAt(new Span().set(bytes, offset, length), position, bytes);
     }
 
     public int readAt(ByteBuffer buffer, long position) throws IOException {
         requireWritable(buffer.isReadOnly());
-        return advance(buffer, file("readAt").readAt(new Span().set(buffer), position));
+        return advance(buffer, readAt(new Span().set(buffer), position, buffer));
     }
 
     public int readAt(MemorySegment segment, long position) throws IOException {
         requireWritable(segment.isReadOnly());
-        try {
-            return file("readAt").readAt(new Span().set(segment), position);
-        } finally {
-            Reference.reachabilityFence(segment);
-        }
+        return readAt(new Span().set(segment), position, segment);
     }
 
     /** Writes every byte to a file at a position, leaving its own position alone. */
     public int writeAt(byte[] bytes, int offset, int length, long position) throws IOException {
         Objects.checkFromIndexSize(offset, length, bytes.length);
-        return file("writeAt").writeAt(new Span().set(bytes, offset, length), position);
+        return writeAt(new Span().set(bytes, offset, length), position, bytes);
     }
 
     public int writeAt(ByteBuffer buffer, long position) throws IOException {
         try {
-            return advance(buffer, file("writeAt").writeAt(new Span().set(buffer), position));
+            return advance(buffer, writeAt(new Span().set(buffer), position, buffer));
         } catch (IOException e) {
             advance(buffer, (int) bytesWritten(e));
             throw e;
@@ -211,32 +225,33 @@ public final class FD implements ByteChannel {
 
     public int writeAt(MemorySegment segment, long position) throws IOException {
         requireIntSize(segment);
-        try {
-            return file("writeAt").writeAt(new Span().set(segment), position);
-        } finally {
-            Reference.reachabilityFence(segment);
-        }
+        return writeAt(new Span().set(segment), position, segment);
     }
 
-    /** Waits until a file's data and metadata are on its device. */
+    /** A file's size in bytes. It is 0 for a named pipe, a terminal and most files in /proc. */
+    public long size() throws IOException {
+        return call(FileHandle.class, "size", FileHandle::size);
+    }
+
+    /** Waits until a file's data and metadata are on its device. For a directory, those are its names. */
     public void sync() throws IOException {
-        file("sync").sync();
+        run(FileHandle.class, "sync", FileHandle::sync);
     }
 
     /** Waits for a connection to this listener. The read deadline applies. */
     public FD accept() throws IOException {
-        return new FD(socket("accept").accept());
+        return new FD(call(SocketHandle.class, "accept", SocketHandle::accept));
     }
 
     /** Sends all that remains of the buffer as one datagram. */
     public void send(ByteBuffer buffer, InetSocketAddress target) throws IOException {
-        socket("send").send(buffer, target);
+        run(SocketHandle.class, "send", socket -> socket.send(buffer, target));
     }
 
     /** Waits for a datagram and returns its sender. What does not fit in the buffer is discarded. */
     public InetSocketAddress receive(ByteBuffer buffer) throws IOException {
         requireWritable(buffer.isReadOnly());
-        return socket("receive").receive(buffer);
+        return call(SocketHandle.class, "receive", socket -> socket.receive(buffer));
     }
 
     /** Sets both deadlines, also for calls that are already blocked. Null clears them. */
@@ -246,56 +261,58 @@ public final class FD implements ByteChannel {
     }
 
     public void setReadDeadline(@Nullable Instant deadline) throws IOException {
-        handle.requireOpen("set deadline");
-        handle.in.setDeadline(deadline);
+        setDeadline(handle.in, deadline);
     }
 
     public void setWriteDeadline(@Nullable Instant deadline) throws IOException {
-        handle.requireOpen("set deadline");
-        handle.out.setDeadline(deadline);
+        setDeadline(handle.out, deadline);
     }
 
     /** From now on reads, a blocked one included, find the end of the stream. */
     public void shutdownInput() throws IOException {
-        socket("shutdownInput").shutdown(SHUT_RD);
+        run(SocketHandle.class, "shutdownInput", socket -> socket.shutdown(SHUT_RD));
     }
 
     /** Sends the end of the stream after what was written. Later writes fail. */
     public void shutdownOutput() throws IOException {
-        socket("shutdownOutput").shutdown(SHUT_WR);
+        run(SocketHandle.class, "shutdownOutput", socket -> socket.shutdown(SHUT_WR));
     }
 
     /** How many bytes of a stream have arrived and were not read. Bytes on their way through a ring may be missed. */
     public int available() throws IOException {
-        return handle.available();
+        return call(Handle.class, "available", Handle::available);
     }
 
     public SocketAddress localAddress() throws IOException {
-        return socket("localAddress").localAddress();
+        return call(SocketHandle.class, "localAddress", SocketHandle::localAddress);
     }
 
     public SocketAddress remoteAddress() throws IOException {
-        return socket("remoteAddress").remoteAddress();
+        return call(SocketHandle.class, "remoteAddress", SocketHandle::remoteAddress);
     }
 
     /** Sets one of {@link java.net.StandardSocketOptions}, multicast apart, or of {@code jdk.net}'s TCP options. */
     public <T> void setOption(SocketOption<T> option, T value) throws IOException {
-        socket("setOption").setOption(option, value);
+        run(SocketHandle.class, "setOption", socket -> socket.setOption(option, value));
     }
 
     public <T> T getOption(SocketOption<T> option) throws IOException {
-        return socket("getOption").getOption(option);
+        return call(SocketHandle.class, "getOption", socket -> socket.getOption(option));
     }
 
     @Override
     public boolean isOpen() {
-        return handle.isOpen();
+        try {
+            return handle.isOpen();
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     /** Fails blocked calls with {@code ClosedChannelException}, and returns once the descriptor is released. */
     @Override
     public void close() throws IOException {
-        handle.close();
+        run(Handle.class, "close", Handle::close);
     }
 
     @Override
@@ -303,46 +320,80 @@ public final class FD implements ByteChannel {
         return handle.descriptor.toString();
     }
 
-    private static int writeNative(Handle handle, long address, int length) throws IOException {
+    private int writeNative(long address, int length) throws IOException {
         Side side = handle.beginOut("write");
         try {
             handle.write(side.span().set(address, length));
             return length;
         } finally {
-            side.end();
+            end(side);
         }
     }
 
-    private void writeJoined(ByteBuffer[] buffers, byte[] joined, Span span) throws IOException {
+    private int readAt(Span into, long position, Object memory) throws IOException {
+        try {
+            return as(FileHandle.class, "readAt").readAt(into, position);
+        } finally {
+            Reference.reachabilityFence(memory);
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private int writeAt(Span from, long position, Object memory) throws IOException {
+        try {
+            return as(FileHandle.class, "writeAt").writeAt(from, position);
+        } finally {
+            Reference.reachabilityFence(memory);
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private void setDeadline(Side side, @Nullable Instant deadline) throws IOException {
+        try {
+            handle.requireOpen("set deadline");
+            side.setDeadline(deadline);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    @SuppressWarnings("ReachabilityFenceUsage") // Every call of this method is in a finally block.
+    private void end(Side side) {
+        side.end();
+        Reference.reachabilityFence(this);
+    }
+
+    private <H extends Handle> void run(Class<H> kind, String operation, Action<H> action) throws IOException {
+        this.<H, @Nullable Void>call(kind, operation, known -> {
+            action.on(known);
+            return null;
+        });
+    }
+
+    private <H extends Handle, T extends @Nullable Object> T call(Class<H> kind, String operation, Call<H, T> call)
+            throws IOException {
+        try {
+            return call.on(as(kind, operation));
+        } finally {
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private <H extends Handle> H as(Class<H> kind, String operation) {
+        if (!kind.isInstance(handle)) {
+            throw handle.unsupported(operation);
+        }
+        return kind.cast(handle);
+    }
+
+    private static byte[] join(ByteBuffer[] buffers, int total) {
+        byte[] joined = new byte[total];
         int filled = 0;
         for (ByteBuffer buffer : buffers) {
-            int length = buffer.remaining();
-            if (length > joined.length - filled) {
-                handle.write(span.set(joined, 0, filled));
-                filled = 0;
-            }
-            if (length > joined.length) {
-                handle.write(span.set(buffer));
-            } else {
-                buffer.get(buffer.position(), joined, filled, length);
-                filled += length;
-            }
+            buffer.get(buffer.position(), joined, filled, buffer.remaining());
+            filled += buffer.remaining();
         }
-        handle.write(span.set(joined, 0, filled));
-    }
-
-    private RegularFile file(String operation) {
-        if (handle instanceof RegularFile file) {
-            return file;
-        }
-        throw handle.unsupported(operation);
-    }
-
-    private SocketHandle socket(String operation) {
-        if (handle instanceof SocketHandle socket) {
-            return socket;
-        }
-        throw handle.unsupported(operation);
+        return joined;
     }
 
     private static int advance(ByteBuffer buffer, int count) {

@@ -1,37 +1,35 @@
 package dev.ringpoll;
 
-import static dev.ringpoll.linux.Abi.AT_EMPTY_PATH;
 import static dev.ringpoll.linux.Abi.AT_FDCWD;
-import static dev.ringpoll.linux.Abi.EISDIR;
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.ENXIO;
 import static dev.ringpoll.linux.Abi.F_SETFL;
 import static dev.ringpoll.linux.Abi.O_CLOEXEC;
 import static dev.ringpoll.linux.Abi.O_NONBLOCK;
-import static dev.ringpoll.linux.Abi.STATX;
-import static dev.ringpoll.linux.Abi.STATX_TYPE;
 import static dev.ringpoll.linux.Abi.SYS_fcntl;
 import static dev.ringpoll.linux.Abi.SYS_openat;
 import static dev.ringpoll.linux.Abi.SYS_pipe2;
-import static dev.ringpoll.linux.Abi.SYS_statx;
-import static dev.ringpoll.linux.Abi.S_IFDIR;
+import static dev.ringpoll.linux.Abi.SYS_unlinkat;
+import static dev.ringpoll.linux.Abi.S_IFBLK;
 import static dev.ringpoll.linux.Abi.S_IFIFO;
-import static dev.ringpoll.linux.Abi.S_IFMT;
+import static dev.ringpoll.linux.Abi.S_IFREG;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
-import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.FileStatus;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.CallHistory;
 import dev.ringpoll.spi.Descriptor;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.concurrent.locks.LockSupport;
 
-/** Opens files and pipes. */
+/** Opens files and pipes, and picks the handle for each kind. */
 final class FileOpener {
     /** rw-rw-rw-, less the umask. */
     private static final int CREATE_MODE = 0666;
@@ -39,36 +37,35 @@ final class FileOpener {
     private FileOpener() {}
 
     static Handle open(Handles handles, Path path, OpenFlags flags) throws IOException {
-        handles.requireOpen();
+        int fd;
         try (Arena arena = Arena.ofConfined()) {
-            byte[] bytes = Paths.encode(path);
-            MemorySegment name = arena.allocateFrom(JAVA_BYTE, Arrays.copyOf(bytes, bytes.length + 1));
-            long fd = handles.scheduler.blockingCall(
-                    new CallHistory(), SYS_openat, AT_FDCWD, name.address(), flags.bits(), CREATE_MODE);
-            if (fd < 0) {
-                throw Errno.ofPath("open", path, fd);
-            }
-            int type = typeOf(fd, arena);
-            if (type == S_IFIFO) {
-                // Only now, since a non-blocking open would not wait for the other end.
-                Syscalls.call(SYS_fcntl, fd, F_SETFL, O_NONBLOCK);
-                return pipeEnd(handles, (int) fd, path, flags.isReadable(), flags.isWritable());
-            }
-            Handle file = handles.adopt(
-                    (int) fd, Descriptor.Kind.FILE, path, descriptor -> new RegularFile(handles, descriptor, flags));
-            try {
-                if (type == S_IFDIR) {
-                    throw Errno.ofPath("open", path, -EISDIR);
-                }
-                if (flags.deleteOnClose()) {
-                    Files.delete(path);
-                }
-                return file;
-            } catch (IOException e) {
-                Handles.abandon(file, e);
-                throw e;
+            // To the JDK the empty path is the working directory.
+            byte[] bytes = PathBytes.encode(path.toString().isEmpty() ? path.resolve(".") : path);
+            long name = arena.allocateFrom(JAVA_BYTE, Arrays.copyOf(bytes, bytes.length + 1))
+                    .address();
+            fd = openNonBlocking(handles, path, name, flags);
+            if (flags.deleteOnClose()) {
+                // As in the JDK, a name that cannot be removed is no error.
+                handles.scheduler.blockingCall(new CallHistory(), SYS_unlinkat, AT_FDCWD, name, 0, 0);
             }
         }
+        int type = FileStatus.typeOf(fd);
+        if (type == S_IFIFO) {
+            return adoptFifo(handles, fd, path, flags);
+        }
+        boolean pollable = FileStatus.isPollable(fd);
+        boolean regular = type == S_IFBLK || (type == S_IFREG && FileStatus.isStored(fd, pollable));
+        if (regular || !pollable) {
+            // Takes O_NONBLOCK off again.
+            check(fd, path, Syscalls.call(SYS_fcntl, fd, F_SETFL, flags.bits()));
+        }
+        return handles.<Handle>adopt(
+                fd,
+                Descriptor.Kind.FILE,
+                path,
+                descriptor -> regular
+                        ? new RegularFile(handles, descriptor, flags)
+                        : new SpecialFile(handles, descriptor, flags, pollable));
     }
 
     static IoRuntime.Pipe pipe(Handles handles) throws IOException {
@@ -80,29 +77,64 @@ final class FileOpener {
         }
         Handle source;
         try {
-            source = pipeEnd(handles, ends[0], "source", true, false);
+            source = pipeEnd(handles, ends[0], "source", true);
         } catch (IOException e) {
             Syscalls.close(ends[1]);
             throw e;
         }
         try {
-            return new IoRuntime.Pipe(new FD(source), new FD(pipeEnd(handles, ends[1], "sink", false, true)));
+            return new IoRuntime.Pipe(new FD(source), new FD(pipeEnd(handles, ends[1], "sink", false)));
         } catch (IOException e) {
             Handles.abandon(source, e);
             throw e;
         }
     }
 
-    private static Handle pipeEnd(Handles handles, int fd, Object subject, boolean readable, boolean writable)
-            throws IOException {
-        return handles.adopt(
-                fd, Descriptor.Kind.PIPE, subject, descriptor -> new Pollable(handles, descriptor, readable, writable));
+    /**
+     * Nothing can end a blocking {@code open}, so this one asks again while a FIFO has no reader, or another process
+     * has yet to give up its lease on the file.
+     */
+    private static int openNonBlocking(Handles handles, Path path, long name, OpenFlags flags) throws IOException {
+        Backoff backoff = new Backoff();
+        while (true) {
+            handles.requireOpen();
+            long fd = handles.scheduler.blockingCall(
+                    new CallHistory(), SYS_openat, AT_FDCWD, name, flags.bits() | O_NONBLOCK, CREATE_MODE);
+            if (fd >= 0) {
+                return (int) fd;
+            }
+            if (fd != -EAGAIN && (fd != -ENXIO || FileStatus.typeAt(name) != S_IFIFO)) {
+                throw Errno.ofPath("open", path, fd);
+            }
+            LockSupport.parkNanos(path, backoff.nextNanos());
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("open " + path + ": interrupted");
+            }
+        }
     }
 
-    /** The S_IFMT bits. If the kernel will not say they are 0, and the file is served as a regular one. */
-    private static int typeOf(long fd, Arena arena) {
-        MemorySegment status = arena.allocate(STATX.byteSize(), Long.BYTES);
-        Syscalls.call(SYS_statx, fd, arena.allocateFrom("").address(), AT_EMPTY_PATH, STATX_TYPE, status.address(), 0);
-        return status.get(JAVA_SHORT, Abi.offset(STATX, "stx_mode")) & S_IFMT;
+    private static Fifo adoptFifo(Handles handles, int fd, Path path, OpenFlags flags) throws IOException {
+        Fifo fifo = handles.adopt(fd, Descriptor.Kind.PIPE, path, descriptor -> new Fifo(handles, descriptor, flags));
+        try {
+            if (!flags.isWritable()) {
+                fifo.awaitWriter();
+            }
+            return fifo;
+        } catch (IOException e) {
+            Handles.abandon(fifo, e);
+            throw e;
+        }
+    }
+
+    private static Handle pipeEnd(Handles handles, int fd, String name, boolean readable) throws IOException {
+        return handles.adopt(
+                fd, Descriptor.Kind.PIPE, name, descriptor -> new Pollable(handles, descriptor, readable, !readable));
+    }
+
+    private static void check(int fd, Path path, long result) throws IOException {
+        if (result < 0) {
+            Syscalls.close(fd);
+            throw Errno.ofPath("open", path, result);
+        }
     }
 }

@@ -8,8 +8,10 @@ import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
+import java.lang.ref.Cleaner;
 import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** What stands behind an {@link FD} of any kind: its sides, and the order in which it closes. */
 abstract class Handle {
@@ -24,6 +26,9 @@ abstract class Handle {
     private final ReentrantLock closing = new ReentrantLock();
 
     private boolean released;
+
+    /** Set before the owner is shared. A closer that misses it leaves only an entry for the collector. */
+    private volatile Cleaner.@Nullable Cleanable cleanable;
 
     /** The JDK's sockets let a platform thread's calls go on through an interrupt. Set before the handle is shared. */
     boolean platformThreadsIgnoreInterrupts;
@@ -42,6 +47,9 @@ abstract class Handle {
     /** Called with {@link #out} begun. Writes the whole span. */
     abstract void write(Span from) throws IOException;
 
+    /** The same for several buffers, of which as many as possible share a system call. */
+    abstract void write(Gather from) throws IOException;
+
     /** Gives up the descriptor, which no call uses any more. Returns 0 or a negated errno. */
     abstract long release();
 
@@ -59,6 +67,15 @@ abstract class Handle {
         scheduler.checkpoint();
         out.begin(operation, mayBeInterrupted());
         return out;
+    }
+
+    /** Notes a write's progress. A fast reader can keep a long write from ever parking, so it also looks up here. */
+    final void wrote(int count, long remaining) throws IOException {
+        out.wrote(count);
+        if (remaining > 0) {
+            out.checkStillWanted();
+            scheduler.checkpoint();
+        }
     }
 
     /** Keeps the descriptor's number valid until {@link #unpin}, for a call that takes neither side. */
@@ -95,7 +112,7 @@ abstract class Handle {
     }
 
     /** The first half of {@link #close}: fails the calls under way without waiting for them. */
-    final void stopCalls() {
+    void stopCalls() {
         lifetime.close();
         in.close();
         out.close();
@@ -114,9 +131,34 @@ abstract class Handle {
             lifetime.awaitIdle();
             long result = release();
             handles.forget(this);
+            Cleaner.Cleanable registration = cleanable;
+            if (registration != null) {
+                registration.clean();
+            }
             check("close", result == -EINTR ? 0 : result);
         } finally {
             closing.unlock();
+        }
+    }
+
+    /**
+     * Closes this handle once the collector finds that nothing refers to its owner. The handle must not refer to it, and
+     * each of the owner's methods must keep it reachable to its end.
+     */
+    final void closeWhenUnreachable(Object owner) {
+        cleanable = Handles.CLEANER.register(owner, () -> {
+            if (isOpen()) {
+                closeDropped();
+            }
+        });
+    }
+
+    /** Runs on the one thread that cleans up for the whole JVM, so it should not wait. */
+    void closeDropped() {
+        try {
+            close();
+        } catch (IOException _) {
+            // The descriptor is released all the same, and there is nobody to tell.
         }
     }
 

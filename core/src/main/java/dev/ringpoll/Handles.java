@@ -4,8 +4,10 @@ import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.scheduler.Scheduler;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Driver;
+import dev.ringpoll.spi.Endpoint;
 import dev.ringpoll.spi.Failures;
 import java.io.IOException;
+import java.lang.ref.Cleaner;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +18,9 @@ import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /** A runtime's open descriptors, so that closing the runtime closes each, and none is opened behind its back. */
 final class Handles {
+    /** Its thread starts with the first runtime, and not in a later call that may find the system out of threads. */
+    static final Cleaner CLEANER = Cleaner.create();
+
     final Scheduler scheduler;
     final Driver driver;
 
@@ -65,6 +70,17 @@ final class Handles {
         } finally {
             admission.readLock().unlock();
         }
+    }
+
+    Endpoint attach(Descriptor descriptor) throws IOException {
+        Endpoint endpoint = driver.attach(descriptor);
+        scheduler.addPollables(1);
+        return endpoint;
+    }
+
+    void detach(Endpoint endpoint) {
+        endpoint.detach();
+        scheduler.addPollables(-1);
     }
 
     void forget(Handle handle) {

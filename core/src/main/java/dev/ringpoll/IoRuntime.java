@@ -57,7 +57,10 @@ public final class IoRuntime implements AutoCloseable {
     public record Pipe(FD source, FD sink) {}
 
     private IoRuntime(Builder settings) throws IOException {
-        pool = BufferPool.builder().allocator(new MappedSlabs()).build();
+        pool = BufferPool.builder()
+                .sizeClasses(Scheduler.bufferSizes())
+                .allocator(new MappedSlabs())
+                .build();
         scheduler = new Scheduler(
                 settings.processors, settings.handoff, settings.maxSpareCarriers, settings.spareKeepAlive, pool);
         threads = scheduler.newThreadFactory();
@@ -103,6 +106,7 @@ public final class IoRuntime implements AutoCloseable {
             socket.out.setDeadline(deadline);
             socket.connect(address);
             socket.out.setDeadline(null);
+            socket.refuseSelfConnection();
         });
     }
 
@@ -115,7 +119,10 @@ public final class IoRuntime implements AutoCloseable {
         return FileOpener.pipe(handles);
     }
 
-    /** Opens a file or a named pipe, with the options of {@code FileChannel.open} and {@link FileOption}. */
+    /**
+     * Opens a file of any kind, with the options of {@code FileChannel.open} and {@link FileOption}. Opening a named
+     * pipe waits for its other end, until the thread is interrupted or the runtime closed.
+     */
     public FD open(Path path, OpenOption... options) throws IOException {
         return new FD(FileOpener.open(handles, path, OpenFlags.of(options)));
     }

@@ -47,15 +47,22 @@ record OpenFlags(int bits, boolean deleteOnClose) {
                 case StandardOpenOption.CREATE_NEW -> write ? O_CREAT | O_EXCL : 0;
                 case StandardOpenOption.SYNC -> O_SYNC;
                 case StandardOpenOption.DSYNC -> O_DSYNC;
+                // Or the link would be deleted, and the file that it names kept.
+                case StandardOpenOption.DELETE_ON_CLOSE -> O_NOFOLLOW;
                 case StandardOpenOption _ -> 0;
                 case LinkOption.NOFOLLOW_LINKS -> O_NOFOLLOW;
                 case FileOption.DIRECT -> O_DIRECT;
-                default ->
-                    throw new UnsupportedOperationException(
-                            "the open option " + option + " is not supported; for O_DIRECT use FileOption.DIRECT");
+                case Enum<?> known when isJdkDirect(known) -> O_DIRECT;
+                default -> throw new UnsupportedOperationException("the open option " + option + " is not supported");
             };
         }
         return new OpenFlags(bits, given.contains(StandardOpenOption.DELETE_ON_CLOSE));
+    }
+
+    /** By name, since its module need not be present. */
+    private static boolean isJdkDirect(Enum<?> option) {
+        return option.getDeclaringClass().getName().equals("com.sun.nio.file.ExtendedOpenOption")
+                && option.name().equals("DIRECT");
     }
 
     boolean isReadable() {

@@ -4,19 +4,15 @@ import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.ECONNABORTED;
 import static dev.ringpoll.linux.Abi.ECONNRESET;
 import static dev.ringpoll.linux.Abi.EHOSTUNREACH;
+import static dev.ringpoll.linux.Abi.EIO;
 import static dev.ringpoll.linux.Abi.ENETUNREACH;
 import static dev.ringpoll.linux.Abi.ETIMEDOUT;
-import static dev.ringpoll.linux.Abi.FIONREAD;
-import static dev.ringpoll.linux.Abi.SYS_ioctl;
 
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Endpoint;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
@@ -54,8 +50,7 @@ class Pollable extends Handle {
         super(handles, descriptor);
         this.readable = readable;
         this.writable = writable;
-        this.endpoint = handles.driver.attach(descriptor);
-        scheduler.addPollables(1);
+        this.endpoint = handles.attach(descriptor);
     }
 
     @Override
@@ -66,6 +61,7 @@ class Pollable extends Handle {
         if (into.remaining() == 0) {
             return 0;
         }
+        into.faultIn(into.syscallBytes(), descriptor);
         int result = inputShut ? 0 : endpoint.read(into);
         return result > 0 ? result : endOfStreamOrFailure(result);
     }
@@ -82,40 +78,37 @@ class Pollable extends Handle {
             throw unsupported("write");
         }
         while (from.remaining() > 0) {
-            int result = send(from);
-            if (result == -EAGAIN && out.isReady()) {
-                // Most events also say "writable". Clearing that only here saves two stores a request, for one more try
-                // now.
-                out.clearReady();
-            } else if (result == -EAGAIN) {
-                endpoint.awaitReady(out);
-                out.clearReady();
-            } else if (result < 0) {
-                throw out.failure(result);
-            } else {
-                from.advance(result);
-                out.wrote(result);
-                if (from.remaining() > 0) {
-                    // A fast reader can keep a long write from ever parking.
-                    out.checkStillWanted();
-                    scheduler.checkpoint();
-                }
-            }
+            int count = countOrAwaitRoom(send(from));
+            from.advance(count);
+            wrote(count, from.remaining());
+        }
+    }
+
+    @Override
+    final void write(Gather from) throws IOException {
+        if (!writable) {
+            throw unsupported("write");
+        }
+        while (from.remaining() > 0) {
+            // A buffer that fills a system call by itself needs no vector, and so no copy.
+            boolean alone = from.first().remaining() >= Math.min(from.remaining(), Span.MAX_SYSCALL_BYTES);
+            int count = countOrAwaitRoom(alone ? send(from.first()) : sendVector(from));
+            from.advance(count);
+            wrote(count, from.remaining());
         }
     }
 
     @Override
     final int available() throws IOException {
         int fd = pin("available");
-        try (Arena arena = Arena.ofConfined()) {
+        try {
             if (!readable) {
                 throw unsupported("available");
             }
             // In this order, bytes that move from the kernel to the read-ahead meanwhile are not counted twice.
             int buffered = endpoint.bufferedBytes();
-            MemorySegment queued = arena.allocate(ValueLayout.JAVA_INT);
-            check("available", Syscalls.call(SYS_ioctl, fd, FIONREAD, queued.address()));
-            return inputShut ? 0 : buffered + queued.get(ValueLayout.JAVA_INT, 0);
+            int queued = (int) check("available", Syscalls.queuedBytes(fd));
+            return inputShut ? 0 : buffered + queued;
         } finally {
             unpin();
         }
@@ -123,8 +116,7 @@ class Pollable extends Handle {
 
     @Override
     final long release() {
-        endpoint.detach();
-        scheduler.addPollables(-1);
+        handles.detach(endpoint);
         return closeDescriptor();
     }
 
@@ -132,18 +124,58 @@ class Pollable extends Handle {
         return Syscalls.close(descriptor.fd());
     }
 
-    private int send(Span from) {
-        int phase = (int) SEND_PHASE.get(this);
-        SEND_PHASE.setOpaque(this, phase + 1);
-        try {
-            int result = endpoint.write(from);
-            if (result < 0) {
-                remember(result);
-            }
+    /** Passes on the count of a send, or returns 0 once a send that found no room is worth trying again. */
+    private int countOrAwaitRoom(int result) throws IOException {
+        if (result > 0) {
             return result;
-        } finally {
-            SEND_PHASE.setRelease(this, phase + 2);
         }
+        if (result != -EAGAIN) {
+            // A kernel that takes nothing and gives no reason would be asked for ever.
+            throw out.failure(result == 0 ? -EIO : result);
+        }
+        // Most events also say "writable". Clearing that only here saves two stores a request, for one more try now.
+        if (!out.isReady()) {
+            endpoint.awaitReady(out);
+        }
+        out.clearReady();
+        return 0;
+    }
+
+    private int send(Span from) {
+        from.faultIn(from.syscallBytes(), descriptor);
+        int result = 0;
+        beginSend();
+        try {
+            result = endpoint.write(from);
+        } finally {
+            endSend(result);
+        }
+        return result;
+    }
+
+    private int sendVector(Gather from) {
+        int result = 0;
+        try (IoVector vector = new IoVector(from, Span.MAX_SYSCALL_BYTES, false, descriptor)) {
+            beginSend();
+            try {
+                result = descriptor.counted(
+                        Syscalls.call(vector.call().number(-1), descriptor.fd(), vector.address(), vector.length()));
+            } finally {
+                endSend(result);
+            }
+        }
+        return result;
+    }
+
+    private void beginSend() {
+        SEND_PHASE.setOpaque(this, (int) SEND_PHASE.get(this) + 1);
+    }
+
+    private void endSend(int result) {
+        if (result < 0) {
+            remember(result);
+        }
+        SEND_PHASE.setRelease(this, (int) SEND_PHASE.get(this) + 1);
     }
 
     private int endOfStreamOrFailure(int result) throws IOException {

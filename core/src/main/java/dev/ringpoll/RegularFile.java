@@ -1,32 +1,31 @@
 package dev.ringpoll;
 
+import static dev.ringpoll.linux.Abi.SEEK_END;
+import static dev.ringpoll.linux.Abi.SYS_lseek;
+
 import dev.ringpoll.linux.Syscalls;
-import dev.ringpoll.pool.Buffer;
-import dev.ringpoll.pool.SlabAllocator;
 import dev.ringpoll.spi.Descriptor;
-import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.FileCall;
-import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** A file that cannot be polled. The backend makes each call; this class stages memory that the kernel may not hold. */
-final class RegularFile extends Handle {
-    private static final int STAGING_BYTES = 64 << 10;
-    /** Linux moves a little under 2 GiB a call, and a short count must mean the end of the file. */
-    private static final int MAX_CALL_BYTES = 1 << 30;
+/** A file that stores bytes, or a block device. The backend makes each call. */
+final class RegularFile extends FileHandle {
+    /** A longer read into the heap is made in pieces, so that a large buffer does not need a second one as large. */
+    private static final int MAX_STAGED_READ_BYTES = 1 << 20;
 
-    private static final int ALIGNMENT = SlabAllocator.ALIGNMENT_BYTES;
-    private static final long OWN_POSITION = -1;
-
-    private final OpenFlags flags;
-    /** A ring does not lock a file's own position, which a reader and a writer share. */
+    /** Held for a whole {@code read} or {@code write}, since a reader and a writer share the position. */
     private final ReentrantLock positionLock = new ReentrantLock();
 
+    /**
+     * Kept here, because a ring does not move the kernel's position for a request that completes later, as direct I/O
+     * does (axboe/liburing#1115). Guarded by {@code positionLock}.
+     */
+    private long ownPosition;
+
     RegularFile(Handles handles, Descriptor descriptor, OpenFlags flags) {
-        super(handles, descriptor);
-        this.flags = flags;
+        super(handles, descriptor, flags);
     }
 
     @Override
@@ -34,144 +33,52 @@ final class RegularFile extends Handle {
         flags.requireReadable();
         positionLock.lock();
         try {
-            return into.wantsLease() ? readLease(into) : fill(into, OWN_POSITION);
+            return into.remaining() == 0 ? 0 : fill(into, OWN_POSITION);
         } finally {
             positionLock.unlock();
         }
     }
 
     @Override
-    void write(Span from) throws IOException {
+    void write(Gather from) throws IOException {
         flags.requireWritable();
         positionLock.lock();
         try {
-            drain(from, OWN_POSITION);
+            while (from.remaining() > 0) {
+                long count = writeOnce(from, MAX_CALL_BYTES, OWN_POSITION);
+                if (count < 0) {
+                    throw out.failure(count);
+                }
+                out.wrote((int) count);
+            }
         } finally {
             positionLock.unlock();
         }
     }
 
-    int readAt(Span into, long position) throws IOException {
-        begin(in, "read", position);
-        try {
-            flags.requireReadable();
-            return fill(into, position);
-        } finally {
-            unpin();
+    @Override
+    long call(FileCall call, long address, int length, long position) {
+        if (position != OWN_POSITION || flags.appends()) {
+            return handles.driver.transfer(descriptor, call, address, length, position);
         }
-    }
-
-    int writeAt(Span from, long position) throws IOException {
-        begin(out, "write", position);
-        try {
-            flags.requireWritable();
-            if (flags.appends()) {
-                throw new UnsupportedOperationException(
-                        descriptor + " was opened to append, so Linux would ignore the position");
-            }
-            return drain(from, position);
-        } finally {
-            unpin();
-        }
-    }
-
-    void sync() throws IOException {
-        begin(out, "sync", 0);
-        try {
-            check("sync", handles.driver.transfer(descriptor, FileCall.SYNC, 0, 0, 0));
-        } finally {
-            unpin();
-        }
+        long count = handles.driver.transfer(descriptor, call, address, length, ownPosition);
+        ownPosition += Math.max(count, 0);
+        return count;
     }
 
     @Override
-    long release() {
-        return Syscalls.close(descriptor.fd());
+    boolean shortReadMeansEnd() {
+        return true;
     }
 
-    private void begin(Side side, String operation, long position) throws IOException {
-        if (position < 0) {
-            throw new IllegalArgumentException("a position cannot be negative: " + position);
-        }
-        scheduler.checkpoint();
-        side.checkMayBegin(operation);
-        pin(operation);
+    @Override
+    int maxStagedBytes() {
+        return MAX_STAGED_READ_BYTES;
     }
 
-    private int fill(Span into, long position) throws IOException {
-        int total = 0;
-        while (into.remaining() > 0) {
-            int wanted = callBytes(into);
-            long count = transfer(FileCall.READ, into, wanted, position < 0 ? position : position + total);
-            if (count < 0 && total == 0) {
-                throw Failures.ofErrno("read", descriptor, 0, count);
-            }
-            // After some bytes, an error is left for the next read to meet.
-            if (count <= 0) {
-                return total == 0 ? -1 : total;
-            }
-            total += (int) count;
-            into.advance((int) count);
-            if (count < wanted) {
-                break;
-            }
-        }
-        return total;
-    }
-
-    private int drain(Span from, long position) throws IOException {
-        int total = 0;
-        while (from.remaining() > 0) {
-            long count = transfer(FileCall.WRITE, from, callBytes(from), position < 0 ? position : position + total);
-            if (count < 0) {
-                throw position < 0 ? out.failure(count) : Failures.ofErrno("write", descriptor, total, count);
-            }
-            if (position < 0) {
-                out.wrote((int) count);
-            }
-            total += (int) count;
-            from.advance((int) count);
-        }
-        return total;
-    }
-
-    private int readLease(Span into) throws IOException {
-        Buffer buffer = scheduler.borrow(into.remaining());
-        long count =
-                handles.driver.transfer(descriptor, FileCall.READ, buffer.address(), into.remaining(), OWN_POSITION);
-        if (count > 0) {
-            into.lend(buffer, 0, (int) count);
-            return (int) count;
-        }
-        buffer.release();
-        check("read", count);
-        return -1;
-    }
-
-    private long transfer(FileCall call, Span span, int length, long position) {
-        if (!needsStaging(span)) {
-            return handles.driver.transfer(descriptor, call, span.address(), length, position);
-        }
-        Buffer staging = scheduler.borrow(Math.max(length, ALIGNMENT));
-        try {
-            if (call == FileCall.WRITE) {
-                span.copyTo(staging.address(), length, scheduler);
-            }
-            long count = handles.driver.transfer(descriptor, call, staging.address(), length, position);
-            if (call == FileCall.READ && count > 0) {
-                span.copyFrom(staging.address(), (int) count, scheduler);
-            }
-            return count;
-        } finally {
-            staging.release();
-        }
-    }
-
-    private int callBytes(Span span) {
-        return Math.min(span.remaining(), needsStaging(span) ? STAGING_BYTES : MAX_CALL_BYTES);
-    }
-
-    private boolean needsStaging(Span span) {
-        return !span.isStable() || (flags.isDirect() && span.address() % ALIGNMENT != 0);
+    /** Unlike {@code statx}, this also knows the size of a block device. Nothing uses the position that it moves. */
+    @Override
+    long querySize() {
+        return Syscalls.call(SYS_lseek, descriptor.fd(), 0, SEEK_END);
     }
 }

@@ -8,8 +8,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -21,9 +19,9 @@ import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.net.UnknownHostException;
 import java.nio.channels.ClosedChannelException;
-import java.time.Instant;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,18 +29,13 @@ import org.jspecify.annotations.Nullable;
  * calls, and close the socket when a virtual thread's read, write or accept ends in an interrupt.
  */
 final class RuntimeSocketImpl extends SocketImpl {
-    /** The runtime refers to the handle and not to this object, so an abandoned socket can be collected. */
-    private static final Cleaner ABANDONED = Cleaner.create();
-
     private final Handles handles;
     private final boolean server;
 
     /** Null until the socket is created or accepted. */
-    private volatile @Nullable Opened opened;
+    private volatile @Nullable SocketCalls opened;
 
     private volatile int timeoutMillis;
-
-    private record Opened(SocketCalls calls, Cleaner.Cleanable closer) {}
 
     @FunctionalInterface
     private interface Call<T extends @Nullable Object> {
@@ -95,7 +88,9 @@ final class RuntimeSocketImpl extends SocketImpl {
         InetAddress host = given.getAddress().isAnyLocalAddress() ? InetAddress.getLocalHost() : given.getAddress();
         try {
             run(socket -> {
-                socket.out.setDeadline(connectMillis == 0 ? null : Instant.now().plusMillis(connectMillis));
+                if (connectMillis != 0) {
+                    socket.out.setTimeout(TimeUnit.MILLISECONDS.toNanos(connectMillis));
+                }
                 socket.connect(new InetSocketAddress(host, given.getPort()));
                 socket.out.setDeadline(null);
                 describeConnection(socket);
@@ -165,12 +160,12 @@ final class RuntimeSocketImpl extends SocketImpl {
 
     @Override
     protected void close() throws IOException {
-        Opened current = opened;
+        SocketCalls current = opened;
         if (current != null) {
             try {
-                current.closer.clean();
-            } catch (UncheckedIOException e) {
-                throw e.getCause();
+                current.close();
+            } finally {
+                Reference.reachabilityFence(this);
             }
         }
     }
@@ -219,10 +214,9 @@ final class RuntimeSocketImpl extends SocketImpl {
     /** A socket that is accepted into may have a descriptor already, if an option was set on it. That one is closed. */
     private void adopt(SocketHandle socket) throws IOException {
         socket.platformThreadsIgnoreInterrupts = true;
-        SocketCalls calls = new SocketCalls(socket);
-        Opened next = new Opened(calls, ABANDONED.register(this, calls::close));
+        socket.closeWhenUnreachable(this);
         close();
-        opened = next;
+        opened = new SocketCalls(socket);
     }
 
     private void describeConnection(SocketHandle socket) throws IOException {
@@ -239,11 +233,11 @@ final class RuntimeSocketImpl extends SocketImpl {
     }
 
     private SocketCalls calls() throws SocketException {
-        Opened current = opened;
+        SocketCalls current = opened;
         if (current == null) {
             throw new SocketException("Socket not created");
         }
-        return current.calls;
+        return current;
     }
 
     private void run(Action action) throws IOException {

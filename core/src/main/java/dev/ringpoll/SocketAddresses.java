@@ -53,7 +53,7 @@ final class SocketAddresses {
         switch (address) {
             case UnixDomainSocketAddress unix
             when family == AF_UNIX -> {
-                byte[] path = Paths.encode(unix.getPath());
+                byte[] path = PathBytes.encode(unix.getPath());
                 if (path.length > MAX_PATH_BYTES) {
                     throw new SocketException(unix + " has " + path.length + " bytes; a Unix socket's path has at most "
                             + MAX_PATH_BYTES);
@@ -126,7 +126,11 @@ final class SocketAddresses {
         SocketAddress decode() throws UnknownHostException {
             int family = name.get(JAVA_SHORT, 0);
             if (family == AF_UNIX) {
-                return UnixDomainSocketAddress.of(Paths.decode(name.asSlice(PATH_OFFSET)));
+                int pathBytes = 0;
+                while (name.get(JAVA_BYTE, PATH_OFFSET + pathBytes) != 0) {
+                    pathBytes++;
+                }
+                return UnixDomainSocketAddress.of(PathBytes.decode(bytes(PATH_OFFSET, pathBytes)));
             }
             int port = Short.toUnsignedInt(name.get(PORT, PORT_OFFSET));
             if (family == AF_INET) {

@@ -5,12 +5,10 @@ import static dev.ringpoll.linux.Abi.SHUT_WR;
 import dev.ringpoll.spi.Side;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.io.UncheckedIOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ClosedChannelException;
-import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -44,14 +42,14 @@ final class SocketCalls {
     }
 
     int read(byte[] bytes, int offset, int length, int timeoutMillis) throws IOException {
-        Instant deadline = takeReadTurn("Read", timeoutMillis);
+        long timeoutNanos = takeReadTurn("Read", timeoutMillis);
         int count;
         try {
             Side side = begin(socket.in, "read");
             try {
-                count = readBegun(side, bytes, offset, length, deadline);
+                count = readBegun(side, bytes, offset, length, timeoutNanos);
             } finally {
-                endRead(deadline);
+                endRead(timeoutNanos);
             }
         } catch (IOException e) {
             throw translate("Read", e);
@@ -78,14 +76,14 @@ final class SocketCalls {
     }
 
     SocketHandle accept(int timeoutMillis) throws IOException {
-        Instant deadline = takeReadTurn("Accept", timeoutMillis);
+        long timeoutNanos = takeReadTurn("Accept", timeoutMillis);
         try {
             Side side = begin(socket.in, "accept");
             try {
-                side.setDeadline(deadline);
+                limit(side, timeoutNanos);
                 return socket.acceptBegun(side);
             } finally {
-                endRead(deadline);
+                endRead(timeoutNanos);
             }
         } catch (IOException e) {
             throw translate("Accept", e);
@@ -100,15 +98,10 @@ final class SocketCalls {
         }
     }
 
-    /** Runs once, for whoever closes the socket or for the cleaner. */
-    void close() {
+    void close() throws IOException {
         closing = true;
-        try {
-            sendEndOfStream();
-            socket.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        sendEndOfStream();
+        socket.close();
     }
 
     /** Closing with unread bytes sends only a reset. As on the JDK, a FIN goes first unless a reset was asked for. */
@@ -122,11 +115,8 @@ final class SocketCalls {
         }
     }
 
-    private int readBegun(Side side, byte[] bytes, int offset, int length, @Nullable Instant deadline)
-            throws IOException {
-        if (deadline != null) {
-            side.setDeadline(deadline);
-        }
+    private int readBegun(Side side, byte[] bytes, int offset, int length, long timeoutNanos) throws IOException {
+        limit(side, timeoutNanos);
         try {
             return socket.read(side.span().set(bytes, offset, length));
         } catch (InterruptedIOException stopped) {
@@ -139,9 +129,15 @@ final class SocketCalls {
         }
     }
 
-    /** The deadline is set only while the side is held, so it never fails the beginning of a call. */
-    private void endRead(@Nullable Instant deadline) {
-        if (deadline != null) {
+    /** The limit is set only while the side is held, so it never fails the beginning of a call. */
+    private static void limit(Side side, long timeoutNanos) {
+        if (timeoutNanos != 0) {
+            side.setTimeout(timeoutNanos);
+        }
+    }
+
+    private void endRead(long timeoutNanos) {
+        if (timeoutNanos != 0) {
             socket.in.setDeadline(null);
         }
         socket.in.end();
@@ -159,22 +155,25 @@ final class SocketCalls {
         }
     }
 
-    /** Locks {@code readTurn}, and returns the call's deadline if it has one. */
+    /** Locks {@code readTurn}, and returns the nanoseconds that are left of the timeout: 0 only if there is none. */
     @SuppressWarnings("LockNotBeforeTry") // The caller unlocks.
-    private @Nullable Instant takeReadTurn(String call, int timeoutMillis) throws SocketTimeoutException {
+    private long takeReadTurn(String call, int timeoutMillis) throws SocketTimeoutException {
         if (timeoutMillis == 0) {
             readTurn.lock();
-            return null;
+            return 0;
         }
-        Instant deadline = Instant.now().plusMillis(timeoutMillis);
-        if (!readTurn.tryLock() && !awaitReadTurn(TimeUnit.MILLISECONDS.toNanos(timeoutMillis))) {
+        long timeoutNanos = TimeUnit.MILLISECONDS.toNanos(timeoutMillis);
+        if (readTurn.tryLock()) {
+            return timeoutNanos;
+        }
+        long end = System.nanoTime() + timeoutNanos;
+        if (!awaitReadTurn(end)) {
             throw timedOut(call, null);
         }
-        return deadline;
+        return Math.max(end - System.nanoTime(), 1);
     }
 
-    private boolean awaitReadTurn(long timeoutNanos) {
-        long end = System.nanoTime() + timeoutNanos;
+    private boolean awaitReadTurn(long end) {
         boolean interrupted = false;
         try {
             while (true) {

@@ -2,6 +2,7 @@ package dev.ringpoll;
 
 import static dev.ringpoll.linux.Abi.AF_INET6;
 import static dev.ringpoll.linux.Abi.AF_UNIX;
+import static dev.ringpoll.linux.Abi.EADDRNOTAVAIL;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.EALREADY;
 import static dev.ringpoll.linux.Abi.ECONNABORTED;
@@ -17,8 +18,8 @@ import static dev.ringpoll.linux.Abi.SOCK_CLOEXEC;
 import static dev.ringpoll.linux.Abi.SOCK_DGRAM;
 import static dev.ringpoll.linux.Abi.SOCK_NONBLOCK;
 import static dev.ringpoll.linux.Abi.SYS_bind;
-import static dev.ringpoll.linux.Abi.SYS_close;
 import static dev.ringpoll.linux.Abi.SYS_connect;
+import static dev.ringpoll.linux.Abi.SYS_getpeername;
 import static dev.ringpoll.linux.Abi.SYS_getsockname;
 import static dev.ringpoll.linux.Abi.SYS_listen;
 import static dev.ringpoll.linux.Abi.SYS_recvfrom;
@@ -27,14 +28,15 @@ import static dev.ringpoll.linux.Abi.SYS_shutdown;
 import static dev.ringpoll.linux.Abi.SYS_socket;
 
 import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.linux.Syscalls;
-import dev.ringpoll.spi.CallHistory;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketOption;
@@ -45,12 +47,17 @@ import org.jspecify.annotations.Nullable;
 /** A socket, from unbound to listening, connected or bound for datagrams. */
 final class SocketHandle extends Pollable {
     private static final long BACKLOG_RETRY_NANOS = 1_000_000;
+    /** The kernel can pick a local port that turns out to be taken. Go also tries twice more. */
+    private static final int PORT_RETRIES = 2;
 
     private final int family;
     private volatile boolean listening;
     private volatile @Nullable SocketAddress peer;
-    /** With SO_LINGER set, closing can block. An accepted socket inherits the option. */
+    /** With SO_LINGER set, closing can wait. An accepted socket inherits the option. */
     private volatile boolean lingers;
+
+    /** When closing began. A closing runtime stops all its sockets first, so that they linger side by side. */
+    private volatile long closingSinceNanos;
 
     private SocketHandle(Handles handles, Descriptor descriptor, int family, @Nullable SocketAddress peer)
             throws IOException {
@@ -66,7 +73,7 @@ final class SocketHandle extends Pollable {
             throw Errno.ofSocket("open a socket for", subject, fd);
         }
         if (family == AF_INET6) {
-            SocketOptions.setInt((int) fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+            SocketOptionCalls.set((int) fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
         }
         Descriptor.Kind kind = type == SOCK_DGRAM
                 ? Descriptor.Kind.UDP
@@ -103,6 +110,7 @@ final class SocketHandle extends Pollable {
         Side side = beginOut("connect");
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = SocketAddresses.encode(address, family, arena);
+            int portRetries = PORT_RETRIES;
             while (true) {
                 side.clearReady();
                 // Asked again, connect reports how the first attempt ended.
@@ -115,15 +123,30 @@ final class SocketHandle extends Pollable {
                     // The listener's backlog is full, and no event tells when it has room.
                     side.pause(BACKLOG_RETRY_NANOS);
                     side.checkStillWanted();
-                } else {
+                } else if (result != -EADDRNOTAVAIL || portRetries-- == 0) {
                     throw side.failure(result);
                 }
             }
             readable = true;
             writable = true;
-            peer = address;
+            // For the wildcard address the kernel picks one of this host's.
+            boolean wildcard = address instanceof InetSocketAddress inet
+                    && inet.getAddress().isAnyLocalAddress();
+            peer = wildcard ? queryAddress(SYS_getpeername, "connect") : address;
         } finally {
             side.end();
+        }
+    }
+
+    /**
+     * If nobody listens on a local port, the kernel may pick that very port to connect from, and the socket then
+     * connects to itself (golang/go#2690).
+     */
+    void refuseSelfConnection() throws IOException {
+        if (peer instanceof InetSocketAddress remote && remote.equals(localAddress())) {
+            // Or the port would stay taken, in TIME_WAIT, from the server that is to listen there.
+            setOption(StandardSocketOptions.SO_LINGER, 0);
+            throw new ConnectException("connect " + descriptor + ": nobody listens, and the socket reached itself");
         }
     }
 
@@ -142,10 +165,13 @@ final class SocketHandle extends Pollable {
                 throw unsupported("accept");
             }
             SocketAddresses.Slot slot = new SocketAddresses.Slot(arena);
-            int fd;
-            do {
+            int fd = endpoint.accept(slot.reset(family), slot.lengthAddress());
+            // These are errors of a connection that has gone again, and not of the listener.
+            while (fd == -ECONNABORTED || fd == -EPROTO || fd == -EINTR) {
+                side.checkStillWanted();
+                scheduler.checkpoint();
                 fd = endpoint.accept(slot.reset(family), slot.lengthAddress());
-            } while (fd == -ECONNABORTED || fd == -EPROTO || fd == -EINTR);
+            }
             if (fd < 0) {
                 throw side.failure(fd);
             }
@@ -204,14 +230,7 @@ final class SocketHandle extends Pollable {
     }
 
     SocketAddress localAddress() throws IOException {
-        int fd = pin("localAddress");
-        try (Arena arena = Arena.ofConfined()) {
-            SocketAddresses.Slot slot = new SocketAddresses.Slot(arena);
-            check("localAddress", Syscalls.call(SYS_getsockname, fd, slot.reset(family), slot.lengthAddress()));
-            return slot.decode();
-        } finally {
-            unpin();
-        }
+        return queryAddress(SYS_getsockname, "localAddress");
     }
 
     SocketAddress remoteAddress() throws IOException {
@@ -245,17 +264,49 @@ final class SocketHandle extends Pollable {
     }
 
     @Override
+    void stopCalls() {
+        if (lingers && isOpen()) {
+            closingSinceNanos = System.nanoTime();
+        }
+        super.stopCalls();
+    }
+
+    @Override
+    void closeDropped() {
+        try {
+            if (lingers) {
+                setOption(StandardSocketOptions.SO_LINGER, -1);
+            }
+        } catch (IOException _) {
+            // The runtime is closing the socket.
+        }
+        super.closeDropped();
+    }
+
+    @Override
     long closeDescriptor() {
         if (listening) {
             // A ring may drop its last reference a moment after it reports a cancel. This frees the port now.
             Syscalls.call(SYS_shutdown, descriptor.fd(), SHUT_RD, 0);
+        } else if (lingers && descriptor.kind() == Descriptor.Kind.TCP) {
+            Linger.await(descriptor.fd(), closingSinceNanos);
         }
-        return lingers
-                ? scheduler.blockingCall(new CallHistory(), SYS_close, descriptor.fd(), 0, 0, 0)
-                : super.closeDescriptor();
+        return super.closeDescriptor();
+    }
+
+    private SocketAddress queryAddress(int number, String operation) throws IOException {
+        int fd = pin(operation);
+        try (Arena arena = Arena.ofConfined()) {
+            SocketAddresses.Slot slot = new SocketAddresses.Slot(arena);
+            check(operation, Syscalls.call(number, fd, slot.reset(family), slot.lengthAddress()));
+            return slot.decode();
+        } finally {
+            unpin();
+        }
     }
 
     private long exchange(Side side, Span span, int number, long name, long nameLength) throws IOException {
+        span.faultIn(span.syscallBytes(), descriptor);
         while (true) {
             side.clearReady();
             int result = descriptor.counted(span.syscall(number, descriptor.fd(), 0, name, nameLength));

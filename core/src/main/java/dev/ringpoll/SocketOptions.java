@@ -6,7 +6,6 @@ import static dev.ringpoll.linux.Abi.IPPROTO_IPV6;
 import static dev.ringpoll.linux.Abi.IPPROTO_TCP;
 import static dev.ringpoll.linux.Abi.IPV6_TCLASS;
 import static dev.ringpoll.linux.Abi.IP_TOS;
-import static dev.ringpoll.linux.Abi.LINGER;
 import static dev.ringpoll.linux.Abi.SOL_SOCKET;
 import static dev.ringpoll.linux.Abi.SO_BROADCAST;
 import static dev.ringpoll.linux.Abi.SO_KEEPALIVE;
@@ -15,29 +14,21 @@ import static dev.ringpoll.linux.Abi.SO_RCVBUF;
 import static dev.ringpoll.linux.Abi.SO_REUSEADDR;
 import static dev.ringpoll.linux.Abi.SO_REUSEPORT;
 import static dev.ringpoll.linux.Abi.SO_SNDBUF;
-import static dev.ringpoll.linux.Abi.SYS_getsockopt;
-import static dev.ringpoll.linux.Abi.SYS_setsockopt;
 import static dev.ringpoll.linux.Abi.TCP_KEEPCNT;
 import static dev.ringpoll.linux.Abi.TCP_KEEPIDLE;
 import static dev.ringpoll.linux.Abi.TCP_KEEPINTVL;
 import static dev.ringpoll.linux.Abi.TCP_NODELAY;
 import static dev.ringpoll.linux.Abi.TCP_QUICKACK;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import dev.ringpoll.linux.Abi;
-import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Failures;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.net.SocketOption;
 import java.util.Map;
 
 /** The JDK's socket options, with the JDK's meanings, as {@code setsockopt} and {@code getsockopt} calls. */
 final class SocketOptions {
-    private static final long LINGER_SECONDS_OFFSET = Abi.offset(LINGER, "l_linger");
-
     /** The level, the kernel's name, and the values allowed if they are numbers. */
     private record Native(int level, int name, int min, int max) {
         Native(int level, int name) {
@@ -80,46 +71,30 @@ final class SocketOptions {
                     option + " must be from " + target.min + " to " + target.max + ", not " + number);
         }
         if (target.is(SO_LINGER)) {
-            return setInts(fd, SOL_SOCKET, SO_LINGER, number < 0 ? 0 : 1, Math.clamp(number, 0, 65_535));
+            return SocketOptionCalls.set(fd, SOL_SOCKET, SO_LINGER, number < 0 ? 0 : 1, Math.clamp(number, 0, 65_535));
         }
         if (target.level == IPPROTO_IP && family == AF_INET6) {
             // Such a socket may carry either version of IP.
-            setInt(fd, IPPROTO_IPV6, IPV6_TCLASS, number);
+            SocketOptionCalls.set(fd, IPPROTO_IPV6, IPV6_TCLASS, number);
         }
-        return setInt(fd, target.level, target.name, number);
+        return SocketOptionCalls.set(fd, target.level, target.name, number);
     }
 
     static <T> T get(int fd, Descriptor descriptor, SocketOption<T> option) throws IOException {
         Native source = find(option, descriptor.kind());
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocate(LINGER);
-            MemorySegment length =
-                    arena.allocateFrom(JAVA_INT, source.is(SO_LINGER) ? (int) LINGER.byteSize() : Integer.BYTES);
-            long result =
-                    Syscalls.call(SYS_getsockopt, fd, source.level, source.name, value.address(), length.address(), 0);
-            if (result < 0) {
-                throw Failures.ofErrno("get " + option + " of", descriptor, 0, result);
-            }
-            int number = value.get(JAVA_INT, 0);
-            if (source.is(SO_LINGER)) {
-                number = number == 0 ? -1 : value.get(JAVA_INT, LINGER_SECONDS_OFFSET);
-            } else if (source.is(SO_SNDBUF) || source.is(SO_RCVBUF)) {
-                // Linux doubles what it is given, to leave room for its own bookkeeping.
-                number /= 2;
-            }
-            return option.type().cast(option.type() == Boolean.class ? (Object) (number != 0) : (Object) number);
+        int[] values = new int[source.is(SO_LINGER) ? 2 : 1];
+        long result = SocketOptionCalls.get(fd, source.level, source.name, values);
+        if (result < 0) {
+            throw Failures.ofErrno("get " + option + " of", descriptor, 0, result);
         }
-    }
-
-    static long setInt(int fd, int level, int name, int value) {
-        return setInts(fd, level, name, value);
-    }
-
-    private static long setInts(int fd, int level, int name, int... values) {
-        try (Arena arena = Arena.ofConfined()) {
-            MemorySegment value = arena.allocateFrom(JAVA_INT, values);
-            return Syscalls.call(SYS_setsockopt, fd, level, name, value.address(), value.byteSize(), 0);
+        int number = values[0];
+        if (source.is(SO_LINGER)) {
+            number = number == 0 ? -1 : values[1];
+        } else if (source.is(SO_SNDBUF) || source.is(SO_RCVBUF)) {
+            // Linux doubles what it is given, to leave room for its own bookkeeping.
+            number /= 2;
         }
+        return option.type().cast(option.type() == Boolean.class ? (Object) (number != 0) : (Object) number);
     }
 
     private static Native find(SocketOption<?> option, Descriptor.Kind kind) {

@@ -42,6 +42,11 @@ final class WatchedHandle extends Handle {
     }
 
     @Override
+    void write(Gather from) {
+        throw unsupported("write");
+    }
+
+    @Override
     long release() {
         numberClosed = true;
         return 0;

@@ -10,6 +10,7 @@ import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -42,6 +43,32 @@ class BackPressureFaultsTest {
             assertThat(rig.count(Counter.POOL_BYTES) - poolBytes).isLessThanOrEqualTo(2 << 20);
             rig.run(rig.link()::exchange).get();
             rig.run(() -> Bytes.expect(link.fd(), 1, 2 * accepted)).get();
+        }
+    }
+
+    @EveryConfig
+    void aFastSenderIsNeverReadAheadOfByMoreThanTheBound(Config config) throws IOException {
+        long total = 16 << 20;
+        // Sixteen buffers in the pool, and as many bytes again outside it if the messages are small.
+        long boundBytes = 2 * 16 * (16 << 10);
+        try (Rig rig = config.start(1)) {
+            Link link = rig.link();
+            ByteBuffer mebibyte = ByteBuffer.allocateDirect(1 << 20);
+            Task.outside(() -> {
+                for (long sent = 0; sent < total; ) {
+                    sent += link.peer().write(mebibyte.clear());
+                }
+            });
+            rig.run(() -> {
+                        byte[] buffer = new byte[4096];
+                        for (long received = 0, reads = 0; received < total; reads++) {
+                            received += link.fd().read(buffer);
+                            if (reads % 32 == 0) {
+                                assertThat(rig.count(Counter.POOL_BYTES_IN_USE)).isLessThanOrEqualTo(boundBytes);
+                            }
+                        }
+                    })
+                    .get();
         }
     }
 

@@ -10,7 +10,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,6 +29,7 @@ public final class Child {
 
     private final List<String> wrappers = new ArrayList<>();
     private final List<String> properties = new ArrayList<>();
+    private final Map<String, String> environment = new HashMap<>();
     private final List<String> mainAndArguments = new ArrayList<>();
 
     private Child() {}
@@ -40,6 +43,11 @@ public final class Child {
 
     public Child property(String name, Object value) {
         properties.add("-D" + name + "=" + value);
+        return this;
+    }
+
+    public Child environment(String name, Object value) {
+        environment.put(name, value.toString());
         return this;
     }
 
@@ -70,8 +78,9 @@ public final class Child {
         command.addAll(properties);
         command.addAll(mainAndArguments);
         Path log = Files.createTempFile(folder, "child", ".log");
-        Process process = new ProcessBuilder(command)
-                .directory(folder.toFile())
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().putAll(environment);
+        Process process = builder.directory(folder.toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();

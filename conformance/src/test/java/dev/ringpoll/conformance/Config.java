@@ -76,6 +76,12 @@ enum Config {
                 .toList();
     }
 
+    static List<Config> defaults() {
+        return selected().stream()
+                .filter(config -> config == EPOLL || config == ADAPTIVE)
+                .toList();
+    }
+
     static List<Config> epolls() {
         return selected().stream().filter(config -> !config.isUring()).toList();
     }
@@ -107,7 +113,11 @@ enum Config {
     }
 
     static boolean uringExpected() {
-        return Boolean.parseBoolean(System.getenv("CI")) || Libc.uringAllowed();
+        return isCi() || Libc.uringAllowed();
+    }
+
+    static boolean isCi() {
+        return Boolean.parseBoolean(System.getenv("CI"));
     }
 
     boolean isUring() {

@@ -122,6 +122,35 @@ class FileTest extends Contract {
     }
 
     @Test
+    void directReadsAndWritesMoveThePosition() throws IOException {
+        int kinds = Memory.values().length;
+        Path path = Files.write(rig.folder().resolve("data"), new byte[(kinds + 1) * 4096]);
+        try (FD writer = io.open(path, WRITE, FileOption.DIRECT);
+                FD reader = io.open(path, READ, FileKind.jdkDirect());
+                Arena arena = Arena.ofConfined()) {
+            MemorySegment aligned = arena.allocate(4096, 4096);
+            writer.write(aligned.copyFrom(MemorySegment.ofArray(Bytes.at(0, 4096))));
+            for (Memory memory : Memory.values()) {
+                memory.write(writer, Bytes.at((memory.ordinal() + 1) * 4096L, 4096));
+            }
+            assertThat(Files.readAllBytes(path)).isEqualTo(Bytes.at(0, (kinds + 1) * 4096));
+            for (Memory memory : Memory.values()) {
+                assertThat(memory.read(reader, 4096)).isEqualTo(Bytes.at(memory.ordinal() * 4096L, 4096));
+            }
+            assertThat(reader.read(aligned)).isEqualTo(4096);
+            Bytes.check(kinds * 4096L, aligned.toArray(JAVA_BYTE));
+            assertThat(reader.read(aligned)).isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void readAtIsShortOnlyAtTheEndOfAFileThatComesAPageAtATime() throws IOException {
+        try (FD file = io.open(Path.of("/proc/self/smaps"))) {
+            assertThat(file.readAt(new byte[20_000], 0, 20_000, 0)).isEqualTo(20_000);
+        }
+    }
+
+    @Test
     void openOptionsMeanWhatTheyMeanToTheJdk() throws IOException {
         Path path = Files.write(rig.folder().resolve("data"), Bytes.at(0, 10));
         try (FD file = io.open(path, APPEND)) {

@@ -22,7 +22,6 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -221,22 +220,23 @@ class HandoffTest {
     @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
     @MethodSource("dev.ringpoll.conformance.Config#epolls")
     void sixtyFourBlockingFileCallsAreInTheKernelAtOnce(Config config) throws IOException {
+        StalledMemory.requireAllowed();
         try (Rig rig = config.start(1)) {
-            Path fifo = Libc.makeFifo(rig.folder().resolve("fifo"));
-            // Opening a FIFO to read sleeps in the kernel until it has a writer.
-            List<Task<FD>> opens = Stream.generate(() -> rig.call(() -> rig.io.open(fifo, READ)))
-                    .limit(64)
-                    .toList();
-            try {
-                Wait.until("64 calls are counted", () -> rig.count(Counter.BLOCKING_CALLS) == 64);
-                Wait.until("64 carriers are in openat", () -> Proc.threadsIn(Libc.OPENAT) == 64);
+            FD file = rig.io.open(FileKind.CACHED.make(rig), READ);
+            List<Task<Integer>> reads;
+            try (StalledMemory memory = new StalledMemory(rig, 64 << 10, Arena.global())) {
+                // As plain native memory, so that it is the read that waits.
+                MemorySegment buffer =
+                        MemorySegment.ofAddress(memory.segment.address()).reinterpret(100);
+                reads = Stream.generate(() -> rig.call(() -> file.readAt(buffer, 0)))
+                        .limit(64)
+                        .toList();
+                reads.forEach(_ -> memory.awaitFault());
+                assertThat(rig.count(Counter.BLOCKING_CALLS)).isEqualTo(64);
                 rig.run(rig.link()::exchange).get();
                 assertThat(rig.count(Counter.SYSCALL_HANDOFFS)).isPositive();
-            } finally {
-                try (FileChannel _ = FileChannel.open(fifo, READ, WRITE)) {
-                    Task.joinAll(opens);
-                }
             }
+            Task.joinAll(reads);
             assertThat(rig.count(Counter.BLOCKING_CALLS)).isZero();
         }
     }

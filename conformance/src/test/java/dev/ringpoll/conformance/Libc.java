@@ -17,9 +17,10 @@ final class Libc {
     static final int EPERM = 1;
     static final int ENOSYS = 38;
     private static final boolean ARM = System.getProperty("os.arch").equals("aarch64");
-    static final int OPENAT = ARM ? 56 : 257;
+    static final int USERFAULTFD = ARM ? 282 : 323;
     private static final int IO_URING_SETUP = 425;
     private static final int SECCOMP = ARM ? 277 : 317;
+    private static final int RLIMIT_NPROC = 6;
     private static final int PR_SET_NO_NEW_PRIVS = 38;
     private static final int SECCOMP_SET_MODE_FILTER = 1;
     private static final int SECCOMP_FILTER_FLAG_TSYNC = 1;
@@ -48,6 +49,17 @@ final class Libc {
         return path;
     }
 
+    /** From now on this process, unless it is root's, can start no thread. */
+    static void forbidNewThreads() {
+        try (Arena arena = Arena.ofConfined()) {
+            assertThat((int) call(
+                            "setrlimit",
+                            RLIMIT_NPROC,
+                            arena.allocateFrom(JAVA_LONG, 1, 1).address()))
+                    .isZero();
+        }
+    }
+
     static boolean uringAllowed() {
         return Probe.ALLOWED;
     }
@@ -74,7 +86,7 @@ final class Libc {
     }
 
     /** On both 64-bit ABIs, integers and pointers travel in registers, and unused ones are ignored. */
-    private static long call(String function, long... arguments) {
+    static long call(String function, long... arguments) {
         long[] a = Arrays.copyOf(arguments, 5);
         Linker linker = Linker.nativeLinker();
         MethodHandle handle = linker.downcallHandle(

@@ -1,5 +1,7 @@
 package dev.ringpoll.conformance;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -14,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -47,6 +50,7 @@ final class Limited {
                     }
                 }
             }
+            case "out-of-threads" -> outOfThreads();
             case "exit-in-accept" -> exitInAccept(Config.valueOf(args[1]));
             default -> throw new IllegalArgumentException(args[0]);
         }
@@ -168,6 +172,22 @@ final class Limited {
         for (SocketChannel client : clients) {
             client.close();
         }
+    }
+
+    private static void outOfThreads() throws IOException {
+        Rig rig = Config.ADAPTIVE.start(1);
+        FD file = rig.io.open(Files.createTempFile("ringpoll", ""), APPEND, DELETE_ON_CLOSE);
+        // The JDK starts its own service threads for the first virtual thread that waits.
+        rig.run(() -> Thread.sleep(1)).get();
+        Libc.forbidNewThreads();
+        rig.run(() -> {
+                    file.write(new byte[100]);
+                    file.sync();
+                })
+                .get();
+        assertThat(file.size()).isEqualTo(100);
+        assertThat(Proc.threads("iou-")).as("worker threads").isEmpty();
+        rig.io.close();
     }
 
     private static void exitInAccept(Config config) throws IOException {

@@ -51,6 +51,14 @@ class LimitsTest {
         Child.of(Limited.class, "out-of-descriptors").limit("nofile", 256).succeeds();
     }
 
+    @Test
+    void fileCallsCompleteWhenTheRingMayStartNoWorkerThread() throws Exception {
+        Config.requireUring();
+        Child.of(Limited.class, "out-of-threads")
+                .limit("memlock", USUAL_LOCKED_BYTES)
+                .succeeds();
+    }
+
     @EveryConfig
     void aRuntimeClosedDuringAnAcceptLeavesItsPortFreeAtTheFirstTry(Config config) throws Exception {
         if (config.isUring()) {

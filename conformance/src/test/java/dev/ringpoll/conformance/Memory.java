@@ -22,22 +22,31 @@ enum Memory {
     private static final int MARGIN = 5;
     private static final byte GUARD = 0x5a;
 
+    private static final long OWN_POSITION = -1;
+
     /** One read of at most {@code length} bytes; null at the end of the stream. */
     byte[] read(FD fd, int length) throws IOException {
+        return readAt(fd, length, OWN_POSITION);
+    }
+
+    byte[] readAt(FD fd, int length, long at) throws IOException {
         try (Arena arena = arena()) {
             MemorySegment whole = allocate(arena, length);
             int count;
             try {
                 count = switch (this) {
-                    case ARRAY -> fd.read((byte[]) whole.heapBase().orElseThrow(), MARGIN, length);
+                    case ARRAY ->
+                        at == OWN_POSITION
+                                ? fd.read(array(whole), MARGIN, length)
+                                : fd.readAt(array(whole), MARGIN, length, at);
                     case HEAP_BUFFER, DIRECT_BUFFER -> {
                         ByteBuffer buffer = window(whole, length);
                         int start = buffer.position();
-                        int read = fd.read(buffer);
+                        int read = at == OWN_POSITION ? fd.read(buffer) : fd.readAt(buffer, at);
                         assertThat(buffer.position()).as("position").isEqualTo(start + Math.max(read, 0));
                         yield read;
                     }
-                    default -> fd.read(view(whole, length));
+                    default -> at == OWN_POSITION ? fd.read(view(whole, length)) : fd.readAt(view(whole, length), at);
                 };
             } finally {
                 assertThat(whole.asSlice(0, MARGIN).toArray(JAVA_BYTE)).containsOnly(GUARD);
@@ -50,19 +59,29 @@ enum Memory {
     }
 
     int write(FD fd, byte[] bytes) throws IOException {
+        return writeAt(fd, bytes, OWN_POSITION);
+    }
+
+    int writeAt(FD fd, byte[] bytes, long at) throws IOException {
         try (Arena arena = arena()) {
             MemorySegment whole = allocate(arena, bytes.length);
             MemorySegment.copy(bytes, 0, whole, JAVA_BYTE, MARGIN, bytes.length);
             try {
                 return switch (this) {
-                    case ARRAY -> fd.write((byte[]) whole.heapBase().orElseThrow(), MARGIN, bytes.length);
+                    case ARRAY ->
+                        at == OWN_POSITION
+                                ? fd.write(array(whole), MARGIN, bytes.length)
+                                : fd.writeAt(array(whole), MARGIN, bytes.length, at);
                     case HEAP_BUFFER, DIRECT_BUFFER -> {
                         ByteBuffer buffer = window(whole, bytes.length);
-                        int written = fd.write(buffer);
+                        int written = at == OWN_POSITION ? fd.write(buffer) : fd.writeAt(buffer, at);
                         assertThat(buffer.remaining()).as("remaining").isZero();
                         yield written;
                     }
-                    default -> fd.write(view(whole, bytes.length));
+                    default ->
+                        at == OWN_POSITION
+                                ? fd.write(view(whole, bytes.length))
+                                : fd.writeAt(view(whole, bytes.length), at);
                 };
             } finally {
                 // The buffer is the caller's again: a kernel that still reads it sends these bytes instead.
@@ -89,6 +108,10 @@ enum Memory {
     private MemorySegment view(MemorySegment whole, int length) {
         MemorySegment slice = whole.asSlice(MARGIN, length);
         return this == GLOBAL_SEGMENT ? MemorySegment.ofAddress(slice.address()).reinterpret(length) : slice;
+    }
+
+    private static byte[] array(MemorySegment whole) {
+        return (byte[]) whole.heapBase().orElseThrow();
     }
 
     /** Has both an array offset and a position. */

@@ -1,5 +1,6 @@
 package dev.ringpoll.conformance;
 
+import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.net.StandardSocketOptions.SO_RCVBUF;
 import static java.net.StandardSocketOptions.SO_SNDBUF;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,18 +9,18 @@ import dev.ringpoll.FD;
 import dev.ringpoll.pool.Lease;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.SplittableRandom;
 
 /**
  * One connection, a random script, and the model: each direction is a count of bytes sent, a count received, and
- * whether it has been shut. Where two events race, the model allows either outcome, but no lost byte.
+ * whether it has been shut. Where two events race, the model allows either outcome, but no lost byte. At the
+ * end one side closes, and the model says whether the other sees the end of the stream or a reset.
  */
-final class ModelRun {
+final class ModelRun extends RandomRun {
     private static final int STEPS = 60;
 
     /** So little that a write never waits for the reader. */
@@ -54,21 +55,14 @@ final class ModelRun {
         }
     }
 
-    private final Rig rig;
-    private final SplittableRandom random;
-    private final List<String> steps = new ArrayList<>();
-
     ModelRun(Rig rig, SplittableRandom random) {
-        this.rig = rig;
-        this.random = random;
+        super(rig, random);
     }
 
-    List<String> lastSteps() {
-        return steps.subList(Math.max(0, steps.size() - 12), steps.size());
-    }
-
+    @Override
     void play() throws IOException {
-        Rig.Pair pair = rig.pair(pick(Transport.values()));
+        Transport transport = pick(Transport.values());
+        Rig.Pair pair = rig.pair(transport);
         pair.near().setOption(SO_SNDBUF, 64 * 1024);
         pair.far().setOption(SO_SNDBUF, 64 * 1024);
         Direction[] directions = {
@@ -93,7 +87,7 @@ final class ModelRun {
         for (Direction direction : directions) {
             drain(direction);
         }
-        close(directions[0], directions[1]);
+        close(directions[0], directions[1], transport != Transport.UNIX);
     }
 
     private void write(Direction direction) {
@@ -218,15 +212,45 @@ final class ModelRun {
         direction.received = direction.sent;
     }
 
-    /** Closes the reader of {@code in}, with its last words in {@code out} still unread. */
-    private void close(Direction in, Direction out) throws IOException {
+    /** Closes the reader of {@code in}, with its last words in {@code out} still unread, and at times some of the peer's. */
+    private void close(Direction in, Direction out, boolean tcp) throws IOException {
+        FD closing = in.reader;
+        int linger = pick(-1, -1, 0, 600);
+        note(in, "close with a linger of " + linger);
+        closing.setOption(SO_LINGER, linger);
         write(out);
-        read(in, Event.CLOSE);
-        in.reader.close();
-        assertThat(start(() -> in.reader.read(new byte[1])).failure()).isInstanceOf(ClosedChannelException.class);
-        assertThat(out.received
-                        + start(() -> Bytes.drain(out.reader, out.received)).get())
-                .isEqualTo(out.sent);
+        awaitArrival(out);
+        if (random.nextBoolean()) {
+            read(in, Event.CLOSE);
+        } else {
+            // Only a read makes a ring read ahead.
+            if (random.nextBoolean()) {
+                read(in, Event.DATA);
+            }
+            write(in);
+            awaitArrival(in);
+        }
+        start(() -> {
+                    closing.close();
+                    return null;
+                })
+                .get();
+        assertThat(start(() -> closing.read(new byte[1])).failure()).isInstanceOf(ClosedChannelException.class);
+
+        drain(out);
+        boolean aborted = in.sent > in.received || (tcp && linger == 0);
+        Task<Integer> last = start(() -> out.reader.read(new byte[1]));
+        if (aborted && !out.shut) {
+            assertThat(last.failure()).as("a reset").isInstanceOf(SocketException.class);
+        } else if (tcp || !aborted) {
+            // On a Unix socket, a reset after the end of the stream races with it.
+            assertThat(last.get()).as("the end of the stream").isEqualTo(-1);
+        }
+    }
+
+    /** A reset drops the bytes that are still on their way. */
+    private static void awaitArrival(Direction direction) {
+        Wait.until("the bytes have arrived", () -> direction.reader.available() == direction.sent - direction.received);
     }
 
     private static Class<? extends IOException> failureOf(Event event) {
@@ -244,21 +268,11 @@ final class ModelRun {
         }
     }
 
-    private <T> Task<T> start(Task.Body<T> body) {
-        Caller caller = random.nextBoolean() ? Caller.RUNTIME_THREAD : pick(Caller.values());
-        return new Task<>(caller.threads(rig.io), body);
-    }
-
     private int size() {
         return random.nextInt(1, 2 << random.nextInt(13));
     }
 
-    @SafeVarargs
-    private <T> T pick(T... choices) {
-        return choices[random.nextInt(choices.length)];
-    }
-
     private void note(Direction direction, String step) {
-        steps.add(direction.name + ": " + step);
+        note(direction.name + ": " + step);
     }
 }

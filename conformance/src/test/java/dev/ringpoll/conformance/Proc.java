@@ -55,13 +55,6 @@ final class Proc {
         return threads("ringpoll-", "iou-");
     }
 
-    /** How many carriers sleep in the system call with this number. */
-    static long threadsIn(int systemCall) {
-        return threads("ringpoll-carrie").stream()
-                .filter(task -> read(task.resolve("syscall")).startsWith(systemCall + " "))
-                .count();
-    }
-
     static Duration cpu(Set<Path> threads) {
         return Duration.ofNanos(sumOfSchedstat(threads, 0));
     }

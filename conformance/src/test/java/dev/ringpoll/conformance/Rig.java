@@ -11,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,11 +27,17 @@ final class Rig implements AutoCloseable {
     static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0);
     static final InetSocketAddress ANY_PORT_V6 = new InetSocketAddress(InetAddress.ofLiteral("::1"), 0);
 
+    static final Path TEMPORARY = Path.of(System.getProperty("java.io.tmpdir"));
+    static final Path TMPFS = Path.of("/dev/shm");
+
     record Pair(FD near, FD far) {}
 
     final IoRuntime io;
     private final ThreadFactory threads;
     private final Queue<SocketChannel> peers = new ConcurrentLinkedQueue<>();
+    /** Closed with the rig, and until then safe from the collector, which would close an FD that a test has let go. */
+    private final Queue<Channel> kept = new ConcurrentLinkedQueue<>();
+
     private final Queue<Path> folders = new ConcurrentLinkedQueue<>();
 
     Rig(IoRuntime.Builder builder) throws IOException {
@@ -74,9 +81,22 @@ final class Rig implements AutoCloseable {
     }
 
     Path folder() throws IOException {
-        Path folder = Files.createTempDirectory("ringpoll");
+        return folder(TEMPORARY);
+    }
+
+    Path folder(Path parent) throws IOException {
+        Path folder = Files.createTempDirectory(parent, "ringpoll");
         folders.add(folder);
         return folder;
+    }
+
+    <C extends Channel> C keep(C channel) {
+        kept.add(channel);
+        return channel;
+    }
+
+    Terminal terminal() {
+        return keep(new Terminal());
     }
 
     SocketAddress freeAddress(Transport transport) throws IOException {
@@ -88,7 +108,7 @@ final class Rig implements AutoCloseable {
     }
 
     FD listen() throws IOException {
-        return io.listen(ANY_PORT, 4096);
+        return keep(io.listen(ANY_PORT, 4096));
     }
 
     SocketChannel dial(FD listener) throws IOException {
@@ -107,7 +127,7 @@ final class Rig implements AutoCloseable {
     Link link(Transport transport) throws IOException {
         try (FD listener = io.listen(freeAddress(transport))) {
             SocketChannel peer = dial(listener);
-            return new Link(listener.accept(), peer);
+            return new Link(keep(listener.accept()), peer);
         }
     }
 
@@ -117,7 +137,7 @@ final class Rig implements AutoCloseable {
                     try (FD listener = listen()) {
                         for (int i = 0; i < count; i++) {
                             SocketChannel peer = dial(listener);
-                            links.add(new Link(listener.accept(), peer));
+                            links.add(new Link(keep(listener.accept()), peer));
                         }
                     }
                     return links;
@@ -127,7 +147,7 @@ final class Rig implements AutoCloseable {
 
     Pair pair(Transport transport) throws IOException {
         try (FD listener = io.listen(freeAddress(transport))) {
-            return new Pair(io.connect(listener.localAddress()), listener.accept());
+            return new Pair(keep(io.connect(listener.localAddress())), keep(listener.accept()));
         }
     }
 
@@ -137,8 +157,8 @@ final class Rig implements AutoCloseable {
                     List<FD> ends = new ArrayList<>();
                     try (FD listener = listen()) {
                         while (ends.size() < count) {
-                            ends.add(io.connect(listener.localAddress()));
-                            ends.add(listener.accept());
+                            ends.add(keep(io.connect(listener.localAddress())));
+                            ends.add(keep(listener.accept()));
                         }
                     }
                     for (FD end : ends) {
@@ -166,6 +186,9 @@ final class Rig implements AutoCloseable {
             }
         }
         Task.outside(io::close).get();
+        for (Channel channel : kept) {
+            channel.close();
+        }
         for (Path folder : folders) {
             deleteFlat(folder);
         }

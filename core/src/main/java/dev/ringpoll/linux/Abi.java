@@ -21,6 +21,13 @@ public final class Abi {
 
     public static final int SYS_read = X86_64 ? 0 : 63;
     public static final int SYS_write = X86_64 ? 1 : 64;
+    public static final int SYS_writev = X86_64 ? 20 : 66;
+    public static final int SYS_pwritev = X86_64 ? 296 : 70;
+    public static final int SYS_lseek = X86_64 ? 8 : 62;
+    public static final int SYS_unlinkat = X86_64 ? 263 : 35;
+    public static final int SYS_fstatfs = X86_64 ? 138 : 44;
+    public static final int SYS_ppoll = X86_64 ? 271 : 73;
+    public static final int SYS_madvise = X86_64 ? 28 : 233;
     public static final int SYS_close = X86_64 ? 3 : 57;
     public static final int SYS_openat = X86_64 ? 257 : 56;
     public static final int SYS_pread64 = X86_64 ? 17 : 67;
@@ -58,6 +65,8 @@ public final class Abi {
     public static final int EPERM = 1;
     public static final int ENOENT = 2;
     public static final int EINTR = 4;
+    public static final int EIO = 5;
+    public static final int ENXIO = 6;
     public static final int EBADF = 9;
     public static final int EAGAIN = 11;
     public static final int ENOMEM = 12;
@@ -65,10 +74,11 @@ public final class Abi {
     public static final int EFAULT = 14;
     public static final int EBUSY = 16;
     public static final int EEXIST = 17;
-    public static final int EISDIR = 21;
     public static final int EINVAL = 22;
     public static final int ENFILE = 23;
     public static final int EMFILE = 24;
+    public static final int ENOTTY = 25;
+    public static final int ESPIPE = 29;
     public static final int EPIPE = 32;
     public static final int ENOSYS = 38;
     public static final int ETIME = 62;
@@ -108,9 +118,14 @@ public final class Abi {
     public static final int F_SETFL = 4;
     public static final int FIONREAD = 0x541B;
     public static final int STATX_TYPE = 1;
+    public static final int STATX_SIZE = 0x200;
+    public static final int SEEK_CUR = 1;
+    public static final int SEEK_END = 2;
+    public static final int UIO_MAXIOV = 1024;
     public static final int S_IFMT = 0xF000;
     public static final int S_IFIFO = 0x1000;
-    public static final int S_IFDIR = 0x4000;
+    public static final int S_IFBLK = 0x6000;
+    public static final int S_IFREG = 0x8000;
 
     public static final int PROT_READ = 1;
     public static final int PROT_WRITE = 2;
@@ -118,6 +133,7 @@ public final class Abi {
     public static final int MAP_PRIVATE = 2;
     public static final int MAP_ANONYMOUS = 0x20;
     public static final int MAP_POPULATE = 0x8000;
+    public static final int MADV_POPULATE_READ = 22;
     public static final int RLIMIT_NOFILE = 7;
     public static final int RLIMIT_MEMLOCK = 8;
     public static final int PR_SET_TIMERSLACK = 29;
@@ -131,6 +147,7 @@ public final class Abi {
     public static final int SOCK_CLOEXEC = 0x80000;
     public static final int SHUT_RD = 0;
     public static final int SHUT_WR = 1;
+    public static final int SHUT_RDWR = 2;
     public static final int MSG_PEEK = 2;
     public static final int MSG_DONTWAIT = 0x40;
     public static final int MSG_NOSIGNAL = 0x4000;
@@ -155,7 +172,16 @@ public final class Abi {
     public static final int TCP_KEEPINTVL = 5;
     public static final int TCP_KEEPCNT = 6;
     public static final int TCP_LINGER2 = 8;
+    public static final int TCP_INFO = 11;
     public static final int TCP_QUICKACK = 12;
+    public static final int TCP_FIN_WAIT1 = 4;
+    public static final int TCP_LAST_ACK = 9;
+    public static final int TCP_CLOSING = 11;
+
+    public static final int POLLIN = 1;
+    public static final int POLLOUT = 4;
+    public static final int POLLHUP = 0x10;
+    public static final int POLLRDHUP = 0x2000;
 
     public static final int EPOLL_CTL_ADD = 1;
     public static final int EPOLL_CTL_DEL = 2;
@@ -181,12 +207,24 @@ public final class Abi {
                     JAVA_LONG.withName("rlim_cur"), JAVA_LONG.withName("rlim_max"))
             .withName("rlimit");
 
-    public static final StructLayout LINGER = structLayout(JAVA_INT.withName("l_onoff"), JAVA_INT.withName("l_linger"))
-            .withName("linger");
-
     public static final StructLayout STATX = structLayout(
-                    paddingLayout(28), JAVA_SHORT.withName("stx_mode"), paddingLayout(226))
+                    paddingLayout(28),
+                    JAVA_SHORT.withName("stx_mode"),
+                    paddingLayout(10),
+                    JAVA_LONG.withName("stx_size"),
+                    paddingLayout(208))
             .withName("statx");
+
+    public static final StructLayout STATFS = structLayout(
+                    paddingLayout(16), JAVA_LONG.withName("f_blocks"), paddingLayout(96))
+            .withName("statfs");
+
+    public static final StructLayout IOVEC = structLayout(JAVA_LONG.withName("iov_base"), JAVA_LONG.withName("iov_len"))
+            .withName("iovec");
+
+    public static final StructLayout POLLFD = structLayout(
+                    JAVA_INT.withName("fd"), JAVA_SHORT.withName("events"), JAVA_SHORT.withName("revents"))
+            .withName("pollfd");
 
     public static final StructLayout SOCKADDR_IN = structLayout(
                     JAVA_SHORT.withName("sin_family"),

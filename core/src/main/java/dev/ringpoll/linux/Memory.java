@@ -10,6 +10,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
@@ -19,6 +21,7 @@ import java.lang.invoke.VarHandle;
  */
 public final class Memory {
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    public static final int PAGE_BYTES = pageBytes();
 
     private static final VarHandle INT = JAVA_INT.varHandle();
 
@@ -64,5 +67,16 @@ public final class Memory {
     public static void putTimespec(long address, long nanos) {
         putLong(address, nanos / 1_000_000_000);
         putLong(address + Long.BYTES, nanos % 1_000_000_000);
+    }
+
+    private static int pageBytes() {
+        Linker linker = Linker.nativeLinker();
+        try {
+            return (int) linker.downcallHandle(
+                            linker.defaultLookup().findOrThrow("getpagesize"), FunctionDescriptor.of(JAVA_INT))
+                    .invokeExact();
+        } catch (Throwable e) {
+            throw new LinkageError("getpagesize", e);
+        }
     }
 }

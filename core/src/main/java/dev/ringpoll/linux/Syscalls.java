@@ -1,11 +1,18 @@
 package dev.ringpoll.linux;
 
+import static dev.ringpoll.linux.Abi.EINTR;
+import static dev.ringpoll.linux.Abi.FIONREAD;
+import static dev.ringpoll.linux.Abi.POLLFD;
 import static dev.ringpoll.linux.Abi.RLIMIT;
 import static dev.ringpoll.linux.Abi.SYS_close;
+import static dev.ringpoll.linux.Abi.SYS_ioctl;
+import static dev.ringpoll.linux.Abi.SYS_ppoll;
 import static dev.ringpoll.linux.Abi.SYS_prlimit64;
+import static dev.ringpoll.linux.Abi.TIMESPEC;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -23,6 +30,7 @@ import java.util.List;
 public final class Syscalls {
     private static final long ERRNO_OFFSET = Abi.offset(Linker.Option.captureStateLayout(), "errno");
     private static final MethodHandle ORDINARY = link(JAVA_LONG);
+    private static final MethodHandle ORDINARY_ON_SEGMENT = link(ADDRESS);
     private static final MethodHandle CRITICAL = link(JAVA_LONG, Linker.Option.critical(false));
     private static final MethodHandle CRITICAL_ON_HEAP = link(ADDRESS, Linker.Option.critical(true));
 
@@ -52,7 +60,21 @@ public final class Syscalls {
         return call(number, a1, a2, a3, 0, 0, 0);
     }
 
-    /** A call that cannot block. It skips the thread-state transition, and so holds off safepoints while it runs. */
+    /** A call that may block, on native memory whose arena cannot be closed meanwhile. */
+    public static long call(int number, long a1, MemorySegment buffer, long a3, long a4, long a5, long a6) {
+        MemorySegment state = SyscallThread.currentCallState();
+        try {
+            return decode(
+                    (long) ORDINARY_ON_SEGMENT.invokeExact(state, (long) number, a1, buffer, a3, a4, a5, a6), state);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
+    /**
+     * A call that cannot block, not even in a page fault: never pass it a caller's native memory, which may be a mapped
+     * file. It skips the thread-state transition, and so holds off safepoints while it runs.
+     */
     public static long fast(int number, long a1, long a2, long a3, long a4, long a5, long a6) {
         try {
             return (long) critical.invokeExact(number, a1, a2, a3, a4, a5, a6);
@@ -72,7 +94,7 @@ public final class Syscalls {
         }
     }
 
-    /** A call that cannot block, on any segment. */
+    /** A call that cannot block, on a segment in the heap. */
     public static long fast(int number, long a1, MemorySegment buffer, long a3, long a4, long a5, long a6) {
         MemorySegment state = SyscallThread.currentCallState();
         try {
@@ -85,6 +107,32 @@ public final class Syscalls {
     /** Never retried: Linux releases the number even when {@code close} reports EINTR. */
     public static long close(int fd) {
         return call(SYS_close, fd, 0, 0);
+    }
+
+    /** How many bytes wait to be read from a socket, pipe or terminal, or a negated errno. */
+    public static long queuedBytes(int fd) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment queued = arena.allocate(JAVA_INT);
+            long result = call(SYS_ioctl, fd, FIONREAD, queued.address());
+            return result < 0 ? result : Math.max(queued.get(JAVA_INT, 0), 0);
+        }
+    }
+
+    /** Blocks until one descriptor has one of the events, a hang-up or an error. Returns those, or 0 after the timeout. */
+    public static int poll(int fd, int events, long timeoutNanos) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment request = arena.allocate(POLLFD);
+            request.set(JAVA_INT, Abi.offset(POLLFD, "fd"), fd);
+            request.set(JAVA_SHORT, Abi.offset(POLLFD, "events"), (short) events);
+            long timeout = arena.allocate(TIMESPEC).address();
+            Memory.putTimespec(timeout, timeoutNanos);
+            long result;
+            do {
+                // The kernel leaves the time that remains in the timeout.
+                result = call(SYS_ppoll, request.address(), 1, timeout);
+            } while (result == -EINTR);
+            return request.get(JAVA_SHORT, Abi.offset(POLLFD, "revents"));
+        }
     }
 
     /** The soft limit on a resource; {@code Long.MAX_VALUE} if there is none. */

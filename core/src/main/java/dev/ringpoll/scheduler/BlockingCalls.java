@@ -1,7 +1,6 @@
 package dev.ringpoll.scheduler;
 
 import static dev.ringpoll.linux.Abi.EINTR;
-import static dev.ringpoll.linux.Abi.SYS_close;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.linux.Syscalls;
@@ -47,7 +46,7 @@ final class BlockingCalls {
         long result;
         do {
             result = Syscalls.call(number, a1, a2, a3, a4, 0, 0);
-        } while (result == -EINTR && number != SYS_close);
+        } while (result == -EINTR);
         history.record(System.nanoTime() - startNanos);
         underWay.decrementAndGet();
         if (processor != null && !(marked && processor.ownership.endSyscall(ticket))) {

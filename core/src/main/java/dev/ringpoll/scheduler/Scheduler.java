@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A runtime's processors: starts, hands off and stops them, and lets a thread reach the one that it is on. */
 public final class Scheduler implements Processors {
+    private static final int LARGEST_POOLED_BYTES = 4 << 20;
+
     private final List<ProcessorLoop> processors;
     private final BufferPool pool;
     private final boolean handoff;
@@ -65,6 +67,12 @@ public final class Scheduler implements Processors {
         this.carriers = new Carriers(this, size + maxSpareCarriers, TimeUnit.NANOSECONDS.convert(spareKeepAlive));
         this.monitor = new Monitor(this, processors);
         this.running = new CountDownLatch(size);
+    }
+
+    /** The size classes that the pool must have. */
+    public static int[] bufferSizes() {
+        return IntStream.iterate(256, bytes -> bytes <= LARGEST_POOLED_BYTES, bytes -> 4 * bytes)
+                .toArray();
     }
 
     /**
@@ -175,6 +183,9 @@ public final class Scheduler implements Processors {
 
     @Override
     public Buffer borrow(int bytes) {
+        if (bytes > LARGEST_POOLED_BYTES) {
+            return pool.unpooled(bytes);
+        }
         Buffer buffer;
         Processor processor = enter();
         if (processor == null) {

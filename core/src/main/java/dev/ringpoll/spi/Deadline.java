@@ -5,9 +5,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One side's deadline. It is kept as wall-clock time, like the {@link Instant} it came from, so that setting it reads
- * no clock. A timer is armed only when a call parks, and is left alone for as long as it is due no later than the
- * deadline: moving a deadline later is one store, and costs one early wake-up when the old time comes.
+ * One side's deadline. An {@link Instant} is kept as wall-clock time, so that setting it reads no clock, and a timeout
+ * as monotonic time; a side uses only one of the two. A timer is armed only when a call parks, and is left alone for as
+ * long as it is due no later than the deadline: moving a deadline later is one store, and costs one early wake-up when
+ * the old time comes.
  */
 final class Deadline {
     private static final long NONE = Long.MAX_VALUE;
@@ -16,29 +17,41 @@ final class Deadline {
     /** Timers run on the monotonic clock. Looking again now and then notices a wall clock that was stepped forward. */
     private static final long LONGEST_TIMER_NANOS = 60 * NANOS_PER_SECOND;
 
+    /** Keeps monotonic times positive, as wall-clock times are. */
+    private static final long MONOTONIC_ORIGIN = System.nanoTime();
+
+    /** Which clock {@code dueNanos} is on. Written before that and read after it. */
+    private boolean monotonic;
+
     /** Written by any thread. */
-    private final AtomicLong epochNanos = new AtomicLong(NONE);
+    private final AtomicLong dueNanos = new AtomicLong(NONE);
 
     /** Guarded by the side's lock, like the next field. */
     private Processors.@Nullable Timer timer;
 
-    private long timerEpochNanos;
+    private long timerDueNanos;
 
     /** Returns whether the deadline moved earlier, in which case a parked call must look at it again. */
     boolean set(@Nullable Instant instant) {
         long next = instant == null ? NONE : toEpochNanos(instant);
-        return next < epochNanos.getAndSet(next);
+        return next < dueNanos.getAndSet(next);
+    }
+
+    void setTimeout(long nanos) {
+        monotonic = true;
+        dueNanos.set(now() + nanos);
     }
 
     boolean hasPassed() {
-        long at = epochNanos.get();
-        return at != NONE && (System.currentTimeMillis() + 1) * NANOS_PER_MILLI > at && now() >= at;
+        long at = dueNanos.get();
+        // The coarse wall clock is the cheaper one to read.
+        return at != NONE && (monotonic || (System.currentTimeMillis() + 1) * NANOS_PER_MILLI > at) && now() >= at;
     }
 
     /** Makes sure that the side is woken by the deadline. Returns false if it has passed. */
     boolean arm(Processors processors, Side side) {
-        long at = epochNanos.get();
-        if (at == NONE || (timer != null && timerEpochNanos <= at && !timer.hasFired())) {
+        long at = dueNanos.get();
+        if (at == NONE || (timer != null && timerDueNanos <= at && !timer.hasFired())) {
             return true;
         }
         long now = now();
@@ -47,7 +60,7 @@ final class Deadline {
         }
         disarm();
         long delayNanos = Math.min(at - now, LONGEST_TIMER_NANOS);
-        timerEpochNanos = now + delayNanos;
+        timerDueNanos = now + delayNanos;
         timer = processors.schedule(delayNanos, side::wake);
         return true;
     }
@@ -59,8 +72,8 @@ final class Deadline {
         }
     }
 
-    private static long now() {
-        return toEpochNanos(Instant.now());
+    private long now() {
+        return monotonic ? System.nanoTime() - MONOTONIC_ORIGIN : toEpochNanos(Instant.now());
     }
 
     /** Instants before 1970 have all passed, and those after 2262 will not. */

@@ -1,16 +1,16 @@
 package dev.ringpoll.spi;
 
 import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.MADV_POPULATE_READ;
 import static dev.ringpoll.linux.Abi.MSG_NOSIGNAL;
-import static dev.ringpoll.linux.Abi.SYS_fsync;
-import static dev.ringpoll.linux.Abi.SYS_pread64;
-import static dev.ringpoll.linux.Abi.SYS_pwrite64;
+import static dev.ringpoll.linux.Abi.SYS_madvise;
 import static dev.ringpoll.linux.Abi.SYS_read;
 import static dev.ringpoll.linux.Abi.SYS_recvfrom;
 import static dev.ringpoll.linux.Abi.SYS_sendto;
 import static dev.ringpoll.linux.Abi.SYS_write;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
 import java.util.Locale;
@@ -27,7 +27,7 @@ public final class Descriptor {
     /** The address or path that messages name. */
     private volatile Object subject;
 
-    /** Made on the first file call. Callers may race to make it, and lose nothing but a hint. */
+    /** Made on the first call that may wait for a disk. Callers may race to make it, and lose nothing but a hint. */
     private @Nullable CallHistory history;
 
     public enum Kind {
@@ -109,18 +109,29 @@ public final class Descriptor {
         return (int) result;
     }
 
-    long blockingTransfer(FileCall call, long address, int length, long position) {
-        int number = switch (call) {
-            case READ -> position < 0 ? SYS_read : SYS_pread64;
-            case WRITE -> position < 0 ? SYS_write : SYS_pwrite64;
-            case SYNC -> SYS_fsync;
-        };
+    /** As {@link Driver#transfer}, with a system call that the processor does not wait for. */
+    public long blockingTransfer(FileCall call, long address, int length, long position) {
+        return processors.blockingCall(
+                call == FileCall.SYNC ? new CallHistory() : history(),
+                call.number(position),
+                fd,
+                address,
+                length,
+                position);
+    }
+
+    /** Has the kernel read in the pages of a mapped file. If it cannot, the transfer that follows reports why. */
+    void faultIn(long address, int length) {
+        long start = address & -Memory.PAGE_BYTES;
+        processors.blockingCall(history(), SYS_madvise, start, address + length - start, MADV_POPULATE_READ, 0);
+    }
+
+    private CallHistory history() {
         CallHistory known = history;
         if (known == null) {
             history = known = new CallHistory();
         }
-        return processors.blockingCall(
-                call == FileCall.SYNC ? new CallHistory() : known, number, fd, address, length, position);
+        return known;
     }
 
     @Override

@@ -7,13 +7,13 @@ import java.io.IOException;
 public interface Driver {
     Poller poller(int processor);
 
-    /** Starts to serve a non-blocking socket or pipe. Called from any thread. */
+    /** Starts to serve a non-blocking descriptor that can be polled. Called from any thread. */
     Endpoint attach(Descriptor descriptor) throws IOException;
 
     /**
      * Makes one call on a regular file, and waits for its end whatever happens. Several threads may call at once.
      *
-     * @param position the offset in the file, or -1 for the file's own
+     * @param position the offset in the file, or -1 to append, which no other write may come in the middle of
      * @return the byte count, or a negated errno
      */
     default long transfer(Descriptor file, FileCall call, long address, int length, long position) {

@@ -23,7 +23,7 @@ public abstract class Endpoint {
     }
 
     /** Makes sure that {@link Side#signalReady} is called once the side, which just gave EAGAIN, is ready. */
-    protected abstract void watch(Side side);
+    protected abstract void watch(Side side) throws IOException;
 
     /**
      * Returns once the kernel holds nothing of this endpoint's and no event can reach it. No call is under way, and the

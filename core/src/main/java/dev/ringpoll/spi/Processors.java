@@ -25,7 +25,7 @@ public interface Processors {
     /** A processor for a thread that has none: the same one for the same thread. */
     Processor forOutsider();
 
-    /** A buffer of at least this size, at most 64 KiB: from the pool if possible, and otherwise unpooled. */
+    /** A buffer of at least this size: from the pool if possible, and otherwise unpooled. */
     Buffer borrow(int bytes);
 
     /** Counts, and reports to the flight recorder, a call that found no pool buffer. The caller holds no processor. */

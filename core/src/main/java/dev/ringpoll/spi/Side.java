@@ -171,6 +171,14 @@ public final class Side {
         }
     }
 
+    /** Sets a deadline that no change of the wall clock affects. Unlike {@link #setDeadline}, it wakes no parked call. */
+    public void setTimeout(long nanos) {
+        if (!usesDeadline) {
+            usesDeadline = true;
+        }
+        deadline.setTimeout(nanos);
+    }
+
     /** Fails the call under way at its next wait, and all later ones. */
     public void close() {
         closed = true;

@@ -7,6 +7,7 @@ import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.Lease;
+import dev.ringpoll.pool.SlabAllocator;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Span {
     /** A critical downcall holds off safepoints, so one call moves no more than takes about 100 µs. */
-    private static final int MAX_SYSCALL_BYTES = 256 << 10;
+    public static final int MAX_SYSCALL_BYTES = 256 << 10;
 
     private static final int MIN_LEASE_BYTES = 4 << 10;
     private static final int MAX_LEASE_BYTES = 64 << 10;
@@ -42,6 +43,9 @@ public final class Span {
     private MemorySegment segment = MemorySegment.NULL;
     private long position;
     private int remaining;
+    /** Whether the memory is a mapped file, so that touching it may wait for a disk. */
+    private boolean mapped;
+
     private @Nullable Lease lease;
     private int leaseBytes = MIN_LEASE_BYTES;
 
@@ -58,7 +62,8 @@ public final class Span {
             return set(buffer.array(), buffer.arrayOffset() + buffer.position(), buffer.remaining());
         }
         // Making the segment twice keeps the first from escaping, so that a direct buffer costs no allocation.
-        long address = stableAddress(MemorySegment.ofBuffer(buffer));
+        MemorySegment view = MemorySegment.ofBuffer(buffer);
+        long address = view.isMapped() ? 0 : stableAddress(view);
         return address != 0 ? set(address, buffer.remaining()) : set(MemorySegment.ofBuffer(buffer));
     }
 
@@ -67,10 +72,13 @@ public final class Span {
         int length = (int) Math.min(memory.byteSize(), Integer.MAX_VALUE);
         long address = stableAddress(memory);
         if (address != 0) {
-            return set(address, length);
+            set(address, length);
+        } else {
+            segment = memory;
+            set(Kind.CHECKED, 0, length);
         }
-        segment = memory;
-        return set(Kind.CHECKED, 0, length);
+        mapped = memory.isMapped();
+        return this;
     }
 
     /** Native memory that the caller keeps valid. */
@@ -109,6 +117,32 @@ public final class Span {
         return kind == Kind.STABLE;
     }
 
+    /** Whether it is stable, and starts where {@code O_DIRECT} needs it to. */
+    public boolean isAligned() {
+        return isStable() && position % SlabAllocator.ALIGNMENT_BYTES == 0;
+    }
+
+    public boolean isMapped() {
+        return mapped;
+    }
+
+    /**
+     * If the span is a mapped file, waits until its next bytes are in memory. A page fault during the transfer would
+     * wait for the disk while holding the processor, a safepoint or the socket's lock.
+     */
+    public void faultIn(int length, Descriptor target) {
+        if (mapped) {
+            target.faultIn(isStable() ? position : segment.address() + position, length);
+        }
+    }
+
+    /** Throws if the memory has been freed, before bytes are taken from the kernel that would have nowhere to go. */
+    public void requireAlive() {
+        if (kind == Kind.CHECKED) {
+            requireUsable(segment);
+        }
+    }
+
     /** Whether a copy can fail, because another thread may free the memory. */
     public boolean isRevocable() {
         return kind == Kind.CHECKED && segment.isNative();
@@ -131,9 +165,12 @@ public final class Span {
             return Syscalls.fast(number, fd, array, (int) position, length, a4, a5, a6);
         }
         if (kind == Kind.STABLE) {
-            return Syscalls.fast(number, fd, position, length, a4, a5, a6);
+            return Syscalls.call(number, fd, position, length, a4, a5, a6);
         }
-        return Syscalls.fast(number, fd, segment.asSlice(position, length), length, a4, a5, a6);
+        MemorySegment slice = segment.asSlice(position, length);
+        return slice.isNative()
+                ? Syscalls.call(number, fd, slice, length, a4, a5, a6)
+                : Syscalls.fast(number, fd, slice, length, a4, a5, a6);
     }
 
     /** Copies received bytes to the start of the span. */
@@ -192,6 +229,7 @@ public final class Span {
         }
         position = start;
         remaining = length;
+        mapped = false;
         return this;
     }
 
@@ -202,13 +240,17 @@ public final class Span {
 
     /** 0 unless the memory is native and only its owner, who is inside our call, or the collector can free it. */
     private static long stableAddress(MemorySegment memory) {
+        requireUsable(memory);
+        return memory.isNative() && memory.scope().getClass() != SHARED_SCOPE ? memory.address() : 0;
+    }
+
+    private static void requireUsable(MemorySegment memory) {
         if (!memory.isAccessibleBy(Thread.currentThread())) {
             throw new WrongThreadException("the buffer is confined to another thread");
         }
         if (!memory.scope().isAlive()) {
             throw new IllegalStateException("the buffer's arena is closed");
         }
-        return memory.isNative() && memory.scope().getClass() != SHARED_SCOPE ? memory.address() : 0;
     }
 
     /** The API cannot tell a shared arena's segment from an automatic one's, but their scopes differ in class. */

@@ -10,7 +10,7 @@ public enum BufferPolicy {
     REGISTERED,
     /** The pool: the kernel picks a buffer when data arrives, for one receive a read. */
     PROVIDED,
-    /** The pool: one armed receive reads ahead, up to a bound. */
+    /** The pool: one armed receive reads ahead, up to a bound. On a kernel that cannot keep the bound, or can miss a reset, each receive brings one buffer. */
     MULTISHOT,
     /** For each socket, {@link #MULTISHOT} while its reads are small, and plain reads while they are large. */
     ADAPTIVE

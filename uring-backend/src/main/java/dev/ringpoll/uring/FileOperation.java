@@ -4,6 +4,8 @@ import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_FSYNC;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_READ;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_WRITE;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_WRITEV;
+import static dev.ringpoll.uring.UringAbi.IOSQE_ASYNC;
 
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.FileCall;
@@ -25,12 +27,14 @@ final class FileOperation extends Operation {
         this.position = position;
     }
 
-    int run(Rings rings) {
-        do {
-            submit(rings);
-            awaitEnd(this);
-        } while (isStop(result) || result == -EAGAIN);
-        return result;
+    long run(Rings rings) {
+        submit(rings);
+        awaitEnd(this);
+        if (!isStop(result) && result != -EAGAIN) {
+            return result;
+        }
+        // The ring did nothing: its carrier exited, or it may not start a worker thread. The second cause can last.
+        return file.blockingTransfer(call, address, length, position);
     }
 
     @Override
@@ -38,10 +42,15 @@ final class FileOperation extends Operation {
         int opcode = switch (call) {
             case READ -> IORING_OP_READ;
             case WRITE -> IORING_OP_WRITE;
+            case WRITEV -> IORING_OP_WRITEV;
             case SYNC -> IORING_OP_FSYNC;
         };
         Sqe.fill(sqe, opcode, file.fd(), address, length);
         Sqe.setOffset(sqe, position);
+        if (position < 0) {
+            // The first, non-blocking attempt may write only a part, and another appender could come before the rest.
+            Sqe.addFlags(sqe, IOSQE_ASYNC);
+        }
         return true;
     }
 

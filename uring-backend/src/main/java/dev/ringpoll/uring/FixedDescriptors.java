@@ -26,11 +26,9 @@ final class FixedDescriptors {
     private final BitSet installed = new BitSet();
 
     FixedDescriptors(Queues queues) throws BackendUnavailableException {
-        // Before 6.13 a removed socket stays open while any older request waits. That cannot be probed for in a
-        // moment, so a feature flag from a later kernel stands in.
-        if (!KernelFeatures.require().noIowait()) {
+        if (!FixedDescriptorProbe.removalCloses()) {
             throw new BackendUnavailableException(
-                    "fixed descriptors need Linux 6.15 or later: on older kernels closing one may not close its connection");
+                    "fixed descriptors need Linux 6.13 or later: on this kernel closing one may not close its connection");
         }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment empty = arena.allocate(ValueLayout.JAVA_INT, capacity).fill((byte) -1);
@@ -48,19 +46,24 @@ final class FixedDescriptors {
         if (installed.get(fd)) {
             return true;
         }
-        try (Arena arena = Arena.ofConfined()) {
-            long update = arena.allocate(IO_URING_FILES_UPDATE).address();
-            Memory.putInt(update + Abi.offset(IO_URING_FILES_UPDATE, "offset"), fd);
-            Memory.putLong(
-                    update + Abi.offset(IO_URING_FILES_UPDATE, "fds"),
-                    arena.allocateFrom(ValueLayout.JAVA_INT, fd).address());
-            if (fd >= capacity || ring.queues.register(IORING_REGISTER_FILES_UPDATE, update, 1) != 1) {
-                return false;
-            }
+        if (fd >= capacity || update(ring.queues, fd, fd) != 1) {
+            return false;
         }
         installed.set(fd);
         endpoint.registeredWith(new Removal(ring, fd));
         return true;
+    }
+
+    /** Puts a descriptor, or -1 for none, in a slot. Returns 1 or a negated errno. */
+    static long update(Queues queues, int slot, int fd) {
+        try (Arena arena = Arena.ofConfined()) {
+            long update = arena.allocate(IO_URING_FILES_UPDATE).address();
+            Memory.putInt(update + Abi.offset(IO_URING_FILES_UPDATE, "offset"), slot);
+            Memory.putLong(
+                    update + Abi.offset(IO_URING_FILES_UPDATE, "fds"),
+                    arena.allocateFrom(ValueLayout.JAVA_INT, fd).address());
+            return queues.register(IORING_REGISTER_FILES_UPDATE, update, 1);
+        }
     }
 
     /** Empties a slot. Until then the table keeps the socket open, whatever happens to its descriptor. */

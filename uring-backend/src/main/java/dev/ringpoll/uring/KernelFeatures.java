@@ -1,13 +1,21 @@
 package dev.ringpoll.uring;
 
-import static dev.ringpoll.linux.Abi.EBADF;
 import static dev.ringpoll.linux.Abi.EINVAL;
-import static dev.ringpoll.uring.UringAbi.IORING_FEAT_NO_IOWAIT;
+import static dev.ringpoll.uring.UringAbi.IORING_FEAT_EXT_ARG;
+import static dev.ringpoll.uring.UringAbi.IORING_FEAT_FAST_POLL;
+import static dev.ringpoll.uring.UringAbi.IORING_FEAT_NODROP;
+import static dev.ringpoll.uring.UringAbi.IORING_FEAT_SINGLE_MMAP;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_ASYNC_CANCEL;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_FSYNC;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_READ;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_READ_FIXED;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
-import static dev.ringpoll.uring.UringAbi.IORING_OP_SENDMSG_ZC;
-import static dev.ringpoll.uring.UringAbi.IORING_RECV_MULTISHOT;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_WRITE;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_WRITEV;
 import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_PROBE;
-import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
 import static dev.ringpoll.uring.UringAbi.IO_URING_OP_SUPPORTED;
 import static dev.ringpoll.uring.UringAbi.IO_URING_PROBE;
 import static dev.ringpoll.uring.UringAbi.IO_URING_PROBE_OP;
@@ -17,32 +25,50 @@ import dev.ringpoll.linux.Abi;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What this kernel's io_uring can do, found by trying it on a small ring.
+ * What this kernel's io_uring can do. Distributions backport one feature without the next, so each is tried by itself
+ * and none is inferred from a version or from another.
  *
- * @param noIowait whether a wait can be kept from counting as iowait
- * @param multishotByteLimit whether a multishot receive takes a limit on its total
+ * @param sockets what its multishot requests do
  */
-record KernelFeatures(boolean noIowait, boolean multishotByteLimit) {
+record KernelFeatures(SocketProbe.Findings sockets) {
     private static final int PROBED_OPCODES = 64;
+    private static final List<Integer> NEEDED_FEATURES =
+            List.of(IORING_FEAT_SINGLE_MMAP, IORING_FEAT_NODROP, IORING_FEAT_FAST_POLL, IORING_FEAT_EXT_ARG);
+    private static final List<Integer> NEEDED_OPCODES = List.of(
+            IORING_OP_POLL_ADD,
+            IORING_OP_ASYNC_CANCEL,
+            IORING_OP_READ,
+            IORING_OP_READ_FIXED,
+            IORING_OP_WRITE,
+            IORING_OP_WRITEV,
+            IORING_OP_FSYNC,
+            IORING_OP_RECV,
+            IORING_OP_SEND,
+            IORING_OP_SEND_ZC);
+
     private static final AtomicReference<@Nullable KernelFeatures> KNOWN = new AtomicReference<>();
 
-    /** Refuses a kernel without the features of Linux 6.1. Only success is remembered, since limits change. */
+    /** Refuses a kernel that lacks something needed. Only complete answers are remembered, since limits change. */
     static KernelFeatures require() throws BackendUnavailableException {
         KernelFeatures known = KNOWN.get();
         if (known != null) {
             return known;
         }
-        try (Queues queues = new Queues(1, 2, RingMode.COOPERATIVE)) {
-            // The last opcode that 6.1 added. Multishot requests cannot be probed for, and are older than it.
-            Refusal.check("probing io_uring", supports(queues, IORING_OP_SENDMSG_ZC) ? 0 : -EINVAL);
-            known = new KernelFeatures(queues.hasFeature(IORING_FEAT_NO_IOWAIT), takesByteLimit(queues));
+        try (ProbeRing ring = new ProbeRing(RingMode.COOPERATIVE)) {
+            boolean complete = NEEDED_FEATURES.stream().allMatch(ring.queues::hasFeature)
+                    && NEEDED_OPCODES.stream().allMatch(opcode -> supports(ring.queues, opcode))
+                    && ring.keepsPollArmed();
+            Refusal.check("probing io_uring", complete ? 0 : -EINVAL);
         }
-        KNOWN.set(known);
-        return known;
+        Optional<KernelFeatures> probed = SocketProbe.run().map(KernelFeatures::new);
+        probed.ifPresent(KNOWN::set);
+        return probed.orElse(new KernelFeatures(SocketProbe.Findings.NOTHING));
     }
 
     static boolean supports(Queues queues, int opcode) {
@@ -55,18 +81,8 @@ record KernelFeatures(boolean noIowait, boolean multishotByteLimit) {
         }
     }
 
-    /** A kernel that knows the field gets as far as the bad descriptor; an older one stops with EINVAL. */
-    private static boolean takesByteLimit(Queues queues) {
-        long sqe = queues.nextEntry();
-        Sqe.fill(sqe, IORING_OP_RECV, -1, 0, 0);
-        Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
-        Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);
-        Sqe.setByteLimit(sqe, 1);
-        queues.commit();
-        queues.publish();
-        queues.enter(0, 0);
-        int[] seen = new int[1];
-        queues.reap((userData, result, flags) -> seen[0] = result);
-        return seen[0] == -EBADF;
+    /** Without the byte limit one fast sender takes the whole pool, and a missed reset leaves a read hanging. */
+    boolean hasSafeMultishotReceive() {
+        return sockets.receiveByteLimit() && sockets.receiveSeesReset();
     }
 }

@@ -11,6 +11,7 @@ import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_ACCEPT;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
 import java.util.Queue;
@@ -56,7 +57,11 @@ final class MultishotAccept extends Operation {
 
     void detach() {
         endpoint.end(this);
-        accepted.forEach(Syscalls::close);
+        for (int fd : accepted) {
+            // As the kernel does with the connections in a closed listener's backlog.
+            SocketOptionCalls.resetOnClose(fd);
+            Syscalls.close(fd);
+        }
     }
 
     @Override

@@ -3,12 +3,15 @@ package dev.ringpoll.uring;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_SOCK_NONEMPTY;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
+import static dev.ringpoll.uring.UringAbi.IORING_RECVSEND_POLL_FIRST;
 import static dev.ringpoll.uring.UringAbi.IORING_RECV_MULTISHOT;
 import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.linux.Memory;
+import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Processors;
 import dev.ringpoll.spi.Side;
@@ -19,6 +22,8 @@ import java.lang.foreign.MemorySegment;
 /**
  * {@link BufferPolicy#MULTISHOT}. The request outlives reads, so a timeout cancels nothing. The kernel has no
  * back-pressure for it: it is cancelled when the read-ahead reaches its bound, and armed again only once that is empty.
+ *
+ * <p>Where {@link KernelFeatures#hasSafeMultishotReceive} is false, each request is a single receive of one buffer.
  */
 class MultishotReceiver extends Operation implements Receiver {
     /** Reads in a row on another processor before the request follows its reader there. */
@@ -35,8 +40,10 @@ class MultishotReceiver extends Operation implements Receiver {
     /** The reader's. */
     private int strayReads;
 
-    /** Passes to the ring and back with the operation. */
+    /** These two pass to the ring and back with the operation. */
     private boolean armedBefore;
+
+    private boolean socketHasMore = true;
 
     MultishotReceiver(UringEndpoint endpoint, ReadAhead.Bound bound) {
         this.endpoint = endpoint;
@@ -94,14 +101,23 @@ class MultishotReceiver extends Operation implements Receiver {
     @Override
     public final void detach() {
         endpoint.end(this);
-        readAhead.discard();
+        if (!readAhead.isEmpty()) {
+            // The kernel counts these bytes as read, and would tell the peer of a clean end.
+            SocketOptionCalls.resetOnClose(endpoint.fd);
+            readAhead.discard();
+        }
     }
 
     @Override
     final boolean prepare(Ring ring, long sqe) {
-        ring.processor.count(Counter.MULTISHOT_RECEIVES, 1);
         ring.fill(sqe, IORING_OP_RECV, endpoint, 0, 0);
         Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
+        if (!bound.allowsMultishot()) {
+            ring.processor.count(Counter.PROVIDED_RECEIVES, 1);
+            Sqe.setModifiers(sqe, socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
+            return true;
+        }
+        ring.processor.count(Counter.MULTISHOT_RECEIVES, 1);
         Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);
         // A short first request lets a new connection settle on the ring of the processor that it ends up on.
         Sqe.setByteLimit(sqe, armedBefore ? bound.bytes() : bound.bytes() / bound.buffers());
@@ -119,6 +135,7 @@ class MultishotReceiver extends Operation implements Receiver {
             ring.buffers.cache.release(buffer);
             return;
         }
+        socketHasMore = (flags & IORING_CQE_F_SOCK_NONEMPTY) != 0;
         int held = readAhead.buffers();
         readAhead.add(held < bound.buffers() ? buffer : spill(ring, buffer, result), result);
         if ((flags & IORING_CQE_F_MORE) != 0) {

@@ -39,17 +39,15 @@ abstract class OneShotReceiver extends Operation implements Receiver {
         }
         wantedBytes = into.wantsLease() ? Integer.MAX_VALUE : into.remaining();
         stableAddress = into.isStable() ? into.address() : 0;
-        do {
-            submit(endpoint.rings);
-            awaitOrCancel();
-        } while (isStop(result));
+        submit(endpoint.rings);
+        awaitOrCancel();
 
         if (buffer != null && result > 0) {
             Buffer filled = buffer;
             buffer = null;
             into.deliver(filled, result, endpoint.rings.processors);
         }
-        return UringEndpoint.needsPlainRead(result) ? endpoint.readPlainlyAfter(result, into) : result;
+        return broughtNothing() ? endpoint.readPlainlyAfter(result, into) : result;
     }
 
     /** Starts a receive that, after one that emptied the socket, skips the attempt that would find nothing. */
@@ -75,6 +73,10 @@ abstract class OneShotReceiver extends Operation implements Receiver {
         endpoint.in.wake();
     }
 
+    private boolean broughtNothing() {
+        return isStop(result) || UringEndpoint.needsPlainRead(result);
+    }
+
     private void awaitOrCancel() throws IOException {
         Side side = endpoint.in;
         try {
@@ -87,7 +89,7 @@ abstract class OneShotReceiver extends Operation implements Receiver {
                 side.awaitRegardless();
             }
             // If the request won the race, its bytes or its error are this read's result.
-            if (isStop(result) || UringEndpoint.needsPlainRead(result)) {
+            if (broughtNothing()) {
                 throw stopped;
             }
         }

@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * A cancel only asks. Its result says nothing about the memory, and the request may still succeed, so the owner waits
  * for the end and keeps whatever came. Requests also end in a cancel that nobody asked for, when the carrier that
- * submitted them exits; owners make those again.
+ * submitted them exits or a worker thread cannot be started. Owners then make a plain system call, or arm a new request
+ * if that needs no worker.
  */
 abstract class Operation {
     /** The owner's store publishes the request's fields; the ring's publishes {@code result}. */

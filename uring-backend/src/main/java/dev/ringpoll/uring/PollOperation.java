@@ -5,6 +5,7 @@ import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
 import static dev.ringpoll.uring.UringAbi.IORING_POLL_ADD_MULTI;
 
 import dev.ringpoll.spi.Side;
+import java.io.IOException;
 
 /** Reports a side's readiness. It holds no memory, so it stays armed when the call that wanted it gives up. */
 final class PollOperation extends Operation {
@@ -18,6 +19,19 @@ final class PollOperation extends Operation {
         this.side = side;
         this.events = events;
         this.multishot = multishot;
+    }
+
+    /** Arms the poll unless it is armed. If the last one failed, throws instead, or the caller would spin. */
+    void arm() throws IOException {
+        if (isInFlight()) {
+            return;
+        }
+        int last = result;
+        result = 0;
+        if (last < 0 && !isStop(last)) {
+            throw side.failure(last);
+        }
+        submit(endpoint.rings);
     }
 
     @Override

@@ -15,9 +15,13 @@ final class ReadAhead {
      * How far the kernel may run ahead of a reader.
      *
      * @param buffers the most pool buffers that one socket holds
-     * @param bytes the kernel's own limit on one request, or 0 if it has none
+     * @param bytes the kernel's own limit on one request, or 0 where a multishot request is not safe
      */
-    record Bound(int buffers, int bytes) {}
+    record Bound(int buffers, int bytes) {
+        boolean allowsMultishot() {
+            return bytes > 0;
+        }
+    }
 
     /** Buffers times 2^32 plus bytes, ever added and taken. Only their difference has meaning. */
     private volatile long added;

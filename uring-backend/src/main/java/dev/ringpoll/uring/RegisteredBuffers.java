@@ -1,9 +1,9 @@
 package dev.ringpoll.uring;
 
 import static dev.ringpoll.linux.Abi.ENOMEM;
+import static dev.ringpoll.linux.Abi.IOVEC;
 import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_BUFFERS;
 import static dev.ringpoll.uring.UringAbi.IORING_UNREGISTER_BUFFERS;
-import static dev.ringpoll.uring.UringAbi.IOVEC;
 
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.linux.Abi;

@@ -7,6 +7,7 @@ import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.ENOBUFS;
 import static dev.ringpoll.linux.Abi.ENOMEM;
 import static dev.ringpoll.linux.Abi.ETIME;
+import static dev.ringpoll.linux.Abi.POLLIN;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAIT;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAKEUP;
@@ -18,7 +19,6 @@ import static dev.ringpoll.uring.UringAbi.IORING_SQ_CQ_OVERFLOW;
 import static dev.ringpoll.uring.UringAbi.IORING_SQ_NEED_WAKEUP;
 import static dev.ringpoll.uring.UringAbi.IORING_SQ_TASKRUN;
 import static dev.ringpoll.uring.UringAbi.IOSQE_FIXED_FILE;
-import static dev.ringpoll.uring.UringAbi.POLLIN;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.linux.Errno;
@@ -298,6 +298,8 @@ final class Ring implements Poller {
         @Override
         void onFinished() {
             if (this == wakePoll && !isCancelWanted()) {
+                // Any other error would come again at once, for ever.
+                expect("polling for wake-ups", isStop(result) || result == -ENOMEM ? 0 : result);
                 submitHolding(Ring.this);
             }
         }

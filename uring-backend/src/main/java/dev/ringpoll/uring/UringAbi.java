@@ -36,6 +36,10 @@ final class UringAbi {
     static final int IORING_ENTER_SQ_WAKEUP = 1 << 1;
     static final int IORING_ENTER_SQ_WAIT = 1 << 2;
     static final int IORING_ENTER_EXT_ARG = 1 << 3;
+    static final int IORING_FEAT_SINGLE_MMAP = 1;
+    static final int IORING_FEAT_NODROP = 1 << 1;
+    static final int IORING_FEAT_FAST_POLL = 1 << 5;
+    static final int IORING_FEAT_EXT_ARG = 1 << 8;
 
     /** This and the next are newer than the oldest supported headers (Linux 6.15). */
     static final int IORING_ENTER_NO_IOWAIT = 1 << 7;
@@ -43,6 +47,7 @@ final class UringAbi {
     static final int IORING_FEAT_NO_IOWAIT = 1 << 17;
 
     static final int IORING_OP_NOP = 0;
+    static final int IORING_OP_WRITEV = 2;
     static final int IORING_OP_FSYNC = 3;
     static final int IORING_OP_READ_FIXED = 4;
     static final int IORING_OP_POLL_ADD = 6;
@@ -54,9 +59,9 @@ final class UringAbi {
     static final int IORING_OP_SEND = 26;
     static final int IORING_OP_RECV = 27;
     static final int IORING_OP_SEND_ZC = 47;
-    static final int IORING_OP_SENDMSG_ZC = 48;
 
     static final int IOSQE_FIXED_FILE = 1;
+    static final int IOSQE_ASYNC = 1 << 4;
     static final int IOSQE_BUFFER_SELECT = 1 << 5;
     static final int IORING_POLL_ADD_MULTI = 1;
     static final int IORING_ACCEPT_MULTISHOT = 1;
@@ -78,9 +83,6 @@ final class UringAbi {
     static final int IORING_UNREGISTER_PBUF_RING = 23;
     static final int IO_URING_OP_SUPPORTED = 1;
 
-    static final int POLLIN = 1;
-    static final int POLLOUT = 4;
-    static final int POLLRDHUP = 0x2000;
     static final int EFD_SEMAPHORE = 1;
 
     static final StructLayout IO_SQRING_OFFSETS = structLayout(
@@ -169,9 +171,6 @@ final class UringAbi {
     static final StructLayout IO_URING_PROBE_OP = structLayout(
                     JAVA_BYTE.withName("op"), paddingLayout(1), JAVA_SHORT.withName("flags"), paddingLayout(4))
             .withName("io_uring_probe_op");
-
-    static final StructLayout IOVEC = structLayout(JAVA_LONG.withName("iov_base"), JAVA_LONG.withName("iov_len"))
-            .withName("iovec");
 
     private UringAbi() {}
 }

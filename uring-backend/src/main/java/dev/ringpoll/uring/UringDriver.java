@@ -40,7 +40,8 @@ final class UringDriver implements Driver {
         }
         rings = new Rings(processors, all);
         int buffers = Math.clamp(sizes.poolBuffers() / 4, 1, READ_AHEAD_BUFFERS);
-        readAheadBound = new ReadAhead.Bound(buffers, kernel.multishotByteLimit() ? buffers * sizes.bufferBytes() : 0);
+        readAheadBound =
+                new ReadAhead.Bound(buffers, kernel.hasSafeMultishotReceive() ? buffers * sizes.bufferBytes() : 0);
     }
 
     @Override

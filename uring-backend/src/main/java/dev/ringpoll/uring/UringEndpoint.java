@@ -4,9 +4,9 @@ import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.EFAULT;
 import static dev.ringpoll.linux.Abi.ENOBUFS;
 import static dev.ringpoll.linux.Abi.ENOMEM;
-import static dev.ringpoll.uring.UringAbi.POLLIN;
-import static dev.ringpoll.uring.UringAbi.POLLOUT;
-import static dev.ringpoll.uring.UringAbi.POLLRDHUP;
+import static dev.ringpoll.linux.Abi.POLLIN;
+import static dev.ringpoll.linux.Abi.POLLOUT;
+import static dev.ringpoll.linux.Abi.POLLRDHUP;
 
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Endpoint;
@@ -60,7 +60,7 @@ final class UringEndpoint extends Endpoint {
             case CALLER -> new CallerReceiver(this);
             case REGISTERED -> new RegisteredReceiver(this);
             case PROVIDED -> new ProvidedReceiver(this);
-            // On many kernels a multishot receive can miss the end of a Unix stream.
+            // A multishot receive can miss the end of a Unix stream (axboe/liburing#1549).
             case MULTISHOT -> tcp ? new MultishotReceiver(this, bound) : new ProvidedReceiver(this);
             case ADAPTIVE -> tcp ? new AdaptiveReceiver(this, bound) : new ProvidedReceiver(this);
         };
@@ -108,7 +108,7 @@ final class UringEndpoint extends Endpoint {
     }
 
     @Override
-    protected void watch(Side side) {
+    protected void watch(Side side) throws IOException {
         PollOperation poll;
         if (side == in) {
             poll = inPoll != null ? inPoll : new PollOperation(this, in, POLLIN | POLLRDHUP, pollStaysArmed);
@@ -117,9 +117,7 @@ final class UringEndpoint extends Endpoint {
             poll = outPoll != null ? outPoll : new PollOperation(this, out, POLLOUT, false);
             outPoll = poll;
         }
-        if (!poll.isInFlight()) {
-            poll.submit(rings);
-        }
+        poll.arm();
     }
 
     /** Closing the descriptor would neither end a request on it nor send a FIN, so every request ends first. */

@@ -1,6 +1,6 @@
 package dev.ringpoll.uring;
 
-import static dev.ringpoll.uring.UringAbi.IORING_OP_ACCEPT;
+import static dev.ringpoll.uring.UringAbi.IORING_FEAT_NO_IOWAIT;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
 
 import java.io.IOException;
@@ -8,8 +8,6 @@ import java.util.List;
 
 /** Finds out what io_uring allows this process, by trying each feature. */
 public final class UringSupport {
-    private static final RingSizes SMALL = new RingSizes(2, 4, 1, 4096, 0);
-
     /**
      * One thing that was tried.
      *
@@ -32,16 +30,16 @@ public final class UringSupport {
         return List.of(
                 attempt("io_uring", "6.1", "the uring backend", usual, queues -> true),
                 attempt("provided buffers", "6.1", "the provided, multishot and adaptive policies", usual, queues -> {
-                    new ProvidedBuffers(queues, SMALL).close(queues);
+                    new ProvidedBuffers(queues, ProbeRing.SIZES).close(queues);
                     return true;
                 }),
                 attempt("registered buffers", "6.1", "the registered policy", usual, queues -> {
-                    new RegisteredBuffers(queues, SMALL).close(queues);
+                    new RegisteredBuffers(queues, ProbeRing.SIZES).close(queues);
                     return true;
                 }),
                 attempt(
                         "fixed descriptors",
-                        "6.15",
+                        "6.13",
                         "the fixed-descriptors option",
                         usual,
                         queues -> new FixedDescriptors(queues).capacity() > 0),
@@ -50,7 +48,7 @@ public final class UringSupport {
                         "6.1",
                         "the multishot-accept option",
                         usual,
-                        queues -> KernelFeatures.supports(queues, IORING_OP_ACCEPT)),
+                        queues -> KernelFeatures.require().sockets().multishotAccept()),
                 attempt(
                         "zero-copy send",
                         "6.1",
@@ -64,19 +62,25 @@ public final class UringSupport {
                         "6.15",
                         "keeping idle rings from showing as iowait",
                         usual,
-                        queues -> KernelFeatures.require().noIowait()),
+                        queues -> queues.hasFeature(IORING_FEAT_NO_IOWAIT)),
                 attempt(
                         "multishot byte limit",
                         "6.17",
-                        "a tighter bound on read-ahead",
+                        "multishot receives, which single ones replace otherwise",
                         usual,
-                        queues -> KernelFeatures.require().multishotByteLimit()));
+                        queues -> KernelFeatures.require().sockets().receiveByteLimit()),
+                attempt(
+                        "multishot sees resets",
+                        "6.17, as updated after March 2026,",
+                        "multishot receives, which single ones replace otherwise",
+                        usual,
+                        queues -> KernelFeatures.require().sockets().receiveSeesReset()));
     }
 
     private static Feature attempt(String name, String firstKernel, String use, RingMode mode, Attempt attempt) {
         try {
             KernelFeatures.require();
-            try (Queues queues = new Queues(SMALL.sqEntries(), SMALL.cqEntries(), mode)) {
+            try (Queues queues = new Queues(ProbeRing.SIZES.sqEntries(), ProbeRing.SIZES.cqEntries(), mode)) {
                 boolean works = attempt.run(queues);
                 return new Feature(
                         name,

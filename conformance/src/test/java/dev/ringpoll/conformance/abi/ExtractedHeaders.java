@@ -1,5 +1,6 @@
 package dev.ringpoll.conformance.abi;
 
+import dev.ringpoll.conformance.Tool;
 import java.io.IOException;
 import java.lang.foreign.MemoryLayout;
 import java.lang.reflect.Method;

@@ -24,7 +24,9 @@ interface Headers {
             #include <sys/syscall.h>
             #include <sys/uio.h>
             #include <sys/un.h>
+            #include <sys/vfs.h>
             #include <time.h>
+            #include <unistd.h>
             #include <linux/io_uring.h>
             """;
 

@@ -1,4 +1,4 @@
-package dev.ringpoll.conformance.abi;
+package dev.ringpoll.conformance;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -10,9 +10,9 @@ import java.util.List;
  *
  * @param cure what to do if it cannot be started
  */
-record Tool(String program, String cure) {
+public record Tool(String program, String cure) {
     /** Returns what the program printed, and fails with that unless it succeeds. */
-    String run(String... arguments) throws IOException, InterruptedException {
+    public String run(String... arguments) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(List.of(program));
         command.addAll(List.of(arguments));
         Process process;

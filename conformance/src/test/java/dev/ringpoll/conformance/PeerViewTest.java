@@ -1,0 +1,150 @@
+package dev.ringpoll.conformance;
+
+import static java.net.StandardSocketOptions.SO_LINGER;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** How a connection ends, which is the same whichever backend is at one end of it. */
+class PeerViewTest {
+    private static final int LONGER_THAN_ANY_TEST_SECONDS = 600;
+
+    @EveryConfig
+    void closingWithUnreadBytesResetsThePeerWhereverTheyAre(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            for (int linger : new int[] {-1, LONGER_THAN_ANY_TEST_SECONDS}) {
+                Link link = rig.link();
+                link.fd().setOption(SO_LINGER, linger);
+                Task<Integer> read = rig.blockedRead(link.fd());
+                Bytes.send(link.peer(), 0, 50);
+                read.get();
+                rig.run(link.fd()::close).get();
+                assertThatThrownBy(() -> Bytes.drain(link.peer(), 0)).isInstanceOf(SocketException.class);
+            }
+        }
+    }
+
+    @EveryConfig
+    void closingAListenerResetsThePeersThatItNeverAccepted(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            FD listener = rig.listen();
+            Task<FD> accept = rig.call(listener::accept).blocked();
+            rig.dial(listener);
+            accept.get();
+            SocketChannel waiting = rig.dial(listener);
+            if (config == Config.MULTISHOT_ACCEPT) {
+                Wait.until("the ring has accepted it", () -> rig.count(Counter.MULTISHOT_ACCEPTS) == 2);
+            }
+            listener.close();
+            assertThatThrownBy(() -> Bytes.drain(waiting, 0)).isInstanceOf(SocketException.class);
+        }
+    }
+
+    /** Some kernels miss the reset if it comes before the ring has taken the bytes, which is a matter of chance. */
+    @EveryConfig
+    void aResetRightBehindDataEndsABlockedRead(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            for (Link link : rig.links(30)) {
+                link.peer().setOption(SO_LINGER, 0);
+                // The second read, since the first request for a socket is a short one.
+                rig.run(link::exchange).get();
+                ByteBuffer five = ByteBuffer.allocateDirect(5).put(Bytes.at(0, 5));
+                Task<Void> reads = rig.run(() -> {
+                            Bytes.expect(link.fd(), 0, 5);
+                            assertThatThrownBy(() -> link.fd().read(new byte[1]))
+                                    .isInstanceOf(SocketException.class);
+                        })
+                        .blocked();
+                Wait.untilSteady("the request is submitted", Duration.ofMillis(2), () -> rig.count(Counter.PASSES));
+                link.peer().write(five.flip());
+                link.peer().close();
+                reads.get();
+            }
+        }
+    }
+
+    @EveryConfig
+    void lingeringClosesWaitForThePeerAndDelayNobodyElse(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1).maxSpareCarriers(1))) {
+            Link echoing = rig.link();
+            rig.echo(echoing.fd());
+            List<Link> links = rig.links(4);
+            List<Long> unsent = new ArrayList<>();
+            List<Task<Void>> closes = new ArrayList<>();
+            for (Link link : links) {
+                unsent.add(fill(rig, link, LONGER_THAN_ANY_TEST_SECONDS));
+                closes.add(rig.run(link.fd()::close));
+            }
+            for (int i = 0; i < 20; i++) {
+                echoing.ping(i);
+            }
+            closes.forEach(Task::blocked);
+            for (int i = 0; i < links.size(); i++) {
+                assertThat(closes.get(i).isDone()).isFalse();
+                assertThat(Bytes.drain(links.get(i).peer(), 0)).isEqualTo(unsent.get(i));
+                closes.get(i).get();
+            }
+        }
+    }
+
+    @EveryBackend
+    void aLingerEndsAtAResetOrAfterItsTimeAndTheBytesStillArrive(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Link aborted = rig.link();
+            fill(rig, aborted, LONGER_THAN_ANY_TEST_SECONDS);
+            Task<Void> close = rig.run(aborted.fd()::close).blocked();
+            aborted.reset();
+            close.get();
+
+            // One after the other, these would outlast the test's patience.
+            List<Link> links = rig.links((int) Wait.PATIENCE.toSeconds() + 1);
+            List<Long> sent = new ArrayList<>();
+            for (Link link : links) {
+                sent.add(fill(rig, link, 1));
+            }
+            long startNanos = System.nanoTime();
+            Task.outside(rig.io::close).get();
+            assertThat(Duration.ofNanos(System.nanoTime() - startNanos)).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+            assertThat(Bytes.drain(links.getFirst().peer(), 0)).isEqualTo(sent.getFirst());
+        }
+    }
+
+    @Test
+    void fixedDescriptorsAreRefusedUnlessClosingOneEndsItsConnection() throws IOException {
+        try (Rig rig = Config.FIXED_DESCRIPTORS.start(1)) {
+            rig.blockedRead(rig.link().fd());
+            Link link = rig.link();
+            rig.run(link::exchange).get();
+            link.fd().close();
+            Link.expectEnd(link.peer());
+            assertThat(rig.count(Counter.FIXED_DESCRIPTOR_USES)).isPositive();
+        } catch (BackendUnavailableException e) {
+            assertThat(Proc.kernelAtLeast(6, 13)).as("a kernel that has them").isFalse();
+            assertThat(e).hasMessageContaining("fixed descriptors");
+        }
+    }
+
+    /** Leaves the FD with a linger and with bytes that its peer has no room for. Returns how many it wrote. */
+    private static long fill(Rig rig, Link link, int lingerSeconds) throws IOException {
+        link.narrow().fd().setOption(SO_LINGER, lingerSeconds);
+        rig.run(link::exchange).get();
+        Task<Integer> write = rig.blockedWrite(link.fd());
+        // Loopback goes on taking bytes for a moment after the write first parks.
+        Wait.untilSteady("the peer is full", Duration.ofMillis(5), () -> rig.count(Counter.DIRECT_CALLS));
+        link.fd().setWriteDeadline(Wait.inMillis(0));
+        assertThat(write.failure()).isInstanceOf(SocketTimeoutException.class);
+        return FD.bytesWritten((IOException) write.failure());
+    }
+}

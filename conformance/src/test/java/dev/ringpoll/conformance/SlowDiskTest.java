@@ -1,0 +1,102 @@
+package dev.ringpoll.conformance;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.FD;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
+/** A call on a mapped file that waits for its disk holds up no safepoint, and no other call. */
+class SlowDiskTest {
+    private static final int BYTES = 64 << 10;
+
+    /** In a child, since a JVM that cannot reach a safepoint cannot end the test either. */
+    @Test
+    void aCallThatWaitsForAMappedFileWaitsAlone() throws Exception {
+        StalledMemory.requireAllowed();
+        Config.requireUring();
+        Child.of(Calls.class).succeeds();
+    }
+
+    static final class Calls {
+        private interface Call {
+            void on(MemorySegment memory) throws IOException;
+        }
+
+        private Calls() {}
+
+        public static void main(String[] args) throws IOException {
+            for (Config config : Config.policies()) {
+                for (Supplier<Arena> arenas : List.<Supplier<Arena>>of(Arena::ofAuto, Arena::ofShared)) {
+                    try (Rig rig = config.start(1)) {
+                        System.out.println(config);
+                        onMappedFiles(rig, config, arenas);
+                    }
+                }
+            }
+            try (Rig rig = Config.EPOLL.start(1)) {
+                Link link = rig.link();
+                Link other = rig.link();
+                // Memory that another library has mapped does not say so.
+                stalled(
+                        rig,
+                        Arena.ofAuto(),
+                        other::exchange,
+                        memory -> link.fd()
+                                .write(MemorySegment.ofAddress(memory.address()).reinterpret(100)));
+            }
+        }
+
+        private static void onMappedFiles(Rig rig, Config config, Supplier<Arena> arenas) throws IOException {
+            Link link = rig.link();
+            Task.Action read = () -> {
+                // A ring's requests that are already armed wait for the carrier that submitted them.
+                Link other = config.isUring() ? rig.link() : link;
+                Bytes.send(other.peer(), 0, 10);
+                Bytes.expect(other.fd(), 0, 10);
+            };
+            FD file = rig.io.open(rig.folder().resolve("data"), CREATE, WRITE);
+            FD datagrams = rig.io.bindDatagram(Rig.ANY_PORT);
+            InetSocketAddress itself = (InetSocketAddress) datagrams.localAddress();
+            for (Call write : List.<Call>of(
+                    memory -> link.fd().write(memory.asSlice(0, 100)),
+                    memory -> link.fd().write(memory.asByteBuffer().limit(100)),
+                    memory -> link.fd().write(new ByteBuffer[] {
+                        ByteBuffer.allocate(1), memory.asByteBuffer().limit(20_000)
+                    }),
+                    memory -> datagrams.send(memory.asByteBuffer().limit(100), itself),
+                    file::write)) {
+                stalled(rig, arenas.get(), read, write);
+            }
+            assertThat(Bytes.take(link.peer(), 20_201)).containsOnly(0);
+
+            Bytes.send(link.peer(), 0, 10);
+            stalled(
+                    rig,
+                    arenas.get(),
+                    () -> link.fd().write(new byte[1]),
+                    memory -> assertThat(link.fd().read(memory)).isEqualTo(10));
+        }
+
+        private static void stalled(Rig rig, Arena arena, Task.Action meanwhile, Call call) throws IOException {
+            Task<Void> waiting;
+            try (StalledMemory memory = new StalledMemory(rig, BYTES, arena)) {
+                waiting = rig.run(() -> call.on(memory.segment));
+                memory.awaitFault();
+                // Every thread must reach a safepoint for this.
+                assertThat(Thread.getAllStackTraces()).isNotEmpty();
+                rig.run(meanwhile).get();
+                assertThat(waiting.isDone()).isFalse();
+            }
+            waiting.get();
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package dev.ringpoll;
+
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.EINVAL;
+import static dev.ringpoll.linux.Abi.ENOTTY;
+
+import dev.ringpoll.linux.FileStatus;
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.FileCall;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file whose driver decides what a call means: a terminal, a device, a directory, a file in /proc or /sys. Reads and writes are plain system calls at the kernel's position. If the file can be polled it is non-blocking, and a call that has
+ * to wait does so as on a socket.
+ */
+class SpecialFile extends FileHandle {
+    /** What a pipe holds by default. A file that takes a write in pieces is offered no more, to bound the copying. */
+    static final int PIECE_BYTES = 64 << 10;
+
+    private final boolean pollable;
+    private final ReentrantLock attaching = new ReentrantLock();
+
+    /**
+     * Made at the first wait, which most such files never come to. Guarded by {@code
+     * attaching}; the closer reads it after every call has left.
+     */
+    private @Nullable Endpoint endpoint;
+
+    SpecialFile(Handles handles, Descriptor descriptor, OpenFlags flags, boolean pollable) {
+        super(handles, descriptor, flags);
+        this.pollable = pollable;
+    }
+
+    /** A device may need a whole message at once. This also limits the first system call of a write. */
+    @Override
+    int maxStagedBytes() {
+        return MAX_CALL_BYTES;
+    }
+
+    @Override
+    final int read(Span into) throws IOException {
+        flags.requireReadable();
+        if (into.remaining() == 0) {
+            return 0;
+        }
+        while (true) {
+            in.clearReady();
+            long count = readOnce(into, OWN_POSITION);
+            if (count >= 0) {
+                return count == 0 ? -1 : (int) count;
+            }
+            awaitReadyOrFail(in, count);
+        }
+    }
+
+    @Override
+    final void write(Gather from) throws IOException {
+        flags.requireWritable();
+        int offerBytes = maxStagedBytes();
+        while (from.remaining() > 0) {
+            out.clearReady();
+            long count = writeOnce(from, offerBytes, OWN_POSITION);
+            if (count < 0) {
+                awaitReadyOrFail(out, count);
+            } else {
+                offerBytes = PIECE_BYTES;
+                wrote((int) count, from.remaining());
+            }
+        }
+    }
+
+    @Override
+    long call(FileCall call, long address, int length, long position) {
+        return call == FileCall.SYNC
+                ? handles.driver.transfer(descriptor, call, address, length, position)
+                : descriptor.blockingTransfer(call, address, length, position);
+    }
+
+    @Override
+    final boolean shortReadMeansEnd() {
+        return false;
+    }
+
+    @Override
+    final long querySize() {
+        return FileStatus.sizeOf(descriptor.fd());
+    }
+
+    @Override
+    final int available() throws IOException {
+        int fd = pin("available");
+        try {
+            long queued = flags.isReadable() && pollable ? Syscalls.queuedBytes(fd) : -ENOTTY;
+            if (queued == -ENOTTY || queued == -EINVAL) {
+                throw unsupported("available");
+            }
+            return (int) check("available", queued);
+        } finally {
+            unpin();
+        }
+    }
+
+    @Override
+    final long release() {
+        if (endpoint != null) {
+            handles.detach(endpoint);
+        }
+        return super.release();
+    }
+
+    private void awaitReadyOrFail(Side side, long error) throws IOException {
+        if (error != -EAGAIN || !pollable) {
+            throw side.failure(error);
+        }
+        attached().awaitReady(side);
+    }
+
+    private Endpoint attached() throws IOException {
+        attaching.lock();
+        try {
+            if (endpoint == null) {
+                endpoint = handles.attach(descriptor);
+            }
+            return endpoint;
+        } finally {
+            attaching.unlock();
+        }
+    }
+}

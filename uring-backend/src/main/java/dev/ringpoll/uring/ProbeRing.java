@@ -1,0 +1,78 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.linux.Abi.POLLOUT;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
+import static dev.ringpoll.uring.UringAbi.IORING_POLL_ADD_MULTI;
+import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_ENABLE_RINGS;
+
+import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.linux.EventFd;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/** A small ring on which one thread tries requests, one at a time, to learn how this kernel behaves. */
+final class ProbeRing implements AutoCloseable {
+    static final RingSizes SIZES = new RingSizes(2, 16, 4, 4096, 0);
+
+    record Completion(int result, int flags) {
+        boolean isLast() {
+            return (flags & IORING_CQE_F_MORE) == 0;
+        }
+    }
+
+    final Queues queues;
+
+    /** Also the {@code user_data} of the latest request. */
+    private long submitted;
+
+    ProbeRing(RingMode mode) throws BackendUnavailableException {
+        queues = new Queues(SIZES.sqEntries(), SIZES.cqEntries(), mode);
+        if (mode == RingMode.DEFERRED) {
+            queues.register(IORING_REGISTER_ENABLE_RINGS, 0, 0);
+        }
+    }
+
+    /** Submits the entry that {@code prepare} writes, and returns the completions that it has at once. */
+    List<Completion> submit(LongConsumer prepare) {
+        long sqe = queues.nextEntry();
+        prepare.accept(sqe);
+        Sqe.setUserData(sqe, ++submitted);
+        queues.commit();
+        queues.publish();
+        return collect();
+    }
+
+    /** The latest request's completions since the last look, without waiting. */
+    List<Completion> collect() {
+        List<Completion> completions = new ArrayList<>();
+        queues.enter(0, 0);
+        queues.reap((userData, result, flags) -> {
+            if (userData == submitted) {
+                completions.add(new Completion(result, flags));
+            }
+        });
+        return completions;
+    }
+
+    /** Whether a multishot poll of something that is ready reports that, and stays armed. */
+    boolean keepsPollArmed() throws BackendUnavailableException {
+        try (EventFd writable = new EventFd()) {
+            return submit(sqe -> {
+                        Sqe.fill(sqe, IORING_OP_POLL_ADD, writable.fd(), 0, IORING_POLL_ADD_MULTI);
+                        Sqe.setOperationFlags(sqe, POLLOUT);
+                    })
+                    .stream()
+                    .anyMatch(completion -> completion.result() > 0 && !completion.isLast());
+        } catch (IOException e) {
+            throw new BackendUnavailableException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public void close() {
+        queues.close();
+    }
+}
