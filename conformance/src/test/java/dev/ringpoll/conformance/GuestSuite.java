@@ -97,7 +97,8 @@ final class GuestSuite {
                 LauncherDiscoveryRequestBuilder.request()
                         .selectors(line.selectors())
                         .configurationParameter("junit.jupiter.execution.timeout.default", "120s")
-                        .configurationParameter("junit.jupiter.execution.timeout.thread.mode.default", "SEPARATE_THREAD")
+                        .configurationParameter(
+                                "junit.jupiter.execution.timeout.thread.mode.default", "SEPARATE_THREAD")
                         .build(),
                 new Reporter());
         if (passed == passedBefore && failed == failedBefore) {
