@@ -4,33 +4,27 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.InaccessibleObjectException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 
 /** The only use of the JDK's internals: a scheduler of our own for virtual threads, and the current carrier. */
 public final class VirtualThreads {
-    private static final Constructor<?> BUILDER;
-    private static final MethodHandle CURRENT_CARRIER;
+    /** Holds a failure as a value: had the initialiser thrown, later callers would get a bare NoClassDefFoundError. */
+    private static final Internals INTERNALS = lookUp();
 
-    static {
-        JvmRequirements.check();
-        try {
-            BUILDER = Class.forName("java.lang.ThreadBuilders$VirtualThreadBuilder")
-                    .getDeclaredConstructor(Executor.class);
-            BUILDER.setAccessible(true);
-            CURRENT_CARRIER = MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup())
-                    .findStatic(Thread.class, "currentCarrierThread", MethodType.methodType(Thread.class));
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(
-                    "JDK " + Runtime.version() + " lacks the internals that ringpoll uses: use JDK 25", e);
-        }
-    }
+    private sealed interface Internals {}
+
+    /** A record, because the JIT compiler treats a record's fields as constants and so inlines the handle. */
+    private record Found(Constructor<?> builder, MethodHandle currentCarrier, Class<?> poller) implements Internals {}
+
+    private record Missing(Exception cause) implements Internals {}
 
     private VirtualThreads() {}
 
     public static ThreadFactory factory(Executor scheduler) {
         try {
-            return ((Thread.Builder.OfVirtual) BUILDER.newInstance(scheduler)).factory();
+            return ((Thread.Builder.OfVirtual) internals().builder().newInstance(scheduler)).factory();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("cannot give virtual threads a scheduler", e);
         }
@@ -39,7 +33,7 @@ public final class VirtualThreads {
     /** The platform thread under the caller. For a virtual thread the answer holds until it next blocks or yields. */
     public static Thread currentCarrier() {
         try {
-            return (Thread) CURRENT_CARRIER.invokeExact();
+            return (Thread) internals().currentCarrier().invokeExact();
         } catch (RuntimeException | Error e) {
             throw e;
         } catch (Throwable e) {
@@ -53,9 +47,31 @@ public final class VirtualThreads {
      */
     public static void startJdkPollers() {
         try {
-            Class.forName("sun.nio.ch.Poller");
+            Class.forName(internals().poller().getName());
         } catch (ClassNotFoundException e) {
-            throw new LinkageError("JDK " + Runtime.version() + " has no sun.nio.ch.Poller: use JDK 25", e);
+            throw new AssertionError("the class is already loaded", e);
+        }
+    }
+
+    private static Found internals() {
+        if (INTERNALS instanceof Found found) {
+            return found;
+        }
+        JvmRequirements.checkAccess();
+        Exception cause = ((Missing) INTERNALS).cause();
+        throw new UnsupportedOperationException("the JDK lacks an internal that ringpoll uses: " + cause, cause);
+    }
+
+    private static Internals lookUp() {
+        try {
+            Constructor<?> builder = Class.forName("java.lang.ThreadBuilders$VirtualThreadBuilder")
+                    .getDeclaredConstructor(Executor.class);
+            builder.setAccessible(true);
+            MethodHandle currentCarrier = MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup())
+                    .findStatic(Thread.class, "currentCarrierThread", MethodType.methodType(Thread.class));
+            return new Found(builder, currentCarrier, Class.forName("sun.nio.ch.Poller", false, null));
+        } catch (ReflectiveOperationException | InaccessibleObjectException e) {
+            return new Missing(e);
         }
     }
 }

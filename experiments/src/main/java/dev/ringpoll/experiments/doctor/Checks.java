@@ -17,9 +17,8 @@ final class Checks {
 
     private Checks() {}
 
-    static Finding jdk(Runtime.Version version) {
-        boolean good = version.feature() == 25 && (version.interim() > 0 || version.update() >= 3);
-        return Finding.of(good, BROKEN, "JDK", version.toString(), "install JDK 25.0.3 or a later update of 25");
+    static Finding jdk(Runtime.Version version, Optional<String> refusal) {
+        return Finding.of(refusal.isEmpty(), BROKEN, "JDK", version.toString(), refusal.orElse(""));
     }
 
     static Finding feature(UringSupport.Feature feature) {

@@ -6,6 +6,7 @@ import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.host.SyscallCounter;
+import dev.ringpoll.jdk.JvmRequirements;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.uring.UringSupport;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Column;
@@ -57,7 +59,12 @@ public final class DoctorCommand implements Callable<Integer> {
         String kernel = System.getProperty("os.version") + " on " + System.getProperty("os.arch");
         List<Finding> findings = new ArrayList<>();
         findings.add(new Finding(Finding.Verdict.OK, "Linux", kernel, ""));
-        findings.add(Checks.jdk(Runtime.version()));
+        Optional<String> refusal = whyJvmIsRefused();
+        findings.add(Checks.jdk(Runtime.version(), refusal));
+        if (refusal.isPresent()) {
+            // The other checks make their system calls through ringpoll.
+            return findings;
+        }
         findings.add(defaultBackend());
         UringSupport.probe().stream().map(Checks::feature).forEach(findings::add);
         findings.add(Checks.descriptors(Kernel.descriptorLimit()));
@@ -68,6 +75,15 @@ public final class DoctorCommand implements Callable<Integer> {
         findings.add(Checks.optional("counting system calls", SyscallCounter.whyUnavailable()));
         findings.add(Checks.optional("O_DIRECT", DataFile.whyUnavailable(true)));
         return findings;
+    }
+
+    private static Optional<String> whyJvmIsRefused() {
+        try {
+            JvmRequirements.check();
+            return Optional.empty();
+        } catch (UnsupportedOperationException | IllegalStateException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
     }
 
     private static Finding defaultBackend() {

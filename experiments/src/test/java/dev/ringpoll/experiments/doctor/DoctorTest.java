@@ -9,6 +9,7 @@ import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.run.Invocation;
 import dev.ringpoll.uring.UringSupport;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class DoctorTest {
@@ -31,7 +32,8 @@ class DoctorTest {
                         Checks.feature(new UringSupport.Feature("buffer rings", "5.19", false, "EINVAL"))))
                 .allMatch(finding ->
                         finding.verdict() == LIMITED && !finding.cure().isEmpty());
-        assertThat(Checks.jdk(Runtime.Version.parse("25.0.2")).verdict()).isEqualTo(BROKEN);
+        assertThat(Checks.jdk(Runtime.Version.parse("25.0.2"), Optional.of("too old")))
+                .isEqualTo(new Finding(BROKEN, "JDK", "25.0.2", "too old"));
         assertThat(Checks.lockedMemory(0, true).verdict()).isEqualTo(OK);
     }
 }
