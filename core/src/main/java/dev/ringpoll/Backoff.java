@@ -5,11 +5,10 @@ final class Backoff {
     private static final long FIRST_NANOS = 50_000;
     private static final long LONGEST_NANOS = 10_000_000;
 
-    private long nanos = FIRST_NANOS;
+    private Backoff() {}
 
-    long nextNanos() {
-        long pause = nanos;
-        nanos = Math.min(2 * nanos, LONGEST_NANOS);
-        return pause;
+    /** The pause that follows this many earlier ones. */
+    static long nanos(long earlier) {
+        return Math.min(FIRST_NANOS << Math.clamp(earlier, 0, Integer.SIZE), LONGEST_NANOS);
     }
 }

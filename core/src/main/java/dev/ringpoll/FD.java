@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class FD implements ByteChannel {
-    /** A gathering write up to this size is cheaper to join than to describe. */
+    /** A gathering write up to this size is cheaper to join than to describe, unless copying it may wait for a disk. */
     private static final int JOINED_BYTES = 16 << 10;
 
     /** Every use is followed by a reachability fence, or the cleaner could close the handle under the call. */
@@ -168,12 +168,14 @@ public final class FD implements ByteChannel {
     /** Writes all that remains of each buffer, as one write. What the kernel has room for takes one system call. */
     public long write(ByteBuffer[] buffers) throws IOException {
         long total = 0;
+        boolean mapped = false;
         for (ByteBuffer buffer : buffers) {
             total += buffer.remaining();
+            mapped |= buffer.isDirect() && MemorySegment.ofBuffer(buffer).isMapped();
         }
         Side side = handle.beginOut("write");
         try {
-            if (total <= JOINED_BYTES) {
+            if (total <= JOINED_BYTES && !mapped) {
                 handle.write(side.span().set(join(buffers, (int) total), 0, (int) total));
             } else {
                 handle.write(new Gather(buffers));

@@ -22,9 +22,8 @@ final class Fifo extends SpecialFile {
         }
         Side side = beginIn("open");
         try {
-            Backoff backoff = new Backoff();
-            while (!hasHadWriter()) {
-                side.pause(backoff.nextNanos());
+            for (long pauses = 0; !hasHadWriter(); pauses++) {
+                side.pause(Backoff.nanos(pauses));
                 side.checkStillWanted();
             }
         } finally {

@@ -1,6 +1,7 @@
 package dev.ringpoll;
 
 import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.EFAULT;
 import static dev.ringpoll.linux.Abi.EIO;
 import static dev.ringpoll.linux.Abi.ESPIPE;
 import static dev.ringpoll.pool.SlabAllocator.ALIGNMENT_BYTES;
@@ -131,7 +132,9 @@ abstract class FileHandle extends Handle {
     /** Makes one read and advances the span. Returns the count, 0 at the end, or a negated errno. */
     final long readOnce(Span into, long position) {
         int length = readBytes(into);
-        into.faultIn(length, descriptor);
+        if (into.faultIn(length, descriptor) < 0) {
+            return -EFAULT;
+        }
         long count = readsInPlace(into)
                 ? call(FileCall.READ, into.address(), length, position)
                 : readStaged(into, length, position);
@@ -144,6 +147,9 @@ abstract class FileHandle extends Handle {
      * writers can come between two system calls, so a write is never cut up to save staging memory.
      */
     final long writeOnce(Gather from, int maxBytes, long position) {
+        if (from.faultIn(maxBytes, descriptor) < 0) {
+            return -EFAULT;
+        }
         long count;
         try (IoVector vector = new IoVector(from, maxBytes, flags.isDirect(), descriptor)) {
             count = call(vector.call(), vector.address(), vector.length(), position);

@@ -64,7 +64,7 @@ final class FileOpener {
                 Descriptor.Kind.FILE,
                 path,
                 descriptor -> regular
-                        ? new RegularFile(handles, descriptor, flags)
+                        ? new RegularFile(handles, descriptor, flags, type == S_IFBLK)
                         : new SpecialFile(handles, descriptor, flags, pollable));
     }
 
@@ -95,8 +95,7 @@ final class FileOpener {
      * has yet to give up its lease on the file.
      */
     private static int openNonBlocking(Handles handles, Path path, long name, OpenFlags flags) throws IOException {
-        Backoff backoff = new Backoff();
-        while (true) {
+        for (long pauses = 0; ; pauses++) {
             handles.requireOpen();
             long fd = handles.scheduler.blockingCall(
                     new CallHistory(), SYS_openat, AT_FDCWD, name, flags.bits() | O_NONBLOCK, CREATE_MODE);
@@ -106,7 +105,7 @@ final class FileOpener {
             if (fd != -EAGAIN && (fd != -ENXIO || FileStatus.typeAt(name) != S_IFIFO)) {
                 throw Errno.ofPath("open", path, fd);
             }
-            LockSupport.parkNanos(path, backoff.nextNanos());
+            LockSupport.parkNanos(path, Backoff.nanos(pauses));
             if (Thread.currentThread().isInterrupted()) {
                 throw new InterruptedIOException("open " + path + ": interrupted");
             }

@@ -1,5 +1,6 @@
 package dev.ringpoll;
 
+import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Span;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -48,6 +49,17 @@ final class Gather {
             covering.add(parts.get(next + covering.size()));
         }
         return covering;
+    }
+
+    /** As {@link Span#faultIn}, for at most {@code maxBytes}. */
+    int faultIn(int maxBytes, Descriptor target) {
+        int result = 0;
+        for (int i = next, left = maxBytes; i < parts.size() && left > 0 && result == 0; i++) {
+            int length = Math.min(parts.get(i).remaining(), left);
+            result = parts.get(i).faultIn(length, target);
+            left -= length;
+        }
+        return result;
     }
 
     void advance(int bytes) {

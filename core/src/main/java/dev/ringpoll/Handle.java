@@ -57,6 +57,11 @@ abstract class Handle {
         throw unsupported("available");
     }
 
+    /** Whether {@link #close} may wait for a peer. */
+    boolean mayLinger() {
+        return false;
+    }
+
     final Side beginIn(String operation) throws IOException {
         scheduler.checkpoint();
         in.begin(operation, mayBeInterrupted());
@@ -112,7 +117,7 @@ abstract class Handle {
     }
 
     /** The first half of {@link #close}: fails the calls under way without waiting for them. */
-    void stopCalls() {
+    final void stopCalls() {
         lifetime.close();
         in.close();
         out.close();

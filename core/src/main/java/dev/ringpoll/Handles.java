@@ -9,10 +9,10 @@ import dev.ringpoll.spi.Failures;
 import java.io.IOException;
 import java.lang.ref.Cleaner;
 import java.nio.channels.ClosedChannelException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 
@@ -100,23 +100,27 @@ final class Handles {
             admission.writeLock().unlock();
         }
         open.forEach(Handle::stopCalls);
-        List<IOException> failures = new ArrayList<>();
-        for (Handle handle : open) {
-            try {
-                handle.close();
-            } catch (IOException e) {
-                failures.add(e);
-            }
-        }
-        return failures.stream().findFirst();
+        // Sockets linger side by side, so that none delays the others' peers.
+        List<CompletableFuture<Optional<IOException>>> closes = open.stream()
+                .map(handle -> CompletableFuture.supplyAsync(
+                        () -> failureToClose(handle), handle.mayLinger() ? Thread::startVirtualThread : Runnable::run))
+                .toList();
+        return closes.stream()
+                .map(CompletableFuture::join)
+                .reduce(Optional.empty(), (first, next) -> first.or(() -> next));
     }
 
     /** Closes a handle that could not be made ready, on the way to throwing the reason. */
     static void abandon(Handle handle, Throwable reason) {
+        failureToClose(handle).ifPresent(reason::addSuppressed);
+    }
+
+    private static Optional<IOException> failureToClose(Handle handle) {
         try {
             handle.close();
+            return Optional.empty();
         } catch (IOException e) {
-            reason.addSuppressed(e);
+            return Optional.of(e);
         }
     }
 }

@@ -38,7 +38,6 @@ final class IoVector implements AutoCloseable {
         int left = bytes;
         for (Span part : parts) {
             int length = Math.min(part.remaining(), left);
-            part.faultIn(length, target);
             stagedBytes += joined || !part.isStable() ? length : 0;
             left -= length;
         }

@@ -22,24 +22,19 @@ import java.util.concurrent.locks.LockSupport;
 final class Linger {
     private Linger() {}
 
-    /**
-     * Waits as {@code close} would, and turns the option off so that {@code close} then does not.
-     *
-     * @param sinceNanos when the time began to run, by {@link System#nanoTime}
-     */
-    static void await(int fd, long sinceNanos) {
+    /** Waits as {@code close} would, and turns the option off so that {@code close} then does not. */
+    static void await(int fd) {
         int seconds = turnOff(fd);
         // With bytes unread, close resets the connection and does not wait.
         if (seconds == 0 || Syscalls.queuedBytes(fd) != 0) {
             return;
         }
         Syscalls.call(SYS_shutdown, fd, SHUT_RDWR, 0);
-        long endNanos = sinceNanos + TimeUnit.SECONDS.toNanos(seconds);
-        Backoff backoff = new Backoff();
+        long endNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
         boolean interrupted = false;
-        while (awaitsAcknowledgement(fd) && endNanos - System.nanoTime() > 0) {
+        for (long pauses = 0; awaitsAcknowledgement(fd) && endNanos - System.nanoTime() > 0; pauses++) {
             interrupted |= Thread.interrupted();
-            LockSupport.parkNanos(Linger.class, Math.min(backoff.nextNanos(), endNanos - System.nanoTime()));
+            LockSupport.parkNanos(Linger.class, Math.min(Backoff.nanos(pauses), endNanos - System.nanoTime()));
         }
         if (interrupted) {
             Thread.currentThread().interrupt();

@@ -3,6 +3,7 @@ package dev.ringpoll;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.ECONNABORTED;
 import static dev.ringpoll.linux.Abi.ECONNRESET;
+import static dev.ringpoll.linux.Abi.EFAULT;
 import static dev.ringpoll.linux.Abi.EHOSTUNREACH;
 import static dev.ringpoll.linux.Abi.EIO;
 import static dev.ringpoll.linux.Abi.ENETUNREACH;
@@ -61,7 +62,7 @@ class Pollable extends Handle {
         if (into.remaining() == 0) {
             return 0;
         }
-        into.faultIn(into.syscallBytes(), descriptor);
+        check("read", into.faultIn(into.syscallBytes(), descriptor));
         int result = inputShut ? 0 : endpoint.read(into);
         return result > 0 ? result : endOfStreamOrFailure(result);
     }
@@ -142,7 +143,9 @@ class Pollable extends Handle {
     }
 
     private int send(Span from) {
-        from.faultIn(from.syscallBytes(), descriptor);
+        if (from.faultIn(from.syscallBytes(), descriptor) < 0) {
+            return -EFAULT;
+        }
         int result = 0;
         beginSend();
         try {
@@ -154,6 +157,9 @@ class Pollable extends Handle {
     }
 
     private int sendVector(Gather from) {
+        if (from.faultIn(Span.MAX_SYSCALL_BYTES, descriptor) < 0) {
+            return -EFAULT;
+        }
         int result = 0;
         try (IoVector vector = new IoVector(from, Span.MAX_SYSCALL_BYTES, false, descriptor)) {
             beginSend();

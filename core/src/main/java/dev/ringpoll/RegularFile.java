@@ -24,8 +24,12 @@ final class RegularFile extends FileHandle {
      */
     private long ownPosition;
 
-    RegularFile(Handles handles, Descriptor descriptor, OpenFlags flags) {
+    /** A block device ignores O_APPEND, and is written at its position like any other file. */
+    private final boolean writesAtEnd;
+
+    RegularFile(Handles handles, Descriptor descriptor, OpenFlags flags, boolean blockDevice) {
         super(handles, descriptor, flags);
+        this.writesAtEnd = flags.appends() && !blockDevice;
     }
 
     @Override
@@ -58,7 +62,7 @@ final class RegularFile extends FileHandle {
 
     @Override
     long call(FileCall call, long address, int length, long position) {
-        if (position != OWN_POSITION || flags.appends()) {
+        if (position != OWN_POSITION || writesAtEnd) {
             return handles.driver.transfer(descriptor, call, address, length, position);
         }
         long count = handles.driver.transfer(descriptor, call, address, length, ownPosition);

@@ -6,6 +6,7 @@ import static dev.ringpoll.linux.Abi.EADDRNOTAVAIL;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.EALREADY;
 import static dev.ringpoll.linux.Abi.ECONNABORTED;
+import static dev.ringpoll.linux.Abi.EFAULT;
 import static dev.ringpoll.linux.Abi.EINPROGRESS;
 import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.EISCONN;
@@ -53,11 +54,8 @@ final class SocketHandle extends Pollable {
     private final int family;
     private volatile boolean listening;
     private volatile @Nullable SocketAddress peer;
-    /** With SO_LINGER set, closing can wait. An accepted socket inherits the option. */
+    /** Whether SO_LINGER was ever given a time, here or on the listener, from which a connection inherits it. */
     private volatile boolean lingers;
-
-    /** When closing began. A closing runtime stops all its sockets first, so that they linger side by side. */
-    private volatile long closingSinceNanos;
 
     private SocketHandle(Handles handles, Descriptor descriptor, int family, @Nullable SocketAddress peer)
             throws IOException {
@@ -246,8 +244,8 @@ final class SocketHandle extends Pollable {
         int fd = pin("setOption");
         try {
             check("set " + option + " on", SocketOptions.set(fd, family, descriptor.kind(), option, value));
-            if (option.equals(StandardSocketOptions.SO_LINGER)) {
-                lingers = (Integer) value > 0;
+            if (option.equals(StandardSocketOptions.SO_LINGER) && (Integer) value > 0) {
+                lingers = true;
             }
         } finally {
             unpin();
@@ -264,17 +262,14 @@ final class SocketHandle extends Pollable {
     }
 
     @Override
-    void stopCalls() {
-        if (lingers && isOpen()) {
-            closingSinceNanos = System.nanoTime();
-        }
-        super.stopCalls();
+    boolean mayLinger() {
+        return lingers && descriptor.kind() == Descriptor.Kind.TCP;
     }
 
     @Override
     void closeDropped() {
         try {
-            if (lingers) {
+            if (mayLinger() && getOption(StandardSocketOptions.SO_LINGER) > 0) {
                 setOption(StandardSocketOptions.SO_LINGER, -1);
             }
         } catch (IOException _) {
@@ -288,8 +283,8 @@ final class SocketHandle extends Pollable {
         if (listening) {
             // A ring may drop its last reference a moment after it reports a cancel. This frees the port now.
             Syscalls.call(SYS_shutdown, descriptor.fd(), SHUT_RD, 0);
-        } else if (lingers && descriptor.kind() == Descriptor.Kind.TCP) {
-            Linger.await(descriptor.fd(), closingSinceNanos);
+        } else if (mayLinger()) {
+            Linger.await(descriptor.fd());
         }
         return super.closeDescriptor();
     }
@@ -306,7 +301,9 @@ final class SocketHandle extends Pollable {
     }
 
     private long exchange(Side side, Span span, int number, long name, long nameLength) throws IOException {
-        span.faultIn(span.syscallBytes(), descriptor);
+        if (span.faultIn(span.syscallBytes(), descriptor) < 0) {
+            return -EFAULT;
+        }
         while (true) {
             side.clearReady();
             int result = descriptor.counted(span.syscall(number, descriptor.fd(), 0, name, nameLength));

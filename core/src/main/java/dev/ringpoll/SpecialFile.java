@@ -49,13 +49,13 @@ class SpecialFile extends FileHandle {
         if (into.remaining() == 0) {
             return 0;
         }
-        while (true) {
+        for (int waits = 0; ; waits++) {
             in.clearReady();
             long count = readOnce(into, OWN_POSITION);
             if (count >= 0) {
                 return count == 0 ? -1 : (int) count;
             }
-            awaitReadyOrFail(in, count);
+            awaitReadyOrFail(in, count, waits);
         }
     }
 
@@ -63,13 +63,15 @@ class SpecialFile extends FileHandle {
     final void write(Gather from) throws IOException {
         flags.requireWritable();
         int offerBytes = maxStagedBytes();
+        int waits = 0;
         while (from.remaining() > 0) {
             out.clearReady();
             long count = writeOnce(from, offerBytes, OWN_POSITION);
             if (count < 0) {
-                awaitReadyOrFail(out, count);
+                awaitReadyOrFail(out, count, waits++);
             } else {
                 offerBytes = PIECE_BYTES;
+                waits = 0;
                 wrote((int) count, from.remaining());
             }
         }
@@ -114,9 +116,14 @@ class SpecialFile extends FileHandle {
         return super.release();
     }
 
-    private void awaitReadyOrFail(Side side, long error) throws IOException {
+    private void awaitReadyOrFail(Side side, long error, int fruitlessWaits) throws IOException {
         if (error != -EAGAIN || !pollable) {
             throw side.failure(error);
+        }
+        if (fruitlessWaits > 0) {
+            // A driver can report an event for ever and still take nothing, as a terminal does after a hang-up.
+            side.pause(Backoff.nanos(fruitlessWaits - 1));
+            side.checkStillWanted();
         }
         attached().awaitReady(side);
     }

@@ -108,16 +108,40 @@ class PeerViewTest {
             aborted.reset();
             close.get();
 
-            // One after the other, these would outlast the test's patience.
-            List<Link> links = rig.links((int) Wait.PATIENCE.toSeconds() + 1);
-            List<Long> sent = new ArrayList<>();
-            for (Link link : links) {
-                sent.add(fill(rig, link, 1));
-            }
+            Link stalled = rig.link();
+            long sent = fill(rig, stalled, 1);
             long startNanos = System.nanoTime();
-            Task.outside(rig.io::close).get();
+            rig.run(stalled.fd()::close).get();
             assertThat(Duration.ofNanos(System.nanoTime() - startNanos)).isGreaterThanOrEqualTo(Duration.ofSeconds(1));
-            assertThat(Bytes.drain(links.getFirst().peer(), 0)).isEqualTo(sent.getFirst());
+            assertThat(Bytes.drain(stalled.peer(), 0)).isEqualTo(sent);
+        }
+    }
+
+    @EveryBackend
+    void aClosingRuntimeEndsItsOtherConnectionsWhileOneLingers(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            List<Link> links = rig.links(20);
+            long sent = fill(rig, links.getFirst(), LONGER_THAN_ANY_TEST_SECONDS);
+            links.getLast().fd().setOption(SO_LINGER, LONGER_THAN_ANY_TEST_SECONDS);
+            Task<Void> close = Task.outside(rig.io::close);
+            links.subList(1, links.size()).forEach(link -> Link.expectEnd(link.peer()));
+            assertThat(close.isDone()).isFalse();
+            assertThat(Bytes.drain(links.getFirst().peer(), 0)).isEqualTo(sent);
+            close.get();
+        }
+    }
+
+    @EveryConfig
+    void aWriteThatWaitsForAPeerWhichHasShutItsOutputSleeps(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            for (Transport transport : Transport.values()) {
+                Link link = rig.link(transport).narrow();
+                link.peer().shutdownOutput();
+                Task<Integer> write = rig.blockedWrite(link.fd());
+                Wait.untilSteady("the write stops trying", Duration.ofMillis(20), () -> rig.count(Counter.PASSES));
+                Bytes.expect(link.peer(), 0, Link.TOO_MUCH);
+                write.get();
+            }
         }
     }
 

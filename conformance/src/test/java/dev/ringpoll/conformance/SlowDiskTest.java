@@ -1,6 +1,7 @@
 package dev.ringpoll.conformance;
 
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +11,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -24,6 +26,30 @@ class SlowDiskTest {
         StalledMemory.requireAllowed();
         Config.requireUring();
         Child.of(Calls.class).succeeds();
+    }
+
+    @EveryPolicy
+    void aMappedFileThatWasCutShortFailsTheCallAndLosesNothing(Config config) throws IOException {
+        try (Rig rig = config.start(1);
+                Arena arena = Arena.ofShared();
+                FileChannel channel = FileChannel.open(FileKind.CACHED.make(rig), READ, WRITE)) {
+            MemorySegment gone = channel.map(FileChannel.MapMode.READ_WRITE, 0, 100, arena);
+            channel.truncate(0);
+            Link link = rig.link();
+            FD file = rig.io.open(FileKind.CACHED.make(rig), READ, WRITE);
+            Bytes.send(link.peer(), 0, 10);
+            for (FD fd : List.of(link.fd(), file)) {
+                for (Task.Action call : List.<Task.Action>of(
+                        () -> fd.read(gone),
+                        () -> fd.write(gone),
+                        () -> fd.write(new ByteBuffer[] {ByteBuffer.allocate(1), gone.asByteBuffer()}))) {
+                    assertThat(rig.run(call).failure())
+                            .isInstanceOf(IOException.class)
+                            .hasMessageContaining("EFAULT");
+                }
+                Bytes.expect(fd, 0, 10);
+            }
+        }
     }
 
     static final class Calls {
@@ -72,11 +98,14 @@ class SlowDiskTest {
                     memory -> link.fd().write(new ByteBuffer[] {
                         ByteBuffer.allocate(1), memory.asByteBuffer().limit(20_000)
                     }),
+                    memory -> link.fd().write(new ByteBuffer[] {
+                        ByteBuffer.allocate(1), memory.asByteBuffer().limit(100)
+                    }),
                     memory -> datagrams.send(memory.asByteBuffer().limit(100), itself),
                     file::write)) {
                 stalled(rig, arenas.get(), read, write);
             }
-            assertThat(Bytes.take(link.peer(), 20_201)).containsOnly(0);
+            assertThat(Bytes.take(link.peer(), 20_302)).containsOnly(0);
 
             Bytes.send(link.peer(), 0, 10);
             stalled(

@@ -79,6 +79,20 @@ class StreamFileTest {
         }
     }
 
+    /** The terminal reports its hang-up to every poll, and still takes nothing. */
+    @EveryBackend
+    void aWriteToATerminalThatNobodyHasOpenDoesNotSpin(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            FD master = rig.io.open(Path.of("/dev/ptmx"), READ, WRITE);
+            int number = Integer.parseInt(master.toString().replaceAll(".*fd (\\d+).*", "$1"));
+            FileChannel.open(Terminal.makeRaw(number), READ).close();
+            master.setWriteDeadline(Wait.inMillis(300));
+            assertThat(rig.call(() -> master.write(new byte[Link.TOO_MUCH])).failure())
+                    .isInstanceOf(IOException.class);
+            assertThat(rig.count(Counter.THREADS_RUN)).isLessThan(500);
+        }
+    }
+
     @EveryBackend
     void anInterruptOrTheRuntimesCloseEndsTheOpenOfAFifo(Config config) throws IOException {
         for (StandardOpenOption direction : List.of(READ, WRITE)) {

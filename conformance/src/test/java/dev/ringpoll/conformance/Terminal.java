@@ -19,6 +19,11 @@ final class Terminal implements ByteChannel {
     private int master = (int) Libc.call("posix_openpt", READ_WRITE_CLOSE_ON_EXEC);
 
     Terminal() {
+        path = makeRaw(master);
+    }
+
+    /** Sets up the terminal that belongs to an open /dev/ptmx, and returns its path. */
+    static Path makeRaw(int master) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = arena.allocate(64);
             long settings = arena.allocate(256).address();
@@ -28,7 +33,7 @@ final class Terminal implements ByteChannel {
             assertThat((int) Libc.call("tcgetattr", master, settings)).isZero();
             Libc.call("cfmakeraw", settings);
             assertThat((int) Libc.call("tcsetattr", master, 0, settings)).isZero();
-            path = Path.of(name.getString(0));
+            return Path.of(name.getString(0));
         }
     }
 

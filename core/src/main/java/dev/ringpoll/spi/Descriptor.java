@@ -1,6 +1,7 @@
 package dev.ringpoll.spi;
 
 import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.EFAULT;
 import static dev.ringpoll.linux.Abi.MADV_POPULATE_READ;
 import static dev.ringpoll.linux.Abi.MSG_NOSIGNAL;
 import static dev.ringpoll.linux.Abi.SYS_madvise;
@@ -120,10 +121,12 @@ public final class Descriptor {
                 position);
     }
 
-    /** Has the kernel read in the pages of a mapped file. If it cannot, the transfer that follows reports why. */
-    void faultIn(long address, int length) {
+    /** As {@link Span#faultIn}. Other errors, such as that of a kernel before 5.14, leave the work to the transfer. */
+    int faultIn(long address, int length) {
         long start = address & -Memory.PAGE_BYTES;
-        processors.blockingCall(history(), SYS_madvise, start, address + length - start, MADV_POPULATE_READ, 0);
+        long result =
+                processors.blockingCall(history(), SYS_madvise, start, address + length - start, MADV_POPULATE_READ, 0);
+        return result == -EFAULT ? -EFAULT : 0;
     }
 
     private CallHistory history() {

@@ -126,10 +126,13 @@ public final class Side {
         }
     }
 
-    /** Lets a little time pass, where no event will tell the call when to look again. */
+    /** Lets a little time pass, where no event will tell the call when to look again. Nothing cuts it short. */
     public void pause(long nanos) {
-        interruptDeferred |= Thread.interrupted();
-        LockSupport.parkNanos(this, nanos);
+        long endNanos = System.nanoTime() + nanos;
+        for (long left = nanos; left > 0; left = endNanos - System.nanoTime()) {
+            interruptDeferred |= Thread.interrupted();
+            LockSupport.parkNanos(this, left);
+        }
     }
 
     /** Throws what {@link #await} would, for a call that goes on without parking. */

@@ -129,11 +129,11 @@ public final class Span {
     /**
      * If the span is a mapped file, waits until its next bytes are in memory. A page fault during the transfer would
      * wait for the disk while holding the processor, a safepoint or the socket's lock.
+     *
+     * @return 0, or -EFAULT if the file has been cut short or cannot be read
      */
-    public void faultIn(int length, Descriptor target) {
-        if (mapped) {
-            target.faultIn(isStable() ? position : segment.address() + position, length);
-        }
+    public int faultIn(int length, Descriptor target) {
+        return mapped ? target.faultIn(isStable() ? position : segment.address() + position, length) : 0;
     }
 
     /** Throws if the memory has been freed, before bytes are taken from the kernel that would have nowhere to go. */

@@ -30,7 +30,7 @@ final class FileOperation extends Operation {
     long run(Rings rings) {
         submit(rings);
         awaitEnd(this);
-        if (!isStop(result) && result != -EAGAIN) {
+        if (!wasNotTried(result) && result != -EAGAIN) {
             return result;
         }
         // The ring did nothing: its carrier exited, or it may not start a worker thread. The second cause can last.

@@ -1,7 +1,10 @@
 package dev.ringpoll.uring;
 
 import static dev.ringpoll.linux.Abi.ECANCELED;
+import static dev.ringpoll.linux.Abi.EFAULT;
 import static dev.ringpoll.linux.Abi.EINTR;
+import static dev.ringpoll.linux.Abi.ENOBUFS;
+import static dev.ringpoll.linux.Abi.ENOMEM;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.spi.Parking;
@@ -144,6 +147,11 @@ abstract class Operation {
     /** Whether a result only says that the request was stopped before it did anything. */
     static boolean isStop(int result) {
         return result == -ECANCELED || result == -EINTR;
+    }
+
+    /** Whether a result may speak of the ring or its carrier. A plain system call then gets the descriptor's own answer. */
+    static boolean wasNotTried(int result) {
+        return isStop(result) || result == -ENOMEM || result == -ENOBUFS || result == -EFAULT;
     }
 
     private void begin(Ring target) {

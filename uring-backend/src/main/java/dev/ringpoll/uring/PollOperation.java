@@ -12,7 +12,9 @@ final class PollOperation extends Operation {
     private final UringEndpoint endpoint;
     private final Side side;
     private final int events;
-    private final boolean multishot;
+
+    /** Passes to the ring and back with the operation. */
+    private boolean multishot;
 
     PollOperation(UringEndpoint endpoint, Side side, int events, boolean multishot) {
         this.endpoint = endpoint;
@@ -31,6 +33,8 @@ final class PollOperation extends Operation {
         if (last < 0 && !isStop(last)) {
             throw side.failure(last);
         }
+        // A ring reports a hang-up to every poll, so each new one would end at once. One that stays reports it once.
+        multishot |= last > 0 && (last & events) == 0;
         submit(endpoint.rings);
     }
 

@@ -1,8 +1,5 @@
 package dev.ringpoll.uring;
 
-import static dev.ringpoll.linux.Abi.EFAULT;
-import static dev.ringpoll.linux.Abi.ENOBUFS;
-import static dev.ringpoll.linux.Abi.ENOMEM;
 import static dev.ringpoll.linux.Abi.MSG_DONTWAIT;
 import static dev.ringpoll.linux.Abi.MSG_NOSIGNAL;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND;
@@ -62,11 +59,6 @@ class RingSender extends Operation implements Sender {
             endpoint.out.awaitRegardless();
         }
         return wasNotTried(result) ? endpoint.writePlainly(from) : result;
-    }
-
-    /** Whether a result speaks of the ring or its carrier, and not of the socket. */
-    static boolean wasNotTried(int result) {
-        return isStop(result) || result == -ENOMEM || result == -ENOBUFS || result == -EFAULT;
     }
 
     @Override

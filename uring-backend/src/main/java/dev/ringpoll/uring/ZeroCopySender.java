@@ -46,7 +46,7 @@ final class ZeroCopySender implements Sender {
         while (!send.answered) {
             endpoint.out.awaitRegardless();
         }
-        return RingSender.wasNotTried(send.count) ? endpoint.writePlainly(from) : send.count;
+        return Operation.wasNotTried(send.count) ? endpoint.writePlainly(from) : send.count;
     }
 
     /** Completes twice: with the count, and when the kernel lets go of the buffer. */
