@@ -126,7 +126,7 @@ class FileTest extends Contract {
         int kinds = Memory.values().length;
         Path path = Files.write(rig.folder().resolve("data"), new byte[(kinds + 1) * 4096]);
         try (FD writer = io.open(path, WRITE, FileOption.DIRECT);
-                FD reader = io.open(path, READ, FileKind.jdkDirect());
+                FD reader = io.open(path, READ, FileOption.DIRECT);
                 Arena arena = Arena.ofConfined()) {
             MemorySegment aligned = arena.allocate(4096, 4096);
             writer.write(aligned.copyFrom(MemorySegment.ofArray(Bytes.at(0, 4096))));
@@ -140,6 +140,9 @@ class FileTest extends Contract {
             assertThat(reader.read(aligned)).isEqualTo(4096);
             Bytes.check(kinds * 4096L, aligned.toArray(JAVA_BYTE));
             assertThat(reader.read(aligned)).isEqualTo(-1);
+        }
+        try (FD reader = io.open(path, READ, FileKind.jdkDirect())) {
+            Bytes.expect(reader, 0, 4096);
         }
     }
 
