@@ -5,9 +5,12 @@ import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 
 /** Finds out what io_uring allows this process, by trying each feature. */
 public final class UringSupport {
+    private static final String SAFE_MULTISHOT_KERNEL = "6.17 (as updated after March 2026)";
+
     /**
      * One thing that was tried.
      *
@@ -71,10 +74,21 @@ public final class UringSupport {
                         queues -> KernelFeatures.require().sockets().receiveByteLimit()),
                 attempt(
                         "multishot sees resets",
-                        "6.17, as updated after March 2026,",
+                        SAFE_MULTISHOT_KERNEL,
                         "multishot receives, which single ones replace otherwise",
                         usual,
                         queues -> KernelFeatures.require().sockets().receiveSeesReset()));
+    }
+
+    /** Why {@link BufferPolicy#MULTISHOT} would make single receives here, if it would. */
+    public static Optional<String> whyNoMultishotReceive() {
+        Feature safe = attempt(
+                "multishot receive",
+                SAFE_MULTISHOT_KERNEL,
+                "multishot receives",
+                RingMode.COOPERATIVE,
+                queues -> KernelFeatures.require().hasSafeMultishotReceive());
+        return safe.available() ? Optional.empty() : Optional.of(safe.detail());
     }
 
     private static Feature attempt(String name, String firstKernel, String use, RingMode mode, Attempt attempt) {

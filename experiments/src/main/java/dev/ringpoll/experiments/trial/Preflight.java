@@ -15,6 +15,7 @@ import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.serve.Runtimes;
 import dev.ringpoll.experiments.serve.Server;
 import dev.ringpoll.experiments.serve.ServerRules;
+import dev.ringpoll.uring.UringSupport;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.EnumSet;
@@ -99,6 +100,9 @@ final class Preflight {
         }
         Settings runtime = settings.only(OF_RUNTIME);
         Optional<String> why = once(runtime, () -> whyNoRuntime(runtime));
+        if (settings.text(Setting.BUFFERS, "").equals("multishot")) {
+            why = why.or(() -> once("multishot", UringSupport::whyNoMultishotReceive));
+        }
         why = why.or(() -> Peer.of(settings).flatMap(peer -> once(peer, peer::whyUnavailable)));
         if (trial.workload() == Trial.Workload.FILES) {
             boolean direct = settings.isOn(Setting.DIRECT).orElse(false);
