@@ -30,10 +30,15 @@ public record ProcessProbe(long pid) {
         return status("Threads:");
     }
 
-    public List<Path> threadsNamed(String pattern) throws IOException {
+    private List<Path> threadsNamed(String pattern) throws IOException {
         return allThreads().stream()
                 .filter(thread -> readIfAlive(thread.resolve("comm")).matches(pattern))
                 .toList();
+    }
+
+    /** A name has 15 characters at most: JDK 25 shortens it to "C2 CompilerThre", and later ones to "C2 Comp..hread0". */
+    public List<Path> compilerThreads() throws IOException {
+        return threadsNamed("C[12] Comp.*");
     }
 
     public long kernelWorkers() throws IOException {

@@ -35,7 +35,7 @@ final class Warmup {
     Warmup(Trial trial, ProcessProbe process) throws IOException {
         this.trial = trial;
         this.process = process;
-        compilerThreads = process.threadsNamed("C[12] Compiler.*");
+        compilerThreads = process.compilerThreads();
     }
 
     /** Gets the code compiled with a load that is faster than the trial's own. */

@@ -1,0 +1,15 @@
+package dev.ringpoll.experiments.host;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+class CompilerThreadsTest {
+    /** A warm-up that finds none takes the JIT compiler for idle, and ends too early. */
+    @Test
+    void areFoundUnderTheNamesThatThisJdkGivesThem() throws IOException {
+        assertThat(new ProcessProbe(ProcessHandle.current().pid()).compilerThreads())
+                .isNotEmpty();
+    }
+}
