@@ -55,7 +55,6 @@ public final class DoctorCommand implements Callable<Integer> {
     }
 
     private static List<Finding> examine() throws IOException, InterruptedException {
-        List<Integer> cpus = Kernel.allowedCpus();
         String kernel = System.getProperty("os.version") + " on " + System.getProperty("os.arch");
         List<Finding> findings = new ArrayList<>();
         findings.add(new Finding(Finding.Verdict.OK, "Linux", kernel, ""));
@@ -65,6 +64,7 @@ public final class DoctorCommand implements Callable<Integer> {
             // The other checks make their system calls through ringpoll.
             return findings;
         }
+        List<Integer> cpus = Kernel.allowedCpus();
         findings.add(defaultBackend());
         UringSupport.probe().stream().map(Checks::feature).forEach(findings::add);
         findings.add(Checks.descriptors(Kernel.descriptorLimit()));

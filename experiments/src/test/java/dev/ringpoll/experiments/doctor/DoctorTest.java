@@ -3,11 +3,14 @@ package dev.ringpoll.experiments.doctor;
 import static dev.ringpoll.experiments.doctor.Finding.Verdict.BROKEN;
 import static dev.ringpoll.experiments.doctor.Finding.Verdict.LIMITED;
 import static dev.ringpoll.experiments.doctor.Finding.Verdict.OK;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.Main;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.run.Invocation;
 import dev.ringpoll.uring.UringSupport;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -20,6 +23,20 @@ class DoctorTest {
         assertThat(doctor.out())
                 .contains(Runtime.version().toString(), "steal time", "locked-memory limit", "backend auto")
                 .containsPattern("descriptor limit +" + Kernel.descriptorLimit());
+    }
+
+    @Test
+    void aRefusedJvmIsAFindingAndNotAStackTrace() throws Exception {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        Process withoutFlags = new ProcessBuilder(
+                        java, "-cp", System.getProperty("java.class.path"), Main.class.getName(), "doctor")
+                .redirectErrorStream(true)
+                .start();
+        assertThat(new String(withoutFlags.getInputStream().readAllBytes(), UTF_8))
+                .containsPattern("broken +JDK")
+                .contains("java.lang=ALL-UNNAMED")
+                .doesNotContain("\tat ");
+        assertThat(withoutFlags.waitFor()).isEqualTo(1);
     }
 
     @Test
