@@ -8,15 +8,20 @@ import java.lang.reflect.InaccessibleObjectException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 
-/** The only use of the JDK's internals: a scheduler of our own for virtual threads, and the current carrier. */
+/** The only use of the JDK's internals: a scheduler of our own for virtual threads, their carrier, and pinning. */
 public final class VirtualThreads {
     /** Holds a failure as a value: had the initialiser thrown, later callers would get a bare NoClassDefFoundError. */
     private static final Internals INTERNALS = lookUp();
 
+    /** From JDK 26, waiting for another thread's class initialiser unmounts, which any first use of a class may do. */
+    private static final boolean UNMOUNTS_UNASKED = Runtime.version().feature() >= 26;
+
     private sealed interface Internals {}
 
     /** A record, because the JIT compiler treats a record's fields as constants and so inlines the handle. */
-    private record Found(Constructor<?> builder, MethodHandle currentCarrier, Class<?> poller) implements Internals {}
+    private record Found(
+            Constructor<?> builder, MethodHandle currentCarrier, MethodHandle pin, MethodHandle unpin, Class<?> poller)
+            implements Internals {}
 
     private record Missing(Exception cause) implements Internals {}
 
@@ -34,6 +39,32 @@ public final class VirtualThreads {
     public static Thread currentCarrier() {
         try {
             return (Thread) internals().currentCarrier().invokeExact();
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Keeps a virtual thread on its carrier until {@link #unpin}, provided that it neither blocks nor yields. */
+    public static void pin() {
+        if (UNMOUNTS_UNASKED) {
+            callOnVirtualThread(internals().pin());
+        }
+    }
+
+    public static void unpin() {
+        if (UNMOUNTS_UNASKED) {
+            callOnVirtualThread(internals().unpin());
+        }
+    }
+
+    private static void callOnVirtualThread(MethodHandle method) {
+        Thread current = Thread.currentThread();
+        try {
+            if (current.isVirtual()) {
+                method.invokeExact(current);
+            }
         } catch (RuntimeException | Error e) {
             throw e;
         } catch (Throwable e) {
@@ -69,9 +100,22 @@ public final class VirtualThreads {
             builder.setAccessible(true);
             MethodHandle currentCarrier = MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup())
                     .findStatic(Thread.class, "currentCarrierThread", MethodType.methodType(Thread.class));
-            return new Found(builder, currentCarrier, Class.forName("sun.nio.ch.Poller", false, null));
+            return new Found(
+                    builder,
+                    currentCarrier,
+                    virtualThreadMethod("disableSuspendAndPreempt"),
+                    virtualThreadMethod("enableSuspendAndPreempt"),
+                    Class.forName("sun.nio.ch.Poller", false, null));
         } catch (ReflectiveOperationException | InaccessibleObjectException e) {
             return new Missing(e);
         }
+    }
+
+    /** Continuation.pin itself is in a package that would need a JVM flag of its own. */
+    private static MethodHandle virtualThreadMethod(String name) throws ReflectiveOperationException {
+        Class<?> type = Class.forName("java.lang.VirtualThread");
+        return MethodHandles.privateLookupIn(type, MethodHandles.lookup())
+                .findVirtual(type, name, MethodType.methodType(void.class))
+                .asType(MethodType.methodType(void.class, Thread.class));
     }
 }

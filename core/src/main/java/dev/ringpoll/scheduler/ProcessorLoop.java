@@ -200,6 +200,7 @@ final class ProcessorLoop implements Processor {
         assert carrier.holding && carrier.processor == this;
         carrier.holding = false;
         ownership.letGo(carrier.ticket);
+        VirtualThreads.unpin();
     }
 
     @Override

@@ -167,6 +167,8 @@ public final class Scheduler implements Processors {
             return null;
         }
         carrier.holding = true;
+        // If the thread unmounted now, its carrier would take the processor for seized, and nobody would serve it.
+        VirtualThreads.pin();
         return processor;
     }
 
