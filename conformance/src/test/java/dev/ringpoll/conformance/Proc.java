@@ -47,8 +47,15 @@ final class Proc {
     /** The /proc folders of threads whose name starts with one of the prefixes. The kernel keeps 15 characters. */
     static Set<Path> threads(String... prefixes) {
         return list(TASKS).stream()
-                .filter(task -> Arrays.stream(prefixes).anyMatch(read(task.resolve("comm"))::startsWith))
+                .filter(task -> Arrays.stream(prefixes).anyMatch(name(task)::startsWith))
                 .collect(Collectors.toCollection(HashSet::new));
+    }
+
+    /** From JDK 26 a long name loses its middle, not its end: "ringpol..onitor". This gives JDK 25's form. */
+    private static String name(Path task) {
+        return read(task.resolve("comm"))
+                .replace("ringpol..onitor", "ringpoll-monito")
+                .replaceFirst("^ringpol\\.\\..*-\\d+", "ringpoll-carrie");
     }
 
     static Set<Path> runtimeThreads() {
