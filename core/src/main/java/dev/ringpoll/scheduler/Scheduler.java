@@ -1,7 +1,11 @@
 package dev.ringpoll.scheduler;
 
+import static dev.ringpoll.linux.Abi.MADV_HUGEPAGE;
+import static dev.ringpoll.linux.Abi.SYS_madvise;
+
 import dev.ringpoll.Counter;
 import dev.ringpoll.jdk.VirtualThreads;
+import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.BufferPool;
 import dev.ringpoll.spi.CallHistory;
@@ -186,7 +190,10 @@ public final class Scheduler implements Processors {
     @Override
     public Buffer borrow(int bytes) {
         if (bytes > LARGEST_POOLED_BYTES) {
-            return pool.unpooled(bytes);
+            Buffer large = pool.unpooled(bytes);
+            // Fresh memory that is used once costs more to fault in by small pages than to fill.
+            Syscalls.call(SYS_madvise, large.address(), bytes, MADV_HUGEPAGE);
+            return large;
         }
         Buffer buffer;
         Processor processor = enter();
