@@ -2,33 +2,81 @@ package dev.ringpoll.experiments.results;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.advise.Choice;
+import dev.ringpoll.experiments.advise.Choices;
+import dev.ringpoll.experiments.analysis.Estimate;
+import dev.ringpoll.experiments.analysis.Evidence;
+import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.run.FakeBench;
 import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** The stored runs are a folder of format version 1, which every later build must go on reading. */
+/**
+ * Folders that release 0.1.0 wrote, with the verdicts and estimates that it drew from them. Every later build must open
+ * them whole and draw the same. The small one has latency logs, JMH output and stacks, and is never to be regenerated.
+ */
 class StoredRunTest {
-    private static final Path STORED = Path.of("..", "paper", "results");
-
-    @Test
-    void theStoredRunsOpenWholeAndUnchanged(@TempDir Path scratch) throws IOException {
-        Results results = Results.read(STORED);
+    @ParameterizedTest
+    @CsvSource({
+        "../paper/results, src/test/resources/stored-run-verdicts.txt",
+        "src/test/resources/format-1, src/test/resources/format-1-verdicts.txt"
+    })
+    void aReleasedFolderOpensWholeAndKeepsItsVerdicts(Path folder, Path expected, @TempDir Path scratch)
+            throws IOException {
+        Results results = Results.read(folder);
         assertThat(results.warnings()).isEmpty();
         assertThat(results.runs()).hasSize(results.manifest().runs());
+        assertThat(verdicts(Findings.of(results))).containsExactlyElementsOf(Files.readAllLines(expected));
 
-        Invocation report = Invocation.report(STORED, "--out", scratch.resolve("report.html"));
+        Invocation report = Invocation.report(folder, "--out", scratch.resolve("report.html"));
         assertThat(report.status()).as(report.err()).isZero();
-        assertThat(report.out()).contains("== backends", "== sizing").doesNotContain("unfinished", "FAILED");
+        assertThat(report.out()).contains("== backends", "== gap", "== micro").doesNotContain("unfinished", "FAILED");
     }
 
     @Test
-    void adviceRestsOnThemByDefault() {
+    void adviceRestsOnTheStoredRunByDefault() {
         assertThat(Invocation.of(new FakeBench(), "advise", "--connections", "1k")
                         .out())
                 .contains("--sq-entries", "the folder paper/results")
                 .doesNotContain("Outside");
+    }
+
+    private static List<String> verdicts(List<Findings> folder) {
+        List<String> lines = new ArrayList<>();
+        for (Findings findings : folder) {
+            for (Findings.OfClaim claim : findings.claims()) {
+                lines.add(claim.verdict().name() + " " + findings.experiment().name() + ": "
+                        + claim.claim().text());
+                claim.evidence().forEach(evidence -> lines.add(line(evidence)));
+            }
+        }
+        for (Choice choice : Choices.of(folder)) {
+            lines.add(choice.standing() + " " + choice.topic() + ", " + choice.situation() + ": " + choice.pick());
+            choice.evidence().forEach(evidence -> lines.add(line(evidence)));
+        }
+        return lines;
+    }
+
+    private static String line(Evidence evidence) {
+        Estimate effect = evidence.effect();
+        return "  " + evidence.outcome() + " at " + evidence.point()
+                + (effect == null
+                        ? ""
+                        : String.format(
+                                Locale.ROOT,
+                                ": %.4g [%.4g, %.4g] n=%d",
+                                effect.value(),
+                                effect.low(),
+                                effect.high(),
+                                effect.samples()));
     }
 }
