@@ -157,13 +157,13 @@
         <directory>src/main/resources</directory>
       </resource>
       <resource>
-        <!-- The runs that `advise` rests on. -->
+        <!-- The runs that `advise` rests on, without their logs. -->
         <directory>../paper/results</directory>
         <targetPath>paper/results</targetPath>
-        <excludes>
-          <exclude>report.html</exclude>
-          <exclude>ringpoll.pdf</exclude>
-        </excludes>
+        <includes>
+          <include>manifest.json</include>
+          <include>results.csv</include>
+        </includes>
       </resource>
     </resources>
     <plugins>

@@ -1,13 +1,14 @@
 package dev.ringpoll.experiments;
 
 import dev.ringpoll.experiments.advise.AdviseCommand;
+import dev.ringpoll.experiments.cli.CompareCommand;
+import dev.ringpoll.experiments.cli.ListCommand;
+import dev.ringpoll.experiments.cli.LoadCommand;
+import dev.ringpoll.experiments.cli.RunCommand;
+import dev.ringpoll.experiments.cli.ServeCommand;
 import dev.ringpoll.experiments.doctor.DoctorCommand;
-import dev.ringpoll.experiments.load.LoadCommand;
 import dev.ringpoll.experiments.paper.PaperCommand;
 import dev.ringpoll.experiments.report.ReportCommand;
-import dev.ringpoll.experiments.run.ListCommand;
-import dev.ringpoll.experiments.run.RunCommand;
-import dev.ringpoll.experiments.serve.ServeCommand;
 import dev.ringpoll.experiments.soak.SoakCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,6 +29,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             RunCommand.class,
+            CompareCommand.class,
             ListCommand.class,
             ReportCommand.class,
             PaperCommand.class,

@@ -5,8 +5,8 @@ import dev.ringpoll.experiments.analysis.Estimate;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.analysis.SizingRule;
-import dev.ringpoll.experiments.catalog.Flags;
 import dev.ringpoll.experiments.catalog.Sizing;
+import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
@@ -26,19 +26,19 @@ import java.util.stream.Stream;
 /** What a result folder says about a workload. */
 final class Advice {
     private final String source;
-    private final Workload workload;
+    private final Traffic workload;
     private final Findings sizing;
     private final SizingRule rule;
     private final List<PolicyContest> contests;
 
-    Advice(Results results, String source, Workload workload) throws IOException {
+    Advice(Results results, String source, Traffic workload) throws IOException {
         this.source = source;
         this.workload = workload;
-        sizing = findings(results, Sizing.NAME);
-        rule = SizingRule.of(sizing).orElseThrow(() -> lacks(Sizing.NAME));
-        contests = PolicyContest.of(findings(results, PolicyContest.EXPERIMENT));
+        sizing = findings(results, SizingRule.EXPERIMENTS);
+        rule = SizingRule.of(sizing).orElseThrow(() -> lacks(SizingRule.EXPERIMENTS));
+        contests = PolicyContest.of(findings(results, PolicyContest.EXPERIMENTS));
         if (contests.isEmpty()) {
-            throw lacks(PolicyContest.EXPERIMENT);
+            throw lacks(PolicyContest.EXPERIMENTS);
         }
     }
 
@@ -106,7 +106,7 @@ final class Advice {
                         .orElseThrow());
         outside(warnings, "bytes a message", workload.payloadBytes(), payloads.getMin(), payloads.getMax());
         outside(warnings, "processors", workload.processors(), 1, 1);
-        if (workload.rate() != Workload.SATURATED) {
+        if (workload.rate() != Traffic.SATURATED) {
             double fastest = cellsOf(sizing, Sizing.FIT_STAGE)
                     .flatMap(cell -> cell.estimate("requests_per_s").stream())
                     .mapToDouble(Estimate::value)
@@ -160,12 +160,17 @@ final class Advice {
                 : numbers.getCount() + " of runs " + numbers.getMin() + " to " + numbers.getMax();
     }
 
-    private Findings findings(Results results, String name) throws IOException {
-        return Findings.of(results, results.manifest().entry(name).orElseThrow(() -> lacks(name)));
+    private Findings findings(Results results, List<String> names) throws IOException {
+        return Findings.of(
+                results,
+                names.stream()
+                        .flatMap(name -> results.manifest().entry(name).stream())
+                        .findFirst()
+                        .orElseThrow(() -> lacks(names)));
     }
 
-    private IllegalArgumentException lacks(String experiment) {
+    private IllegalArgumentException lacks(List<String> names) {
         return new IllegalArgumentException(
-                source + " has no valid runs of " + experiment + "; make them with `ringpoll run sizing defaults`");
+                source + " has no valid runs of " + names.getLast() + "; make them with `ringpoll run buffers rings`");
     }
 }

@@ -1,6 +1,6 @@
 package dev.ringpoll.experiments.advise;
 
-import dev.ringpoll.experiments.cli.Sizes;
+import dev.ringpoll.experiments.model.Sizes;
 import dev.ringpoll.experiments.results.Results;
 import java.io.IOException;
 import java.net.URISyntaxException;
@@ -19,8 +19,6 @@ import picocli.CommandLine.Spec;
 
 @Command(name = "advise", description = "Ring and pool sizes and a buffer policy for a workload, with the evidence.")
 public final class AdviseCommand implements Callable<Integer> {
-    private static final String BUILT_IN = "paper/results";
-
     @Spec
     @Nullable
     CommandSpec spec;
@@ -50,16 +48,16 @@ public final class AdviseCommand implements Callable<Integer> {
     @Option(
             names = "--results",
             paramLabel = "DIR",
-            description = "A folder from `run sizing defaults`, in place of the runs that come with ringpoll.")
+            description = "A folder from `run buffers rings`, in place of the runs that come with ringpoll.")
     @Nullable
     Path results;
 
     @Override
     public Integer call() throws IOException, URISyntaxException {
-        var workload = new Workload(
+        var workload = new Traffic(
                 within("--connections", Sizes.parseCount(connections), 100_000_000),
                 within("--payload", Sizes.parseBytes(payload), 1 << 30),
-                rate == null ? Workload.SATURATED : within("--rate", Sizes.parseCount(rate), 1_000_000_000),
+                rate == null ? Traffic.SATURATED : within("--rate", Sizes.parseCount(rate), 1_000_000_000),
                 (int) within("--processors", Sizes.parseCount(processors), 1024));
         List<String> lines = results == null
                 ? fromBuiltInRuns(workload)
@@ -71,15 +69,18 @@ public final class AdviseCommand implements Callable<Integer> {
         return 0;
     }
 
-    private static List<String> fromBuiltInRuns(Workload workload) throws IOException, URISyntaxException {
+    private static List<String> fromBuiltInRuns(Traffic workload) throws IOException, URISyntaxException {
         Path code = Path.of(AdviseCommand.class
                 .getProtectionDomain()
                 .getCodeSource()
                 .getLocation()
                 .toURI());
         try (FileSystem jar = Files.isDirectory(code) ? null : FileSystems.newFileSystem(code)) {
-            Path folder = jar == null ? code.resolve(BUILT_IN) : jar.getPath(BUILT_IN);
-            return new Advice(Results.read(folder), "the folder " + BUILT_IN + " that comes with ringpoll", workload)
+            Path folder = jar == null ? code.resolve(Results.STORED_RUN) : jar.getPath(Results.STORED_RUN);
+            return new Advice(
+                            Results.read(folder).withoutLatencies(),
+                            "the folder " + Results.STORED_RUN + " that comes with ringpoll",
+                            workload)
                     .lines();
         }
     }

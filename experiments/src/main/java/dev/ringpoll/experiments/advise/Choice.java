@@ -23,9 +23,19 @@ public record Choice(
     public static final String EPOLL = "epoll";
 
     public enum Topic {
-        BACKEND,
-        POLICY,
-        SIZES
+        BACKEND("Backend"),
+        POLICY("Buffer policy on io_uring"),
+        SIZES("Ring sizes");
+
+        private final String title;
+
+        Topic(String title) {
+            this.title = title;
+        }
+
+        public String title() {
+            return title;
+        }
     }
 
     public enum Standing {

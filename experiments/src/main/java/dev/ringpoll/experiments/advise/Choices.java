@@ -1,8 +1,8 @@
 package dev.ringpoll.experiments.advise;
 
-import static dev.ringpoll.experiments.catalog.Metric.HELD_BYTES_PER_CONNECTION;
-import static dev.ringpoll.experiments.catalog.Metric.P99_US;
-import static dev.ringpoll.experiments.catalog.Metric.SERVER_CPU_US;
+import static dev.ringpoll.experiments.model.Metric.HELD_BYTES_PER_CONNECTION;
+import static dev.ringpoll.experiments.model.Metric.P99_US;
+import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 import static java.util.stream.Collectors.joining;
 
 import dev.ringpoll.experiments.advise.Choice.Standing;
@@ -12,9 +12,9 @@ import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.analysis.SizingRule;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Sizing;
+import dev.ringpoll.experiments.catalog.Backends;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -25,6 +25,8 @@ import java.util.stream.LongStream;
 public final class Choices {
     private static final Side URING = new Side("uring", Choice.IO_URING);
     private static final Side EPOLL = new Side("epoll", Choice.EPOLL);
+    private static final Side STRONGEST = new Side("epoll-best", Choice.EPOLL);
+    private static final List<String> BUFFERS = List.of("buffers");
 
     // Points are sorted by their settings as well as their stage, since `run` can override those.
     private static final Predicate<Flags> PACED = point -> point.has(Flags.LOAD_PERCENT) || point.has(Flags.RATE);
@@ -51,32 +53,36 @@ public final class Choices {
     }
 
     private void backends() {
+        List<String> backends = List.of("backends");
         List<String> headline = List.of("headline");
         List<String> shapes = List.of("headline", "shapes");
-        List<String> loads = List.of("half-load", "other-loads");
-        backend("saturated", "backends", cpu(headline, SATURATED));
-        var strongest = new Side("epoll-best", Choice.EPOLL);
+        List<String> loads = List.of(Backends.RATES, "half-load", "other-loads");
+        // Format 1 has no sweep. Away from the headline it set io_uring beside plain epoll, and kept no windows' tails.
+        boolean swept = Findings.named(folder, backends).stream()
+                .flatMap(findings -> findings.experiment().stages().stream())
+                .anyMatch(stage -> stage.name().equals(Backends.RATES));
+        Side rival = swept ? STRONGEST : EPOLL;
+        Metric tail = swept ? Metric.WINDOW_P99_US : P99_US;
+
+        backend("saturated", backends, cpu(headline, SATURATED, EPOLL));
+        backend("saturated, against the strongest epoll", backends, cpu(headline, SATURATED, STRONGEST));
         backend(
-                "saturated, against the strongest epoll",
-                "backends",
-                new Duel(headline, SATURATED, SERVER_CPU_US, URING, strongest));
-        backend("several processors, saturated", "sharding", cpu(List.of("saturated"), PACED.negate()));
-        backend("below saturation", "backends", cpu(loads, PACED));
-        backend("tail latency below saturation", "backends", new Duel(loads, PACED, P99_US, URING, EPOLL));
-        backend("one connection", "backends", cpu(shapes, ONE));
-        backend("thousands of connections", "backends", cpu(shapes, THOUSANDS));
-        backend("large messages", "backends", cpu(shapes, LARGE));
-        backend("mostly idle connections", "buffers", idle(SERVER_CPU_US, Choice.IO_URING, EPOLL));
-        backend(
-                "memory of mostly idle connections",
-                "buffers",
-                idle(HELD_BYTES_PER_CONNECTION, Choice.IO_URING, EPOLL));
-        backend("uncached files", "files", cpu(List.of("deep"), with("direct", "true")));
-        backend("cached files", "files", cpu(List.of("deep", "depths"), with("direct", "false")));
+                "several processors, saturated",
+                List.of("sharding", "scheduling"),
+                cpu(List.of("saturated", "processors"), PACED.negate(), EPOLL));
+        backend("below saturation", backends, cpu(loads, PACED, rival));
+        backend("tail latency below saturation", backends, new Duel(loads, PACED, tail, URING, rival));
+        backend("one connection", backends, cpu(shapes, ONE, rival));
+        backend("thousands of connections", backends, cpu(shapes, THOUSANDS, rival));
+        backend("large messages", backends, cpu(shapes, LARGE, rival));
+        backend("mostly idle connections", BUFFERS, idle(SERVER_CPU_US, Choice.IO_URING, EPOLL));
+        backend("memory of mostly idle connections", BUFFERS, idle(HELD_BYTES_PER_CONNECTION, Choice.IO_URING, EPOLL));
+        backend("uncached files", List.of("files"), cpu(List.of("deep"), with("direct", "true"), EPOLL));
+        backend("cached files", List.of("files"), cpu(List.of("deep", "depths"), with("direct", "false"), EPOLL));
         backend(
                 "uninterruptible calls",
-                "stalls",
-                new Duel(List.of("kinds"), with("stall", "fsync"), P99_US, URING, EPOLL));
+                List.of("stalls", "scheduling"),
+                new Duel(List.of("kinds", "stalls"), with("stall", "fsync"), P99_US, URING, EPOLL));
     }
 
     private void policies() {
@@ -85,23 +91,25 @@ public final class Choices {
         policy("thousands of connections", THOUSANDS);
         policy("large messages", LARGE);
         Duel memory = idle(HELD_BYTES_PER_CONNECTION, "provided", new Side("caller", "caller"));
-        ask(new Question(Topic.POLICY, "memory of mostly idle connections", "buffers"), memory::answer);
+        ask(Topic.POLICY, "memory of mostly idle connections", BUFFERS, memory::answer);
     }
 
     private void sizes() {
         var large = new Side("large-ring", "a large ring");
         var duel = new Duel(List.of("limit"), _ -> true, SERVER_CPU_US, large, new Side("tiny-ring", "a tiny ring"));
-        ask(new Question(Topic.SIZES, "far more reads in flight than entries", "rings"), duel::answer);
-        ask(new Question(Topic.SIZES, "the least that costs no CPU", Sizing.NAME), Choices::byRule);
+        ask(Topic.SIZES, "far more reads in flight than entries", List.of("rings"), duel::answer);
+        ask(Topic.SIZES, "the least that costs no CPU", SizingRule.EXPERIMENTS, Choices::byRule);
     }
 
-    private void backend(String situation, String experiment, Duel duel) {
-        ask(new Question(Topic.BACKEND, situation, experiment), duel::answer);
+    private void backend(String situation, List<String> experiments, Duel duel) {
+        ask(Topic.BACKEND, situation, experiments, duel::answer);
     }
 
     private void policy(String situation, Predicate<Flags> fits) {
         ask(
-                new Question(Topic.POLICY, situation, PolicyContest.EXPERIMENT),
+                Topic.POLICY,
+                situation,
+                PolicyContest.EXPERIMENTS,
                 (question, findings) -> defaultOrNamed(
                         question,
                         PolicyContest.of(findings).stream()
@@ -109,12 +117,14 @@ public final class Choices {
                                 .toList()));
     }
 
-    private void ask(Question question, BiFunction<Question, Findings, Choice> answer) {
-        choices.add(folder.stream()
-                .filter(findings -> findings.experiment().name().equals(question.experiment()))
-                .findFirst()
-                .map(findings -> answer.apply(question, findings))
-                .orElseGet(question::notMeasured));
+    /** @param experiments the name in format 1, if that differs, and then the present one */
+    private void ask(
+            Topic topic, String situation, List<String> experiments, BiFunction<Question, Findings, Choice> answer) {
+        String present = experiments.getLast();
+        choices.add(Findings.named(folder, experiments)
+                .map(findings -> answer.apply(
+                        new Question(topic, situation, findings.experiment().name(), present), findings))
+                .orElseGet(new Question(topic, situation, present, present)::notMeasured));
     }
 
     private static Choice defaultOrNamed(Question question, List<PolicyContest> contests) {
@@ -164,8 +174,8 @@ public final class Choices {
                 : question.undecided(evidence);
     }
 
-    private static Duel cpu(List<String> stages, Predicate<Flags> fits) {
-        return new Duel(stages, fits, SERVER_CPU_US, URING, EPOLL);
+    private static Duel cpu(List<String> stages, Predicate<Flags> fits, Side rival) {
+        return new Duel(stages, fits, SERVER_CPU_US, URING, rival);
     }
 
     /** The idle stage enters named policies alone, and of those "provided" holds no buffer while a read waits. */

@@ -5,15 +5,17 @@ import dev.ringpoll.experiments.analysis.Cells;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.catalog.Comparison;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Quantity;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Comparison;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Two contestants at those points of some stages that fit a situation. The lower value wins. */
+/** Two contestants at those points of some stages that fit a situation. The lower value wins. A rate beyond
+ * either one's capacity is left out.
+ */
 record Duel(List<String> stages, Predicate<Flags> fits, Metric metric, Side subject, Side baseline) {
     /** @param pick what a reader is told to use if this contestant wins */
     record Side(String contestant, String pick) {}
@@ -24,8 +26,9 @@ record Duel(List<String> stages, Predicate<Flags> fits, Metric metric, Side subj
                 .flatMap(name -> findings.stage(name).stream())
                 .flatMap(stage -> findings.weigh(comparison(stage)).stream())
                 .toList();
-        List<Evidence> evidence =
-                planned.stream().filter(each -> each.effect() != null).toList();
+        List<Evidence> evidence = planned.stream()
+                .filter(each -> each.effect() != null && !each.marks().contains(Cells.OVERLOADED))
+                .toList();
         if (evidence.isEmpty()) {
             return planned.stream().anyMatch(each -> each.marks().contains(Cells.UNAVAILABLE))
                     ? question.open(

@@ -3,22 +3,23 @@ package dev.ringpoll.experiments.advise;
 import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.model.Flags;
 import java.util.List;
 import java.util.Objects;
 
 /** The default against the best named policy and size, at one point. */
 record PolicyContest(Evidence evidence, List<Cell> cells) {
-    static final String EXPERIMENT = "defaults";
+    /** Where a folder keeps them: format 1 had an experiment for it. */
+    static final List<String> EXPERIMENTS = List.of("defaults", "buffers");
+
+    private static final String STAGE = "fresh";
 
     /** One for each point where both were measured. */
-    static List<PolicyContest> of(Findings defaults) {
-        return defaults.measured().stream()
-                .map(evidence -> {
-                    String stage = evidence.comparison().quantity().stage();
-                    return new PolicyContest(
-                            evidence, defaults.cells().at(defaults.experiment().stage(stage), evidence.point()));
-                })
+    static List<PolicyContest> of(Findings findings) {
+        return findings.measured().stream()
+                .filter(evidence -> evidence.comparison().quantity().stage().equals(STAGE))
+                .map(evidence -> new PolicyContest(
+                        evidence, findings.cells().at(findings.experiment().stage(STAGE), evidence.point())))
                 .toList();
     }
 

@@ -6,8 +6,13 @@ import dev.ringpoll.experiments.analysis.Evidence;
 import java.util.List;
 import java.util.Locale;
 
-/** A situation, the experiment that measures it, and the ways in which it can be answered. */
-record Question(Topic topic, String situation, String experiment) {
+/**
+ * A situation, and the ways in which it can be answered.
+ *
+ * @param experiment where the folder keeps the evidence
+ * @param toRun the experiment that measures it now, which differs for some of format 1
+ */
+record Question(Topic topic, String situation, String experiment, String toRun) {
     private static final int ENOUGH_FOR_AN_INTERVAL = 5;
 
     Choice decided(String pick, String remark, List<Evidence> evidence) {
@@ -32,10 +37,10 @@ record Question(Topic topic, String situation, String experiment) {
     }
 
     Choice notMeasured() {
-        return open(Standing.NOT_MEASURED, command(""), List.of());
+        return open(Standing.NOT_MEASURED, command(" --profile full"), List.of());
     }
 
     private String command(String options) {
-        return "run `./ringpoll run " + experiment + options + "`";
+        return "run `./ringpoll run " + toRun + options + "`";
     }
 }

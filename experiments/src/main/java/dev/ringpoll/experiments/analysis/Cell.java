@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.analysis;
 
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.results.Run;
 import java.util.List;
 import java.util.Map;
@@ -87,7 +87,7 @@ public record Cell(
             return Optional.ofNullable(measured.get("native_bytes_per_connection"))
                     .map(bytes -> bytes * connections);
         }
-        double requests = measured.getOrDefault("requests", 0.0);
+        double requests = measured.getOrDefault("counted_requests", measured.getOrDefault("requests", 0.0));
         if (column.endsWith("_per_request") && requests > 0) {
             return Optional.ofNullable(measured.get("count_" + column.replace("_per_request", "")))
                     .map(count -> count / requests);

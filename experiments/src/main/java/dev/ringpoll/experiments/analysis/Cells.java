@@ -1,8 +1,9 @@
 package dev.ringpoll.experiments.analysis;
 
-import dev.ringpoll.experiments.catalog.Contestant;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
@@ -20,6 +21,11 @@ import org.HdrHistogram.Histogram;
 public final class Cells {
     public static final String UNAVAILABLE = "unavailable";
     public static final String SHARED_CPUS = "shared CPUs";
+    public static final String OVERLOADED = "overloaded";
+
+    /** Of an offered rate, beyond three standard deviations of its random arrivals. */
+    private static final double MOST_UNSERVED_SHARE = 0.02;
+
     /** Follows a count of runs that were set aside, and so are in no figure. */
     static final String REPEATED = " set aside and repeated";
 
@@ -94,6 +100,9 @@ public final class Cells {
         if (anyAbove(runs, "generator_limited", 0)) {
             marks.add("generator-limited");
         }
+        if (runs.stream().anyMatch(Cells::fellBehind)) {
+            marks.add(OVERLOADED);
+        }
         if (anyAbove(runs, "shared_cpus", 0)) {
             marks.add(SHARED_CPUS);
         }
@@ -104,6 +113,14 @@ public final class Cells {
             marks.add("unsteady");
         }
         return marks;
+    }
+
+    private static boolean fellBehind(Run run) {
+        double arrivals = run.metrics().getOrDefault("requests", Double.POSITIVE_INFINITY)
+                / run.settings().number("burst", 1);
+        double least = 1 - MOST_UNSERVED_SHARE - 3 / Math.sqrt(arrivals);
+        long offered = run.settings().number(Flags.RATE, 0);
+        return run.metrics().getOrDefault(Metric.REQUESTS_PER_S.column(), Double.NaN) < least * offered;
     }
 
     private static boolean anyAbove(List<Run> runs, String column, double limit) {

@@ -1,13 +1,13 @@
 package dev.ringpoll.experiments.analysis;
 
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
-import dev.ringpoll.experiments.catalog.Comparison;
-import dev.ringpoll.experiments.catalog.Contestant;
-import dev.ringpoll.experiments.catalog.Experiment;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Quantity;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Comparison;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -27,6 +27,28 @@ public record Estimate(double value, double low, double high, int samples) {
         return new Estimate(Math.exp(logs.value), Math.exp(logs.low), Math.exp(logs.high), logs.samples);
     }
 
+    /** The ratio of the geometric means of two independent samples, with Welch's interval on their logarithms. */
+    static Estimate unpairedRatio(double[] subjects, double[] baselines) {
+        var top = new DescriptiveStatistics(
+                DoubleStream.of(subjects).map(Math::log).toArray());
+        var bottom = new DescriptiveStatistics(
+                DoubleStream.of(baselines).map(Math::log).toArray());
+        int samples = Math.min(subjects.length, baselines.length);
+        double topError = top.getVariance() / subjects.length;
+        double bottomError = bottom.getVariance() / baselines.length;
+        double error = topError + bottomError;
+        double reach = samples < 2 ? Double.NaN : 0;
+        if (samples > 1 && error > 0) {
+            double freedom = error
+                    * error
+                    / (topError * topError / (subjects.length - 1)
+                            + bottomError * bottomError / (baselines.length - 1));
+            reach = new TDistribution(null, freedom).inverseCumulativeProbability(UPPER_QUANTILE) * Math.sqrt(error);
+        }
+        double difference = top.getMean() - bottom.getMean();
+        return new Estimate(Math.exp(difference), Math.exp(difference - reach), Math.exp(difference + reach), samples);
+    }
+
     public boolean hasInterval() {
         return samples > 1;
     }

@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.analysis;
 
-import dev.ringpoll.experiments.catalog.Comparison;
-import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.model.Comparison;
+import dev.ringpoll.experiments.model.Flags;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

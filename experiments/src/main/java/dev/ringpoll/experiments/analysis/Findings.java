@@ -1,13 +1,13 @@
 package dev.ringpoll.experiments.analysis;
 
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
-import dev.ringpoll.experiments.catalog.Claim;
-import dev.ringpoll.experiments.catalog.Comparison;
-import dev.ringpoll.experiments.catalog.Experiment;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Stage;
-import dev.ringpoll.experiments.catalog.Target;
-import dev.ringpoll.experiments.catalog.Verdict;
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Comparison;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.model.Target;
+import dev.ringpoll.experiments.model.Verdict;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.Results;
@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What one experiment's runs say. */
 public record Findings(
@@ -52,7 +53,23 @@ public record Findings(
 
     /** What the experiment found beside its verdicts. */
     public List<String> notes() {
-        return SizingRule.of(this).map(SizingRule::describe).orElse(List.of());
+        return SizingRule.of(this).map(SizingRule::describe).orElseGet(this::crossovers);
+    }
+
+    /** Where io_uring overtakes epoll, by the server's CPU and by that of both ends. Empty without a sweep. */
+    public List<String> crossovers() {
+        return Stream.of(Metric.SERVER_CPU_US, Metric.MACHINE_CPU_US)
+                .flatMap(metric -> Crossover.of(this, metric).stream())
+                .map(Crossover::describe)
+                .toList();
+    }
+
+    /** The experiment of a folder that has the first of these names. */
+    public static Optional<Findings> named(List<Findings> folder, List<String> names) {
+        return names.stream()
+                .flatMap(name ->
+                        folder.stream().filter(each -> each.experiment.name().equals(name)))
+                .findFirst();
     }
 
     /** The evidence of every claim, where there were runs to compare. */
@@ -88,7 +105,7 @@ public record Findings(
                         .anyMatch(comparison -> comparison.quantity().metric() == metric))
                 .mapToDouble(Claim::margin)
                 .findFirst()
-                .orElse(metric.percentile().isPresent() ? Claim.TAIL_MARGIN : Claim.COST_MARGIN);
+                .orElse(metric.isLatency() ? Claim.TAIL_MARGIN : Claim.COST_MARGIN);
     }
 
     private static List<Evidence> weigh(List<Comparison> comparisons, double margin, Comparer comparer) {

@@ -1,9 +1,9 @@
 package dev.ringpoll.experiments.analysis;
 
-import dev.ringpoll.experiments.catalog.Contestant;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Stage;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

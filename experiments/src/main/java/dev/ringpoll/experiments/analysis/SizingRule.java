@@ -1,9 +1,9 @@
 package dev.ringpoll.experiments.analysis;
 
-import dev.ringpoll.experiments.catalog.Claim;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
 import dev.ringpoll.experiments.catalog.Sizing;
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +26,9 @@ import org.apache.commons.math3.stat.regression.SimpleRegression;
  * @param laws by the name of the setting
  */
 public record SizingRule(Map<String, Law> laws) {
+    /** Where a folder keeps the fit: format 1 had an experiment for it. */
+    public static final List<String> EXPERIMENTS = List.of("sizing", "rings");
+
     private static final long LARGEST_SIZE = 32_768;
     /** Keeps a law that passes exactly through a knee from being rounded up to twice it. */
     private static final double ROUNDING_SLACK = 1e-9;
@@ -56,9 +59,9 @@ public record SizingRule(Map<String, Law> laws) {
         }
     }
 
-    /** Empty unless the findings are the sizing experiment's, with a valid run in its fit. */
+    /** Empty unless the findings have a valid run in a stage that fits the rule. */
     public static Optional<SizingRule> of(Findings findings) {
-        if (!findings.experiment().name().equals(Sizing.NAME)) {
+        if (findings.stage(Sizing.FIT_STAGE).isEmpty()) {
             return Optional.empty();
         }
         Map<Long, List<Cell>> byDemand = findings

@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.applications;
 
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.serve.Runtimes;
 import dev.ringpoll.experiments.serve.ServerRules;
 import java.io.IOException;

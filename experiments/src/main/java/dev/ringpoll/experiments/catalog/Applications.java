@@ -1,18 +1,24 @@
 package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
-import static dev.ringpoll.experiments.catalog.Contestant.EPOLL;
-import static dev.ringpoll.experiments.catalog.Contestant.JDK;
-import static dev.ringpoll.experiments.catalog.Contestant.URING;
-import static dev.ringpoll.experiments.catalog.Metric.CLIENT_CPU_US;
-import static dev.ringpoll.experiments.catalog.Metric.MACHINE_CPU_US;
-import static dev.ringpoll.experiments.catalog.Metric.P50_US;
-import static dev.ringpoll.experiments.catalog.Metric.P999_US;
-import static dev.ringpoll.experiments.catalog.Metric.P99_US;
-import static dev.ringpoll.experiments.catalog.Metric.REQUESTS_PER_S;
-import static dev.ringpoll.experiments.catalog.Metric.SERVER_CPU_US;
+import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.JDK;
+import static dev.ringpoll.experiments.catalog.Contestants.URING;
+import static dev.ringpoll.experiments.model.Metric.CLIENT_CPU_US;
+import static dev.ringpoll.experiments.model.Metric.MACHINE_CPU_US;
+import static dev.ringpoll.experiments.model.Metric.P50_US;
+import static dev.ringpoll.experiments.model.Metric.P999_US;
+import static dev.ringpoll.experiments.model.Metric.P99_US;
+import static dev.ringpoll.experiments.model.Metric.REQUESTS_PER_S;
+import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 
-import dev.ringpoll.experiments.trial.Trial.Workload;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Plot;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.model.Workload;
 import java.util.List;
 
 final class Applications {
@@ -28,18 +34,19 @@ final class Applications {
     private Applications() {}
 
     static Experiment declare(Profile profile) {
+        int repetitions = profile.pick(1, 3, 3);
         Stage echo = Stage.echo("echo", "Echo through FD and through the java.net adapters")
                 .contestants(JDK, EPOLL, EPOLL_SOCKET, URING, URING_SOCKET)
                 .points(HEADLINE)
-                .repeated(profile.primary());
+                .repeated(repetitions);
         Stage httpCore = saturated("httpcore", "Apache HttpCore's classic server", HTTPCORE, SERVER_CPU_US)
                 .twin(URING)
-                .repeated(profile.primary());
-        Stage tls = saturated("tls", "Echo behind JSSE", TLS, SERVER_CPU_US).repeated(profile.pick(1, 2, 5));
+                .repeated(repetitions);
+        Stage tls = saturated("tls", "Echo behind JSSE", TLS, SERVER_CPU_US).repeated(repetitions);
         Stage jedis =
-                saturated("jedis", "Jedis against Redis", JEDIS, CLIENT_CPU_US).repeated(profile.primary());
+                saturated("jedis", "Jedis against Redis", JEDIS, CLIENT_CPU_US).repeated(repetitions);
         Stage pgjdbc = saturated("pgjdbc", "pgjdbc against PostgreSQL", PGJDBC, CLIENT_CPU_US)
-                .repeated(profile.primary());
+                .repeated(repetitions);
         return new Experiment(
                 "applications",
                 "How much of the echo server's gain is left in other people's blocking libraries?",
@@ -49,24 +56,10 @@ final class Applications {
                         tls,
                         jedis,
                         pgjdbc,
-                        latency(httpCore, HTTPCORE).repeated(profile.pick(1, 1, 2)),
-                        latency(jedis, JEDIS).repeated(profile.pick(0, 1, 2)),
-                        latency(pgjdbc, PGJDBC).repeated(profile.pick(0, 1, 2))),
-                List.of(),
-                List.of(
-                        Target.of(
-                                "Echo through the adapters takes at most 1.10 of the CPU of echo through FD",
-                                echo.ratio(SERVER_CPU_US, EPOLL_SOCKET, EPOLL).atMost(1.10),
-                                echo.ratio(SERVER_CPU_US, URING_SOCKET, URING).atMost(1.10)),
-                        Target.of(
-                                "HttpCore on uring takes at most 0.75 of the CPU that it takes on the JDK's sockets",
-                                httpCore.ratio(SERVER_CPU_US, URING, JDK).atMost(0.75)),
-                        Target.of(
-                                "Jedis takes less CPU on uring than on the JDK's sockets",
-                                jedis.ratio(CLIENT_CPU_US, URING, JDK).atMost(1)),
-                        Target.of(
-                                "pgjdbc takes less CPU on uring than on the JDK's sockets",
-                                pgjdbc.ratio(CLIENT_CPU_US, URING, JDK).atMost(1))));
+                        latency(httpCore, HTTPCORE).repeated(1),
+                        latency(jedis, JEDIS).repeated(profile.pick(0, 1, 1)),
+                        latency(pgjdbc, PGJDBC).repeated(profile.pick(0, 1, 1))),
+                List.of());
     }
 
     private static Stage.Builder saturated(String name, String title, String point, Metric cost) {

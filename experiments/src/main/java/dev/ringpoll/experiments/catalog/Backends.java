@@ -1,62 +1,100 @@
 package dev.ringpoll.experiments.catalog;
 
-import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
-import static dev.ringpoll.experiments.catalog.Claim.*;
-import static dev.ringpoll.experiments.catalog.Claim.INFERRED;
-import static dev.ringpoll.experiments.catalog.Contestant.*;
-import static dev.ringpoll.experiments.catalog.Metric.*;
+import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.model.Claim.*;
+import static dev.ringpoll.experiments.model.Metric.*;
 
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Plot;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
 
-final class Backends {
-    private static final List<Contestant> ALL = List.of(JDK, EPOLL, EPOLL_BEST, URING);
+/** The central experiment: the two interfaces and the peers, from idle to overload. */
+public final class Backends {
+    /** The stage that sweeps the offered rate. */
+    public static final String RATES = "rates";
+
+    private static final List<Contestant> OWN = List.of(JDK, EPOLL, EPOLL_BEST, URING);
 
     private Backends() {}
 
     static Experiment declare(Profile profile) {
-        List<Contestant> three = profile.pick(List.of(JDK, EPOLL, URING), ALL);
-        List<Contestant> two = profile.pick(List.of(EPOLL, URING), ALL);
-        // The default run has no time for the peers; the experiment named after them has.
-        List<Contestant> peersInFull = profile.pick(List.of(), Peers.ECHO);
         Stage headline = Stage.echo("headline", "Cost at saturation")
-                .contestants(ALL)
-                .contestants(profile.pick(Peers.ECHO, List.of(), Peers.ECHO))
-                .twin(URING)
+                .contestants(OWN)
+                .contestants(profile.pick(Peers.ALL, List.of(), Peers.ALL))
+                .contestants(profile.pick(List.of(), List.of(URING.twin())))
                 .points(HEADLINE)
-                .moreColumns(BATCH_SIZE)
+                .moreColumns(REQUESTS_PER_PASS)
                 .repeated(profile.headline());
         Stage syscalls = Stage.echo("syscalls", "System calls, counted apart since tracing costs CPU")
                 .contestants(EPOLL, URING)
                 .points(HEADLINE + " count-syscalls=true")
-                .columns(SYSCALLS_PER_REQUEST, BATCH_SIZE)
+                .columns(SYSCALLS_PER_REQUEST, REQUESTS_PER_PASS)
                 .plots(Plot.bars(SYSCALLS_PER_REQUEST))
-                .repeated(profile.pick(1, 2, 10));
-        Stage halfLoad = Stage.echo("half-load", "Equal offered rate: half the slowest contestant's capacity")
-                .contestants(two)
-                .contestants(peersInFull)
-                .twin(URING)
-                .points(HEADLINE + " load-percent=50")
-                .openLoop(headline)
+                .repeated(profile.pick(1, 2, 5));
+        Stage rates = paced(RATES, "Equal offered rates, from idle to overload")
+                .contestants(profile.pick(List.of(EPOLL_BEST, URING), OWN))
+                .contestants(profile.pick(List.of(), Peers.NEAREST))
+                .points(HEADLINE + " rate="
+                        + profile.pick("10000,50000,100000,200000", "1000,10000,50000,100000,150000,300000"))
+                .plots(Plot.curve(SERVER_CPU_US, REQUESTS_PER_S), Plot.curve(WINDOW_P99_US, REQUESTS_PER_S))
                 .repeated(profile.primary());
-        Stage otherLoads = Stage.echo("other-loads", "Equal offered rates: light and heavy")
-                .contestants(three)
-                .points(HEADLINE + " load-percent=25,80")
-                .openLoop(headline)
-                .repeated(profile.pick(0, 1, 4));
+        Stage bursts = paced("bursts", "One rate, in ever larger bursts")
+                .contestants(EPOLL_BEST, URING, Peers.C_EPOLL, Peers.C_URING)
+                .points(PACED + " burst=4,16,64,256")
+                .repeated(profile.secondary());
         Stage shapes = Stage.echo("shapes", "Other shapes of traffic")
-                .contestants(EPOLL, URING)
-                .points(profile.pick(
-                        List.of("connections=1,4096 payload=128", "connections=16 payload=16384 depth=8"),
-                        List.of(
-                                "connections=1,16,1024,4096,10000 payload=128",
-                                "connections=256 payload=64,1024,16384,65536",
-                                "connections=16 payload=16384,65536 depth=8",
-                                HEADLINE + " requests-per-connection=1,10")))
-                .repeated(profile.pick(1, 1, 2));
+                .contestants(EPOLL_BEST, URING)
+                .contestants(profile.pick(List.of(), Peers.NETTY))
+                .contestants(Peers.GO)
+                .points(
+                        "connections=1,4096 payload=128",
+                        "connections=256 payload=16384",
+                        "connections=16 payload=65536 depth=8",
+                        HEADLINE + " requests-per-connection=1")
+                .repeated(profile.secondary());
+        Stage replies = Stage.echo("replies", "Replies that are large, come in pieces, or go to many connections")
+                .contestants(JDK, EPOLL_BEST, URING)
+                .points(
+                        HEADLINE + " reply=20480",
+                        HEADLINE + " reply=1024 reply-writes=8",
+                        HEADLINE + " reply=128 fan-out=64")
+                .repeated(profile.secondary());
+        Stage silent = paced("silent", "Twenty busy connections, alone and among silent ones")
+                .contestants(Peers.C_POLL, Peers.C_EPOLL, EPOLL_BEST, URING)
+                .points(
+                        "connections=20 payload=128 rate=10000",
+                        "connections=2000 payload=128 rate=10000 active-percent=1")
+                .repeated(profile.secondary());
+        Contestant cold = URING.variant("uring-cold", "cold-threads=true");
+        Stage threads = Stage.echo("cold-threads", "Threads that began before the JIT had finished")
+                .contestants(URING, cold)
+                .points(HEADLINE)
+                .repeated(profile.secondary());
+        Stage split = Stage.echo("split", "Where the CPU goes, profiled apart since sampling costs CPU")
+                .contestants(OWN)
+                .contestants(Peers.NEAREST)
+                .points(HEADLINE + " profile-cpu=true")
+                .columns(SERVER_CPU_US, KERNEL_US, KERNEL_ENTRY_US, KERNEL_POLLER_US, KERNEL_SWITCH_US)
+                .moreColumns(DOWNCALL_US, SCHEDULER_US, COPY_US, OTHER_USER_US)
+                .plots()
+                .repeated(profile.pick(1, 0, 2));
+        Stage stacks = Stage.echo(
+                        "stacks", "Whole stacks of the JVMs, at the price of slower switches between virtual threads")
+                .contestants(OWN)
+                .contestants(Peers.NETTY_EPOLL, Peers.NETTY_URING)
+                .points(HEADLINE + " profile-cpu=true frame-pointers=true")
+                .columns(SERVER_CPU_US, SCHEDULER_US)
+                .plots()
+                .repeated(profile.pick(0, 0, 1));
         return new Experiment(
                 "backends",
-                "Does io_uring cut system calls, and with them CPU and latency?",
-                List.of(headline, syscalls, halfLoad, otherLoads, shapes),
+                "At what load does io_uring cost less than epoll, and how do both compare with other runtimes?",
+                List.of(headline, syscalls, rates, bursts, shapes, replies, silent, threads, split, stacks),
                 List.of(
                         Claim.of(
                                 "io_uring cuts system calls at saturation",
@@ -65,34 +103,32 @@ final class Backends {
                                 syscalls.ratio(SYSCALLS_PER_REQUEST, URING, EPOLL)
                                         .lower()),
                         Claim.of(
-                                "io_uring costs less CPU than our port of Go's netpoller at saturation",
-                                INFERRED,
-                                COST_MARGIN,
-                                headline.ratio(SERVER_CPU_US, URING, EPOLL).lower()),
-                        Claim.of(
                                 "io_uring costs less CPU than the strongest epoll at saturation",
                                 OURS,
                                 COST_MARGIN,
                                 headline.ratio(SERVER_CPU_US, URING, EPOLL_BEST).lower()),
                         Claim.of(
-                                "io_uring costs less CPU than our port of Go's netpoller at an equal offered rate",
+                                "io_uring costs less CPU than our port of Go's netpoller at saturation",
                                 INFERRED,
                                 COST_MARGIN,
-                                halfLoad.ratio(SERVER_CPU_US, URING, EPOLL).lower()),
+                                headline.ratio(SERVER_CPU_US, URING, EPOLL).lower()),
                         Claim.of(
-                                "io_uring cuts tail latency at an equal offered rate",
+                                "io_uring costs less CPU than the strongest epoll below saturation",
+                                INFERRED,
+                                COST_MARGIN,
+                                rates.ratio(SERVER_CPU_US, URING, EPOLL_BEST)
+                                        .at("rate=50000")
+                                        .lower()),
+                        Claim.of(
+                                "io_uring cuts tail latency below saturation",
                                 INFERRED,
                                 TAIL_MARGIN,
-                                halfLoad.ratio(P99_US, URING, EPOLL).lower())),
-                List.of(
-                        Target.of(
-                                "uring takes at most 0.50 of the CPU of the JDK's sockets",
-                                headline.ratio(SERVER_CPU_US, URING, JDK).atMost(0.50)),
-                        Target.of(
-                                "epoll takes at most 0.65 of the CPU of the JDK's sockets",
-                                headline.ratio(SERVER_CPU_US, EPOLL, JDK).atMost(0.65)),
-                        Target.of(
-                                "uring makes under 0.1 system calls a request",
-                                syscalls.value(SYSCALLS_PER_REQUEST, URING).atMost(0.1))));
+                                rates.ratio(WINDOW_P99_US, URING, EPOLL_BEST)
+                                        .at("rate=50000")
+                                        .lower())));
+    }
+
+    private static Stage.Builder paced(String name, String title) {
+        return Stage.echo(name, title).openLoop().moreColumns(REQUESTS_PER_PASS);
     }
 }

@@ -1,10 +1,15 @@
 package dev.ringpoll.experiments.catalog;
 
-import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
-import static dev.ringpoll.experiments.catalog.Claim.*;
-import static dev.ringpoll.experiments.catalog.Contestant.*;
-import static dev.ringpoll.experiments.catalog.Metric.*;
+import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.model.Claim.*;
+import static dev.ringpoll.experiments.model.Metric.*;
 
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
 
 final class Batching {
@@ -14,7 +19,11 @@ final class Batching {
     private static final Contestant PER_PASS = submitting("provided", "per-pass");
     private static final Contestant WHEN_IDLE = submitting("provided", "when-idle");
     private static final Contestant DIRECT_WRITES = PER_PASS.variant("direct-writes", "writes=direct");
-    private static final Contestant ZERO_COPY = PER_PASS.variant("zero-copy", "writes=zero-copy");
+
+    /** A read that finds nothing, a read and a write: what epoll pays for a request. */
+    private static final Contestant THREE_CALLS = URING.variant("uring-3-calls", "buffers=readiness writes=direct");
+
+    private static final Contestant ONE_CALL = URING.variant("uring-1-call", "writes=direct");
 
     private Batching() {}
 
@@ -23,28 +32,20 @@ final class Batching {
     }
 
     static Experiment declare(Profile profile) {
-        List<Contestant> crossed = List.of(CALLER_AT_ONCE, CALLER_PER_PASS, AT_ONCE, PER_PASS, WHEN_IDLE);
-        Stage saturated = Stage.echo("saturated", "When to submit, crossed with who owns the buffer")
-                .contestants(EPOLL)
-                .contestants(crossed)
+        Stage saturated = Stage.echo(
+                        "saturated", "When to submit, who owns the buffer, and how many system calls a request")
+                .contestants(EPOLL, CALLER_AT_ONCE, CALLER_PER_PASS, AT_ONCE, PER_PASS, WHEN_IDLE)
+                .contestants(THREE_CALLS, ONE_CALL, URING)
                 .twin(PER_PASS)
                 .points(HEADLINE)
-                .moreColumns(BATCH_SIZE)
+                .moreColumns(REQUESTS_PER_PASS)
                 .repeated(profile.primary());
-        Stage halfLoad = Stage.echo("half-load", "Latency at half load")
-                .contestants(AT_ONCE, PER_PASS)
-                .twin(PER_PASS)
-                .points(HEADLINE + " load-percent=50")
-                .openLoop(saturated)
-                .moreColumns(BATCH_SIZE)
-                .repeated(profile.primary());
-        Stage loads = Stage.echo("loads", "Achieved batch size, from idle to near saturation")
+        Stage rates = Stage.echo("rates", "What waiting for a batch does to latency")
                 .contestants(AT_ONCE, PER_PASS, WHEN_IDLE)
-                .points(HEADLINE + profile.pick(" load-percent=5,25,80", " load-percent=1,5,25,50,80,95"))
-                .openLoop(saturated)
-                .moreColumns(BATCH_SIZE)
-                .plots(Plot.curve(SERVER_CPU_US, BATCH_SIZE), Plot.curve(P99_US, BATCH_SIZE))
-                .repeated(profile.extra());
+                .points(HEADLINE + " rate=50000,100000")
+                .openLoop()
+                .moreColumns(REQUESTS_PER_PASS)
+                .repeated(profile.primary());
         Stage options = Stage.echo("options", "Write paths and ring options, one at a time")
                 .contestants(
                         PER_PASS,
@@ -52,23 +53,23 @@ final class Batching {
                         AT_ONCE.variant("direct-writes-at-once", "writes=direct"),
                         PER_PASS.variant("fixed-descriptors", "fixed-descriptors=true"),
                         PER_PASS.variant("sqpoll", "ring=sqpoll"))
-                .points(profile.pick(HEADLINE, "connections=1,256 payload=128"))
-                .moreColumns(BATCH_SIZE)
-                .repeated(profile.pick(1, 1, 3));
+                .points(HEADLINE)
+                .moreColumns(REQUESTS_PER_PASS)
+                .repeated(profile.grid());
         Stage largeWrites = Stage.echo("large-writes", "Write paths for large messages")
-                .contestants(PER_PASS, DIRECT_WRITES, ZERO_COPY)
+                .contestants(PER_PASS, DIRECT_WRITES, PER_PASS.variant("zero-copy", "writes=zero-copy"))
                 .points("connections=16 payload=65536")
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.grid());
         Stage accepts = Stage.echo("accepts", "A new connection for each request")
                 .contestants(
                         PER_PASS.variant("single-accept", "multishot-accept=false"),
                         PER_PASS.variant("multishot-accept", "multishot-accept=true"))
                 .points("connections=64 payload=128 requests-per-connection=1")
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.grid());
         return new Experiment(
                 "batching",
                 "Does the gain need batched submission, kernel-managed buffers, or both?",
-                List.of(saturated, halfLoad, loads, options, largeWrites, accepts),
+                List.of(saturated, rates, options, largeWrites, accepts),
                 List.of(
                         Claim.of(
                                 "The gain over epoll needs batched submission",
@@ -84,10 +85,23 @@ final class Batching {
                                         .ratio(SERVER_CPU_US, CALLER_PER_PASS, EPOLL)
                                         .lower()),
                         Claim.of(
+                                "Made to pay epoll's three system calls a request, io_uring has no lead",
+                                OURS,
+                                COST_MARGIN,
+                                saturated
+                                        .ratio(SERVER_CPU_US, THREE_CALLS, EPOLL)
+                                        .atLeast(1 / (1 + COST_MARGIN))),
+                        Claim.of(
+                                "On io_uring, almost no system calls cost less CPU than one a request",
+                                OURS,
+                                COST_MARGIN,
+                                saturated.ratio(SERVER_CPU_US, URING, ONE_CALL).lower()),
+                        Claim.of(
                                 "Batched submission hurts tail latency",
                                 "OpenJDK Loom's notes on io_uring",
                                 TAIL_MARGIN,
-                                halfLoad.ratio(P99_US, PER_PASS, AT_ONCE).higher())),
-                List.of());
+                                rates.ratio(WINDOW_P99_US, PER_PASS, AT_ONCE)
+                                        .at("rate=50000")
+                                        .higher())));
     }
 }

@@ -1,12 +1,19 @@
 package dev.ringpoll.experiments.catalog;
 
-import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
-import static dev.ringpoll.experiments.catalog.Claim.*;
-import static dev.ringpoll.experiments.catalog.Claim.INFERRED;
-import static dev.ringpoll.experiments.catalog.Contestant.*;
-import static dev.ringpoll.experiments.catalog.Metric.*;
+import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.model.Claim.*;
+import static dev.ringpoll.experiments.model.Metric.*;
 
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Plot;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
+import java.util.stream.Stream;
 
 final class Buffers {
     private static final Contestant READINESS = withRingWrites("readiness");
@@ -24,47 +31,50 @@ final class Buffers {
     }
 
     static Experiment declare(Profile profile) {
-        List<Contestant> owners = profile.pick(List.of(EPOLL, CALLER, PROVIDED), ALL);
         Stage ownership = Stage.echo("ownership", "Plain read at saturation")
                 .contestants(ALL)
-                .twin(PROVIDED)
+                .contestants(profile.pick(List.of(), List.of(PROVIDED.twin())))
                 .points(HEADLINE)
-                .moreColumns(COPIES_PER_REQUEST, COUNT_FALLBACKS)
-                .repeated(profile.pick(1, 4, 10));
+                .moreColumns(COPIES_PER_REQUEST, PARKS_PER_REQUEST, COUNT_FALLBACKS)
+                .repeated(profile.primary());
+        Stage payloads = Stage.echo("payloads", "Plain read with larger messages")
+                .contestants(ALL)
+                .points("connections=256 payload=16384,65536")
+                .moreColumns(COPIES_PER_REQUEST, PARKS_PER_REQUEST, COUNT_FALLBACKS)
+                .repeated(profile.pick(0, 0, 3));
+        Stage latency = Stage.echo("latency", "Plain read at an equal offered rate")
+                .contestants(profile.pick(List.of(CALLER, PROVIDED), ALL))
+                .points(PACED)
+                .openLoop()
+                .repeated(profile.secondary());
         // Go could pin p and lend it to the kernel. On the JVM only native memory can be lent without a copy.
         Stage pinned = Stage.echo("pinned", "Plain read into native memory, which the kernel can hold")
                 .contestants(EPOLL, CALLER, MULTISHOT)
                 .points(HEADLINE + " api=native")
                 .moreColumns(COPIES_PER_REQUEST)
-                .repeated(profile.pick(0, 1, 10));
-        Stage latency = Stage.echo("latency", "Plain read at equal offered rates")
-                .contestants(owners)
-                .points(HEADLINE + profile.pick(" load-percent=50", " load-percent=25,50,80"))
-                .openLoop(ownership)
-                .repeated(profile.pick(1, 1, 2));
-        Stage payloads = Stage.echo("payloads", "Plain read with larger messages")
-                .contestants(owners)
-                .points("connections=256 payload=" + profile.pick("16384", "1024,16384,65536"))
-                .moreColumns(COPIES_PER_REQUEST, COUNT_FALLBACKS)
-                .repeated(profile.pick(0, 1, 2));
+                .repeated(profile.secondary());
+        Stage leases = Stage.echo("leases", "Leases of the pool's buffers, in place of a copy")
+                .contestants(PROVIDED, MULTISHOT)
+                .points("connections=256 payload=128,16384 api=lease")
+                .moreColumns(COPIES_PER_REQUEST)
+                .repeated(profile.pick(1, 0, 2));
         Stage idle = Stage.echo("idle", "Memory held when connections are idle, callers' buffers included")
                 .contestants(EPOLL, CALLER, PROVIDED)
-                .points("connections=2000 payload=128 active-percent=1,10,100 read-buffer="
-                        + profile.pick("4096", "4096,32768"))
+                .points("connections=2000 payload=128 active-percent=1,10 read-buffer=4096,32768")
                 .columns(SERVER_CPU_US, HELD_BYTES_PER_CONNECTION, HEAP_BYTES, CALLER_BUFFER_BYTES)
                 .moreColumns(NATIVE_BUFFER_BYTES, SOCKET_QUEUE_BYTES)
                 .plots(Plot.bars(HELD_BYTES_PER_CONNECTION), Plot.bars(SERVER_CPU_US))
-                .repeated(profile.pick(1, 1, 2));
-        Stage otherApis = Stage.echo("other-apis", "Apart from plain read: leases and native memory")
-                .contestants(profile.pick(List.of(PROVIDED, MULTISHOT), ALL))
-                .points(profile.pick(
-                        HEADLINE + " api=lease", "connections=256 payload=128,16384 api=heap,native,lease"))
-                .moreColumns(COPIES_PER_REQUEST)
-                .repeated(profile.grid());
+                .repeated(profile.pick(1, 0, 2));
+        Stage screening = screening(profile);
+        Contestant best = Contestant.bestOf("best", screening);
+        Stage fresh = Stage.echo("fresh", "The default against the best named setting, in fresh runs")
+                .contestants(best, URING)
+                .points(screening.points().stream().map(Flags::toString).toList())
+                .repeated(profile.primary());
         return new Experiment(
                 "buffers",
                 "Who should own the buffer while a blocking read waits?",
-                List.of(ownership, pinned, latency, payloads, idle, otherApis),
+                List.of(ownership, payloads, latency, pinned, leases, idle, screening, fresh),
                 List.of(
                         Claim.refutedBy(
                                 "A blocking read maps only to polling: receives that the ring completes cannot match it",
@@ -99,7 +109,27 @@ final class Buffers {
                                 COST_MARGIN,
                                 ownership
                                         .ratio(SERVER_CPU_US, MULTISHOT, PROVIDED)
-                                        .lower())),
-                List.of());
+                                        .lower()),
+                        Claim.refutedBy(
+                                "No one buffer policy and size is near the best for every program",
+                                INFERRED,
+                                COST_MARGIN,
+                                fresh.ratio(SERVER_CPU_US, URING, best).atMost(1 + COST_MARGIN))));
+    }
+
+    private static Stage screening(Profile profile) {
+        String deep = "sq-entries=4096 cq-entries=16384 pool-buffers=4096 buffer-bytes=4096";
+        List<Contestant> resized = List.of(
+                policy("multishot").variant("multishot-deep", deep),
+                policy("provided").variant("provided-wide", "pool-buffers=256 buffer-bytes=65536"));
+        return Stage.echo("screening", "The named policies and sizes, to pick the best at each point")
+                .contestants(Stream.of("readiness", "caller", "registered", "provided", "multishot")
+                        .map(Contestants::policy)
+                        .toList())
+                .contestants(profile.pick(List.of(), resized))
+                .points(profile.pick(
+                        List.of(HEADLINE),
+                        List.of(HEADLINE, "connections=1,9000 payload=64", "connections=256 payload=16384")))
+                .repeated(1);
     }
 }

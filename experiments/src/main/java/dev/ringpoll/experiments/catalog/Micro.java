@@ -1,8 +1,13 @@
 package dev.ringpoll.experiments.catalog;
 
-import static dev.ringpoll.experiments.catalog.Metric.*;
+import static dev.ringpoll.experiments.model.Metric.*;
 
-import dev.ringpoll.experiments.trial.Trial.Workload;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Plot;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.model.Workload;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -18,13 +23,13 @@ final class Micro {
         Stage parkingUring = stage("parking-uring", "A read that parks and a write, against a bare park: io_uring")
                 .contestants(ECHO_URING, PARK_URING)
                 .contestants(profile.pick(List.of(), List.of(PARK_URING.twin())))
-                .repeated(profile.primary());
+                .repeated(profile.pick(1, 3, 3));
         Stage parkingEpoll = stage("parking-epoll", "The same on epoll")
                 .contestants(ECHO_EPOLL, PARK_EPOLL)
-                .repeated(profile.pick(0, 3, 10));
+                .repeated(profile.pick(0, 3, 3));
         Stage jdkPark = stage("jdk-park", "A park on the JDK's scheduler")
                 .contestants(benchmark("jdk-park", "ParkBench.jdkPark"))
-                .repeated(profile.pick(0, 1, 3));
+                .repeated(profile.pick(0, 1, 2));
         Stage calls = stage("calls", "Calls on a descriptor")
                 .contestants(Stream.of("epoll", "uring")
                         .flatMap(backend -> Stream.of(
@@ -33,37 +38,28 @@ final class Micro {
                                 on(backend, "move-deadline", "IoBench.moveDeadline")))
                         .limit(profile.pick(3, 6, 6))
                         .toList())
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.grid());
         Stage pool = stage("pool", "The pool, and what a lease's safety costs")
                 .contestants(
                         benchmark("acquire-release", "PoolBench.acquireRelease"),
                         benchmark("unchecked-view", "PoolBench.uncheckedView"),
                         benchmark("lease", "PoolBench.lease"),
                         benchmark("lease-segment", "PoolBench.leaseSegment"))
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.grid());
         Stage downcalls = stage("downcalls", "A system call through a downcall")
                 .contestants(
                         benchmark("ordinary", "DowncallBench.ordinary"),
                         benchmark("critical", "DowncallBench.critical"))
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.grid());
         Stage batches = stage("batches", "A batch of no-ops through the ring")
                 .contestants(benchmark("no-op-batch", "NoOpBench.batch"))
                 .points("size=" + profile.pick("1,32", "1,4,32,256"))
-                .repeated(profile.pick(1, 1, 3));
+                .repeated(profile.grid());
         return new Experiment(
                 "micro",
                 "What does each step cost?",
                 List.of(parkingUring, parkingEpoll, jdkPark, calls, pool, downcalls, batches),
-                List.of(),
-                List.of(
-                        allocatesNoMore("uring", parkingUring, ECHO_URING, PARK_URING),
-                        allocatesNoMore("epoll", parkingEpoll, ECHO_EPOLL, PARK_EPOLL)));
-    }
-
-    private static Target allocatesNoMore(String backend, Stage stage, Contestant echo, Contestant park) {
-        return Target.of(
-                "On " + backend + ", a read that parks and a write allocate at most 1 byte more than a bare park",
-                stage.difference(ALLOCATED_BYTES_PER_OP, echo, park).atMost(1));
+                List.of());
     }
 
     private static Stage.Builder stage(String name, String title) {

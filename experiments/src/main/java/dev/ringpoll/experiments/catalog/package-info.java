@@ -1,4 +1,4 @@
-/** Experiments as declarations: plain data, stored with the results before anything is measured. */
+/** The experiments. */
 @NullMarked
 package dev.ringpoll.experiments.catalog;
 

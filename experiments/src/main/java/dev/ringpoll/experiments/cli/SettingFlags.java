@@ -1,5 +1,7 @@
 package dev.ringpoll.experiments.cli;
 
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -17,13 +19,19 @@ public abstract class SettingFlags implements IModelTransformer {
 
     public static final class OfServer extends SettingFlags {
         public OfServer() {
-            super(Setting.ofServer());
+            super(Setting.ofServe());
         }
     }
 
     public static final class OfLoad extends SettingFlags {
         public OfLoad() {
             super(Setting.ofLoad());
+        }
+    }
+
+    public static final class OfComparison extends SettingFlags {
+        public OfComparison() {
+            super(Setting.ofComparison());
         }
     }
 

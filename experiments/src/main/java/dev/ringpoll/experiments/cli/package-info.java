@@ -1,4 +1,4 @@
-/** Parts that the commands share. */
+/** The commands that serve and measure. */
 @NullMarked
 package dev.ringpoll.experiments.cli;
 

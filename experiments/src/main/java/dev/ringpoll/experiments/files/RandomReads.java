@@ -3,9 +3,9 @@ package dev.ringpoll.experiments.files;
 import dev.ringpoll.FD;
 import dev.ringpoll.FileOption;
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.load.BytePattern;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.serve.Runtimes;
 import dev.ringpoll.experiments.serve.ServerRules;
 import java.io.IOException;
@@ -103,7 +103,7 @@ public final class RandomReads {
         if (length != payloadBytes) {
             throw new IOException("a read at " + position + " gave " + length + " of " + payloadBytes + " bytes");
         }
-        long wrong = expected.mismatch(position, memory, length);
+        long wrong = expected.mismatch(position, memory, 0, length);
         if (wrong >= 0) {
             throw new IOException("a read gave a wrong byte at position " + (position + wrong));
         }

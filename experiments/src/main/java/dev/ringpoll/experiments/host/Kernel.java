@@ -17,6 +17,10 @@ import java.util.List;
 
 /** The few system calls that measuring needs and the JDK lacks. */
 public final class Kernel {
+    public static final int SIGKILL = 9;
+    public static final int SIGCONT = 18;
+    public static final int SIGSTOP = 19;
+
     private static final int CPU_MASK_WORDS = 128;
     // A CPU clock's id holds the complement of a pid above these three bits; pid 0 is the caller.
     private static final int CPUCLOCK_SCHED = 2;
@@ -70,6 +74,15 @@ public final class Kernel {
         }
     }
 
+    /** Signals the process group that a child of ours leads. One that has ended is no error. */
+    public static void signalGroup(long leader, int signal) {
+        try {
+            int _ = (int) Libc.KILLPG.invokeExact((int) leader, signal);
+        } catch (Throwable e) {
+            throw new IllegalStateException("cannot call killpg", e);
+        }
+    }
+
     private static long readClock(long clockId) throws IOException {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment time = arena.allocate(Abi.TIMESPEC);
@@ -80,11 +93,14 @@ public final class Kernel {
 
     /** Linked on first use. */
     private static final class Libc {
-        static final MethodHandle USLEEP = Linker.nativeLinker()
-                .downcallHandle(
-                        Linker.nativeLinker().defaultLookup().findOrThrow("usleep"),
-                        FunctionDescriptor.of(JAVA_INT, JAVA_INT));
+        static final MethodHandle USLEEP = link("usleep", FunctionDescriptor.of(JAVA_INT, JAVA_INT));
+        static final MethodHandle KILLPG = link("killpg", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT));
 
         private Libc() {}
+
+        private static MethodHandle link(String name, FunctionDescriptor descriptor) {
+            Linker linker = Linker.nativeLinker();
+            return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), descriptor);
+        }
     }
 }

@@ -36,8 +36,8 @@ public final class BytePattern {
     }
 
     /** The index of the first of {@code length} bytes that differs from the stream at {@code position}, or -1. */
-    public long mismatch(long position, MemorySegment actual, int length) {
+    public long mismatch(long position, MemorySegment actual, int offset, int length) {
         long from = position % PERIOD;
-        return MemorySegment.mismatch(bytes, from, from + length, actual, 0, length);
+        return MemorySegment.mismatch(bytes, from, from + length, actual, offset, (long) offset + length);
     }
 }

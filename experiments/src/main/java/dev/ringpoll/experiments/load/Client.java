@@ -6,24 +6,34 @@ import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
 import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection's requests. Each is first <i>queued</i>, then <i>admitted</i> to the socket when fewer than
- * {@code depth} are in flight, and <i>answered</i> when its last byte has come back. The three counts only grow, as do
- * the stream positions, across reconnects too. Sending never waits, so any payload and depth keep moving.
+ * {@code depth} are in flight, and <i>answered</i> when the last byte of its reply has come, on every connection of a
+ * fan-out. The three counts only grow, as do the stream positions, across reconnects too. Sending never waits, so any
+ * payload and depth keep moving.
  */
 final class Client {
     private static final int NO_SOCKET = -1;
     /** Starts each connection at a different place in the pattern. */
     private static final long STRIDE_BYTES = 7919;
 
+    private static final ValueLayout.OfInt GROUP = ValueLayout.JAVA_INT.withOrder(ByteOrder.BIG_ENDIAN);
+
     private final Shared shared;
     private final int token;
     private final int id;
     private final long origin;
-    final boolean slow;
 
+    /** The connection whose requests are answered here: this one, except in a fan-out. */
+    final Client asker;
+
+    final boolean slow;
     /** When a slow client reads next; meaningful while {@link #awaitsSlowRead}. */
     long slowReadNanos;
 
@@ -31,21 +41,43 @@ final class Client {
 
     private int fd = NO_SOCKET;
     private boolean socketFull;
+
     /** By request number, modulo the length, which is a power of two. */
     private long[] dueNanos = new long[2];
+    /** With {@link Replies}: on how many connections each request in flight has been answered, modulo the depth. */
+    private final int[] copies;
 
     private long queued;
     private long admitted;
     private long answered;
     private long reconnectAfter;
+
     private long admittedBytes;
     private long sentBytes;
     private long receivedBytes;
     private long answeredBytes;
 
-    /** What the clients of one thread have in common. */
+    /** With {@link Replies}: how much of the group number is still to be sent, and to come back. */
+    private int greetingUnsent;
+
+    private int greetingUnechoed;
+
+    /**
+     * What the clients of one thread have in common.
+     *
+     * @param replies null for a plain echo
+     * @param firstGroup a server may still be closing an earlier generator's connections, so each numbers its own
+     */
     @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-    record Shared(LoadSpec spec, Sockets sockets, BytePattern pattern, MemorySegment inbox, int[] sizes) {
+    record Shared(
+            LoadSpec spec,
+            Sockets sockets,
+            BytePattern pattern,
+            @Nullable Replies replies,
+            int firstGroup,
+            MemorySegment greeting,
+            MemorySegment inbox,
+            int[] sizes) {
         private static final int SIZES = 4096;
 
         static Shared of(LoadSpec spec, Sockets sockets, long seed, Arena arena) {
@@ -58,33 +90,46 @@ final class Client {
                 sizes[i] = sizes[other];
                 sizes[other] = (int) Math.round(spec.payloadBytes() * Math.pow(ratio, (i + 0.5) / sizes.length));
             }
+            BytePattern pattern = new BytePattern(seed, arena);
             return new Shared(
-                    spec, sockets, new BytePattern(seed, arena), arena.allocate(BytePattern.MAX_SPAN_BYTES), sizes);
+                    spec,
+                    sockets,
+                    pattern,
+                    spec.isEcho() ? null : new Replies(spec, pattern),
+                    ThreadLocalRandom.current().nextInt(),
+                    arena.allocate(GROUP),
+                    arena.allocate(BytePattern.MAX_SPAN_BYTES),
+                    sizes);
         }
     }
 
     /**
      * @param token the index among its thread's clients
      * @param id unique among all threads' clients
+     * @param asker the connection whose replies this one also gets, or null if it sends requests of its own
      */
-    Client(Shared shared, int token, int id, boolean slow) {
+    Client(Shared shared, int token, int id, boolean slow, @Nullable Client asker) {
         this.shared = shared;
         this.token = token;
         this.id = id;
-        this.origin = id * STRIDE_BYTES;
+        this.origin = asker == null ? id * STRIDE_BYTES : asker.origin;
         this.slow = slow;
+        this.asker = asker == null ? this : asker;
+        this.copies = new int[shared.replies == null || asker != null ? 0 : shared.spec.depth()];
     }
 
-    /** Connects and sends one byte that is no request. Its echo proves that the server is reading this connection. */
+    /** Connects and sends something that is no request. Its echo proves that the server is reading this connection. */
     void greet() throws IOException {
         connect();
-        admittedBytes++;
-        answeredBytes++;
+        if (shared.replies == null) {
+            admittedBytes++;
+            answeredBytes++;
+        }
         flush();
     }
 
-    boolean isSettled() {
-        return receivedBytes == admittedBytes;
+    boolean isGreeted() {
+        return shared.replies == null ? receivedBytes > 0 : greetingUnechoed == 0;
     }
 
     void enqueue(long due) {
@@ -112,16 +157,13 @@ final class Client {
         while (admitted < admissible) {
             admittedBytes += sizeOf(admitted++);
         }
+        while (greetingUnsent > 0 && !socketFull) {
+            greetingUnsent -=
+                    (int) send(greeting().address() + Replies.GREETING_BYTES - greetingUnsent, greetingUnsent);
+        }
         while (sentBytes < admittedBytes && !socketFull) {
             long length = Math.min(admittedBytes - sentBytes, BytePattern.MAX_SPAN_BYTES);
-            long sent = Sockets.send(fd, shared.pattern.address(origin + sentBytes), length);
-            if (sent >= 0) {
-                sentBytes += sent;
-            } else if (sent == -EAGAIN) {
-                socketFull = true;
-            } else {
-                throw shared.sockets.failure(sent);
-            }
+            sentBytes += send(shared.pattern.address(origin + sentBytes), length);
         }
     }
 
@@ -135,28 +177,34 @@ final class Client {
             throw shared.sockets.failure(length);
         }
         if (length == 0) {
-            throw new IOException("the server closed connection " + id + " with " + (sentBytes - receivedBytes)
-                    + " bytes unanswered; is it an echo server, and still running?");
+            throw new IOException("the server closed connection " + id + "; is it " + shared.spec.serverKind()
+                    + ", and still running?");
         }
-        if (receivedBytes + length > sentBytes) {
-            throw new IOException("connection " + id + " got back more bytes than it sent; is this an echo server?");
+        Replies replies = shared.replies;
+        if (replies == null) {
+            check(length, sentBytes, shared.pattern.mismatch(origin + receivedBytes, shared.inbox, 0, length));
+            receivedBytes += length;
+        } else {
+            takeReplies(replies, length);
         }
-        long wrong = shared.pattern.mismatch(origin + receivedBytes, shared.inbox, length);
-        if (wrong >= 0) {
-            throw new IOException("connection " + id + " got back a wrong byte at position " + (receivedBytes + wrong)
-                    + "; the server corrupts data or is not an echo server");
-        }
-        receivedBytes += length;
         return length;
     }
 
     boolean hasAnswer() {
-        return answered < admitted && receivedBytes >= answeredBytes + sizeOf(answered);
+        if (answered == admitted) {
+            return false;
+        }
+        return shared.replies == null
+                ? receivedBytes >= answeredBytes + sizeOf(answered)
+                : copies[(int) (answered % copies.length)] == shared.spec.fanOut();
     }
 
     /** Retires the oldest request, and returns when it was due. */
     long takeAnswer() {
         answeredBytes += sizeOf(answered);
+        if (copies.length > 0) {
+            copies[(int) (answered % copies.length)] = 0;
+        }
         return dueNanos[(int) answered++ & (dueNanos.length - 1)];
     }
 
@@ -167,11 +215,60 @@ final class Client {
         }
     }
 
+    private void takeReplies(Replies replies, int length) throws IOException {
+        int from = Math.min(greetingUnechoed, length);
+        if (from > 0) {
+            long offset = Replies.GREETING_BYTES - greetingUnechoed;
+            check(0, receivedBytes, MemorySegment.mismatch(greeting(), offset, offset + from, shared.inbox, 0, from));
+            greetingUnechoed -= from;
+        }
+        long replyBytes = shared.spec.replyBytes();
+        long owedBytes = asker.sentBytes / shared.spec.payloadBytes() * replyBytes;
+        check(length - from, owedBytes, replies.mismatch(origin, receivedBytes, shared.inbox, from, length));
+        long request = receivedBytes / replyBytes;
+        receivedBytes += length - from;
+        for (; request < receivedBytes / replyBytes; request++) {
+            asker.copies[(int) (request % asker.copies.length)]++;
+        }
+    }
+
+    /** @param wrong the index of the first wrong byte among those just received, or -1 */
+    private void check(int length, long owedBytes, long wrong) throws IOException {
+        if (receivedBytes + length > owedBytes) {
+            throw new IOException("connection " + id + " got back more bytes than it asked for; is this "
+                    + shared.spec.serverKind() + "?");
+        }
+        if (wrong >= 0) {
+            throw new IOException("connection " + id + " got back a wrong byte at position " + (receivedBytes + wrong)
+                    + "; the server corrupts data or is not " + shared.spec.serverKind());
+        }
+    }
+
+    /** Returns how much the socket took. */
+    private long send(long address, long length) throws IOException {
+        long sent = shared.sockets.send(fd, address, length);
+        if (sent == -EAGAIN) {
+            socketFull = true;
+        } else if (sent < 0) {
+            throw shared.sockets.failure(sent);
+        }
+        return Math.max(sent, 0);
+    }
+
+    /** A connection that replaces another joins a new group, since the server may not have left the old one yet. */
+    private MemorySegment greeting() {
+        long generation = reconnectAfter == Long.MAX_VALUE ? 0 : reconnectAfter;
+        shared.greeting.set(GROUP, 0, (int) (shared.firstGroup + asker.token + generation * shared.spec.connections()));
+        return shared.greeting;
+    }
+
     private void connect() throws IOException {
         fd = shared.sockets.connect(token);
         socketFull = false;
         long allowed = shared.spec.requestsPerConnection();
         reconnectAfter = allowed == Long.MAX_VALUE ? allowed : answered + allowed;
+        greetingUnsent = shared.replies == null ? 0 : Replies.GREETING_BYTES;
+        greetingUnechoed = greetingUnsent;
     }
 
     private int sizeOf(long request) {

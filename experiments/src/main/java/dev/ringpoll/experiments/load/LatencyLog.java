@@ -30,7 +30,8 @@ final class LatencyLog {
     }
 
     void recordAnswer(long dueNanos, long nowNanos) {
-        intervals[(int) ((dueNanos - startNanos) / intervalNanos)].recordValue(nowNanos - dueNanos);
+        intervals[(int) Math.min((dueNanos - startNanos) / intervalNanos, intervals.length - 1)].recordValue(
+                nowNanos - dueNanos);
     }
 
     void recordLag(long nanos) {

@@ -31,7 +31,7 @@ public final class LoadGenerator implements AutoCloseable {
     /**
      * Where and how the generator runs.
      *
-     * @param ownsCpus whether the server runs elsewhere, so that the generator may spin for a due time
+     * @param ownsCpus whether the server runs elsewhere, so that the generator need not sleep
      * @param patience how long the server may be silent while it owes answers
      */
     public record Conditions(List<Integer> cpus, boolean ownsCpus, Duration patience, long seed) {}
@@ -56,6 +56,13 @@ public final class LoadGenerator implements AutoCloseable {
                     + " descriptors, but the limit is " + limit + "; raise it with 'ulimit -n " + needed
                     + "' or use fewer connections");
         }
+    }
+
+    /** How many generators with so many connections this process can hold together; at least one. */
+    public static int mostAtOnce(int connections) {
+        // Each also has an epoll instance for each thread, and pipes to its server.
+        return Math.clamp(
+                (Kernel.descriptorLimit() - SPARE_DESCRIPTORS) / (connections + SPARE_DESCRIPTORS / 4), 1, 1024);
     }
 
     /** Returns when the server has answered on every connection. */

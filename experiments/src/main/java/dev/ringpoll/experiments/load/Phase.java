@@ -11,15 +11,15 @@ import org.HdrHistogram.Histogram;
  *
  * @param requests sent, and also answered
  * @param nanos until the last answer, or the planned length if that is longer
- * @param workNanos the generator's CPU time, without its spinning for the next due time
+ * @param chargedNanos the generator's part of the cost: its CPU time, or if it never sleeps the time inside its sends
  * @param busyPercent the busiest generator thread's work, as a share of the time
- * @param latencyIntervals nanoseconds from due time to last byte, grouped by due time; empty in a closed loop
+ * @param latencyIntervals nanoseconds from due time to last byte, grouped by due time. In a closed loop a request is due when its predecessor is answered.
  * @param lag nanoseconds from due time until the generator got to the request
  */
 public record Phase(
         long requests,
         long nanos,
-        long workNanos,
+        long chargedNanos,
         double busyPercent,
         List<Histogram> latencyIntervals,
         Histogram lag) {
@@ -42,7 +42,7 @@ public record Phase(
     }
 
     /** Whether the generator set the rate: it had next to no time to spare, and less than the server had. */
-    public boolean isGeneratorLimited(double serverBusyPercent) {
+    public static boolean isGeneratorLimited(double busyPercent, double serverBusyPercent) {
         return busyPercent >= SATURATED_PERCENT && busyPercent > serverBusyPercent;
     }
 
@@ -55,7 +55,7 @@ public record Phase(
         return new Phase(
                 requests + other.requests,
                 Math.max(nanos, other.nanos),
-                workNanos + other.workNanos,
+                chargedNanos + other.chargedNanos,
                 Math.max(busyPercent, other.busyPercent),
                 intervals,
                 sum(lag, other.lag));

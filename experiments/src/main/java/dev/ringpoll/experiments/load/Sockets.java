@@ -21,7 +21,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
-import dev.ringpoll.experiments.cli.Addresses;
+import dev.ringpoll.experiments.model.Addresses;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.Memory;
@@ -50,6 +50,8 @@ final class Sockets implements AutoCloseable {
     private final long one;
     private final long minusOne;
     private final int epoll;
+
+    private long sendNanos;
 
     Sockets(InetSocketAddress target, Arena arena) throws IOException {
         this.target = Addresses.format(target);
@@ -107,8 +109,16 @@ final class Sockets implements AutoCloseable {
         return Memory.getInt(events + event * EVENT_BYTES);
     }
 
-    static long send(int fd, long from, long length) {
-        return Syscalls.fast(Abi.SYS_sendto, fd, from, length, MSG_NOSIGNAL, 0, 0);
+    long send(int fd, long from, long length) {
+        long startNanos = System.nanoTime();
+        long result = Syscalls.fast(Abi.SYS_sendto, fd, from, length, MSG_NOSIGNAL, 0, 0);
+        sendNanos += System.nanoTime() - startNanos;
+        return result;
+    }
+
+    /** The time inside all sends so far. On loopback a send also delivers its bytes, and wakes their reader. */
+    long sendNanos() {
+        return sendNanos;
     }
 
     static long receive(int fd, long into, long length) {

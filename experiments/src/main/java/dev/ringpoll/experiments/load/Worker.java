@@ -12,7 +12,6 @@ import java.io.InterruptedIOException;
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
-import java.util.List;
 import java.util.SplittableRandom;
 
 /** One generator thread's event loop. A small request costs one send and one receive, and allocates nothing. */
@@ -38,6 +37,7 @@ final class Worker implements AutoCloseable {
 
     private final LoadSpec spec;
     private final long patienceNanos;
+    private final boolean sleeps;
     private final long spinNanos;
     private final Sockets sockets;
     private final Client[] clients;
@@ -50,7 +50,6 @@ final class Worker implements AutoCloseable {
 
     private Mode mode = Mode.DRAINING;
     private LatencyLog log = new LatencyLog(0);
-    private boolean timed;
     private long issued;
     private long answered;
     private long nowNanos;
@@ -73,6 +72,7 @@ final class Worker implements AutoCloseable {
             throws IOException {
         this.spec = spec;
         patienceNanos = conditions.patience().toNanos();
+        sleeps = spec.sleeps().orElse(!conditions.ownsCpus());
         spinNanos = conditions.ownsCpus() ? SPIN_NANOS : 0;
         SplittableRandom seeds = new SplittableRandom(conditions.seed() + firstId);
         pacer = new Pacer(System::nanoTime, spec.rate(), spec.burst(), seeds.nextLong());
@@ -83,7 +83,9 @@ final class Worker implements AutoCloseable {
         Client.Shared shared = Client.Shared.of(spec, sockets, conditions.seed(), arena);
         clients = new Client[spec.connections()];
         for (int i = 0; i < clients.length; i++) {
-            clients[i] = new Client(shared, i, firstId + i, i < spec.active() && i >= spec.active() - spec.slow());
+            boolean active = i < spec.active();
+            Client asker = active || spec.fanOut() == 1 ? null : clients[i % spec.active()];
+            clients[i] = new Client(shared, i, firstId + i, active && i >= spec.active() - spec.slow(), asker);
         }
     }
 
@@ -97,11 +99,11 @@ final class Worker implements AutoCloseable {
             nowNanos = System.nanoTime();
             progressNanos = nowNanos;
             for (int i = first; i < end; i++) {
-                while (!clients[i].isSettled()) {
+                while (!clients[i].isGreeted()) {
                     handleEvents(LONGEST_SLEEP_NANOS);
                     if (isOutOfPatience()) {
                         throw new IOException("the server did not answer a new connection within " + patience()
-                                + ", after " + i + " others; is it an echo server with enough descriptors?");
+                                + ", after " + i + " others; is it " + spec.serverKind() + " with enough descriptors?");
                     }
                 }
             }
@@ -122,17 +124,17 @@ final class Worker implements AutoCloseable {
 
     private Phase run(Mode firstMode, int inFlight, long lengthNanos) throws IOException {
         mode = firstMode;
-        timed = firstMode == Mode.PACED;
-        log = new LatencyLog(timed ? lengthNanos : 0);
+        log = new LatencyLog(lengthNanos);
         issued = 0;
         answered = 0;
         spunNanos = 0;
+        long startSendNanos = sockets.sendNanos();
         long startCpuNanos = Kernel.threadCpuNanos();
         long startNanos = System.nanoTime();
         nowNanos = startNanos;
         progressNanos = startNanos;
         log.begin(startNanos);
-        pacer.begin(startNanos, timed ? lengthNanos : 0);
+        pacer.begin(startNanos, firstMode == Mode.PACED ? lengthNanos : 0);
         for (int i = 0; i < inFlight; i++) {
             issue(clients[i % spec.active()], startNanos);
             if (i >= inFlight - spec.active()) {
@@ -146,8 +148,8 @@ final class Worker implements AutoCloseable {
         drain();
         long nanos = nowNanos - startNanos;
         long workNanos = Math.max(0, Kernel.threadCpuNanos() - startCpuNanos - spunNanos);
-        return new Phase(
-                answered, nanos, workNanos, 100.0 * workNanos / nanos, timed ? log.intervals() : List.of(), log.lag());
+        long chargedNanos = sleeps ? workNanos : sockets.sendNanos() - startSendNanos;
+        return new Phase(answered, nanos, chargedNanos, 100.0 * workNanos / nanos, log.intervals(), log.lag());
     }
 
     private void drain() throws IOException {
@@ -200,7 +202,7 @@ final class Worker implements AutoCloseable {
     }
 
     private long sleepNanos(long endNanos) {
-        if (!spec.sleeps()) {
+        if (!sleeps) {
             return 0;
         }
         long nanos = Math.min(LONGEST_SLEEP_NANOS, endNanos - nowNanos);
@@ -248,18 +250,24 @@ final class Worker implements AutoCloseable {
         if (length > 0) {
             progressNanos = nowNanos;
         }
-        while (client.hasAnswer()) {
-            long due = client.takeAnswer();
+        Client asker = client.asker;
+        while (asker.hasAnswer()) {
+            long due = asker.takeAnswer();
+            long answeredNanos = System.nanoTime();
             answered++;
-            if (timed && !client.slow) {
-                log.recordAnswer(due, System.nanoTime());
-            } else if (mode == Mode.PING_PONG) {
-                issue(client, nowNanos);
+            if (!asker.slow) {
+                log.recordAnswer(due, answeredNanos);
+            }
+            if (mode == Mode.PING_PONG) {
+                issue(asker, answeredNanos);
             } else if (mode == Mode.ROAMING) {
                 Client next = clients[picker.any()];
-                issue(next, nowNanos);
+                issue(next, answeredNanos);
                 next.flush();
             }
+        }
+        if (asker != client) {
+            asker.flush();
         }
         return length;
     }

@@ -3,18 +3,16 @@ package dev.ringpoll.experiments.paper;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.analysis.SizingRule;
-import dev.ringpoll.experiments.catalog.Catalog;
-import dev.ringpoll.experiments.catalog.Contestant;
-import dev.ringpoll.experiments.catalog.Experiment;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Profile;
+import dev.ringpoll.experiments.catalog.FormerNames;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
 import java.io.IOException;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,14 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A result folder as the templates see it, under the name {@code folder}. */
 public final class FolderView {
-    /** The catalog gives only names here, and those do not depend on the machine. */
-    private static final int ANY_CPUS = 2;
-
-    private static final List<Experiment> CATALOG = Stream.of(Profile.QUICK, Profile.FULL)
-            .flatMap(profile -> Catalog.all(profile, ANY_CPUS).stream())
-            .toList();
-    private static final List<String> NAMES =
-            CATALOG.stream().map(Experiment::name).distinct().toList();
+    /** The templates name stages as the run that they were written for does. */
+    private final List<Experiment> storedRun;
 
     private final Results results;
     private final List<Findings> findings;
@@ -42,10 +34,10 @@ public final class FolderView {
 
     FolderView(Results results) throws IOException {
         this.results = results;
-        findings = Findings.of(results).stream()
-                .sorted(Comparator.comparingInt(
-                        each -> NAMES.indexOf(each.experiment().name())))
+        storedRun = Results.storedManifest().experiments().stream()
+                .map(Manifest.Entry::declaration)
                 .toList();
+        findings = Findings.of(results);
     }
 
     /** Server CPU per request in a stage, named as {@code experiment/stage}. */
@@ -53,7 +45,7 @@ public final class FolderView {
         return new Slice(stages.computeIfAbsent(name, this::load), Flags.NONE, Metric.SERVER_CPU_US);
     }
 
-    /** In the order of the catalog. */
+    /** In the order of measuring. */
     public List<Findings> findings() {
         return findings;
     }
@@ -81,10 +73,14 @@ public final class FolderView {
         return findings.stream().map(Findings::environment).distinct().toList();
     }
 
-    /** Experiments of the catalog that the folder lacks. */
+    /** Experiments of the stored run that the folder lacks, under their own name and under their successor's. */
     public List<String> missing() {
-        return NAMES.stream()
-                .filter(name -> results.manifest().entry(name).isEmpty())
+        return storedRun.stream()
+                .filter(experiment -> experiment.stages().stream()
+                        .map(stage -> locate(experiment.name() + "/" + stage.name()))
+                        .allMatch(name ->
+                                results.manifest().entry(experimentOf(name)).isEmpty()))
+                .map(Experiment::name)
                 .toList();
     }
 
@@ -111,22 +107,29 @@ public final class FolderView {
     }
 
     private StageData load(String name) {
-        String experiment = name.replaceFirst("/.*", "");
-        String stage = name.replaceFirst(".*/", "");
         Set<String> contestants = Stream.concat(
-                        CATALOG.stream(), findings.stream().map(Findings::experiment))
-                .filter(each -> each.name().equals(experiment))
-                .flatMap(each -> each.stages().stream())
-                .filter(each -> each.name().equals(stage))
-                .flatMap(each -> each.contestants().stream())
+                        storedRun.stream(), findings.stream().map(Findings::experiment))
+                .flatMap(each -> each.stages().stream().filter(stage -> name.equals(each.name() + "/" + stage.name())))
+                .flatMap(stage -> stage.contestants().stream())
                 .map(Contestant::name)
                 .collect(Collectors.toCollection(TreeSet::new));
         if (contestants.isEmpty()) {
-            throw new IllegalArgumentException("there is no stage '" + name + "'; `ringpoll list` shows them");
+            throw new IllegalArgumentException("there is no stage '" + name + "' in this folder or in the stored run");
         }
-        Optional<Findings> found = findings.stream()
-                .filter(each -> each.experiment().name().equals(experiment))
-                .findFirst();
-        return new StageData(experiment, stage, contestants, found);
+        String located = locate(name);
+        String experiment = experimentOf(located);
+        return new StageData(
+                experiment,
+                located.replaceFirst(".*/", ""),
+                contestants,
+                Findings.named(findings, List.of(experiment)));
+    }
+
+    private String locate(String stage) {
+        return results.manifest().entry(experimentOf(stage)).isPresent() ? stage : FormerNames.successor(stage);
+    }
+
+    private static String experimentOf(String stage) {
+        return stage.replaceFirst("/.*", "");
     }
 }

@@ -2,7 +2,7 @@ package dev.ringpoll.experiments.paper;
 
 import dev.ringpoll.experiments.analysis.Estimate;
 import dev.ringpoll.experiments.analysis.Evidence;
-import dev.ringpoll.experiments.catalog.Comparison.Expect;
+import dev.ringpoll.experiments.model.Comparison.Expect;
 import dev.ringpoll.experiments.paper.Check.Status;
 import java.math.BigDecimal;
 import java.math.MathContext;

@@ -3,7 +3,7 @@ package dev.ringpoll.experiments.paper;
 import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.catalog.Comparison;
+import dev.ringpoll.experiments.model.Comparison;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

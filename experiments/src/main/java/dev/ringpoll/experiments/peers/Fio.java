@@ -1,8 +1,8 @@
 package dev.ringpoll.experiments.peers;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.ScratchFile;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -42,9 +42,7 @@ public final class Fio {
 
     private static List<String> job(Path file, Settings settings) throws IOException {
         int depth = settings.number(Setting.DEPTH, 1);
-        // fio never reads its input, so the kernel has to end it when its parent dies.
-        List<String> command = Tool.SETPRIV.command("--pdeathsig", "KILL");
-        command.addAll(Tool.FIO.command(
+        return Tool.FIO.command(
                 "--readonly",
                 "--output-format=terse",
                 "--terse-version=3",
@@ -67,8 +65,7 @@ public final class Fio {
                 "--iodepth_batch_complete_max=" + depth,
                 "--norandommap",
                 "--gtod_reduce=1",
-                "--disk_util=0"));
-        return command;
+                "--disk_util=0");
     }
 
     private static int payloadBytes(Settings settings) {

@@ -1,14 +1,14 @@
 package dev.ringpoll.experiments.peers;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.load.BytePattern;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The command lines of the Go and C peers. Each exits when its input ends. */
+/** The command lines of the peers that are built from source. Each exits when its input ends. */
 public final class NativePeers {
     private static final int DEFAULT_BUFFER_BYTES = 4096;
 
@@ -16,18 +16,37 @@ public final class NativePeers {
 
     public static List<String> echo(Peer peer, Settings settings) throws IOException {
         int processors = settings.number(Setting.PROCESSORS, 1);
+        int bufferBytes = settings.number(Setting.READ_BUFFER, DEFAULT_BUFFER_BYTES);
         return switch (peer) {
-            case GO ->
-                words(
-                        Builds.go(),
-                        "-processors=" + processors,
-                        "-buffer=" + settings.number(Setting.READ_BUFFER, DEFAULT_BUFFER_BYTES));
+            case GO -> words(Builds.go(), "-processors=" + processors, "-buffer=" + bufferBytes);
+            case C_POLL -> words(Builds.c("echo_poll"), processors);
             case C_EPOLL -> words(Builds.c("echo_epoll"), processors);
             case C_URING -> {
                 ReceiveBuffers.Ring ring = ReceiveBuffers.of(settings).wholeRing();
                 yield words(Builds.c("echo_uring"), processors, ring.buffers(), ring.bufferBytes());
             }
-            case NETTY_EPOLL, NETTY_URING, FIO -> throw new IllegalArgumentException(peer + " is no Go or C server");
+            case LIBUV -> words(Builds.libuv(), processors);
+            case TOKIO -> words(Builds.tokio(), processors, bufferBytes);
+            // By default an idle scheduler spins for a while, which would count as the cost of a request.
+            case ERLANG ->
+                Tool.ERLANG.command(
+                        "-noshell",
+                        "+S",
+                        processors + ":" + processors,
+                        "+sbwt",
+                        "none",
+                        "+sbwtdcpu",
+                        "none",
+                        "+sbwtdio",
+                        "none",
+                        "-pa",
+                        Builds.erlang().getParent().toString(),
+                        "-run",
+                        "echo_erlang",
+                        "main",
+                        Integer.toString(bufferBytes));
+            case NETTY_EPOLL, NETTY_URING, FIO ->
+                throw new IllegalArgumentException(peer + " is not built from source");
         };
     }
 

@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.peers;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.serve.Server;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;

@@ -1,24 +1,29 @@
 package dev.ringpoll.experiments.peers;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.uring.IoUring;
 import io.netty.util.Version;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** A value of {@code backend} that names another project's I/O. Peers run in trials alone. */
+/** A value of {@code backend} that names another project's I/O. Peers run in {@code run} and {@code compare} alone. */
 public enum Peer {
     NETTY_EPOLL,
     NETTY_URING,
     GO,
+    C_POLL,
     C_EPOLL,
     C_URING,
+    LIBUV,
+    TOKIO,
+    ERLANG,
     FIO;
 
     public static Optional<Peer> of(Settings settings) {
@@ -39,18 +44,19 @@ public enum Peer {
     /** Refuses the settings that this peer would ignore. */
     public void check(Settings settings) {
         Set<Setting> ignored = Setting.ofServer();
+        ignored.addAll(List.of(Setting.REPLY, Setting.FAN_OUT, Setting.JAR));
         ignored.remove(Setting.BACKEND);
         if (this == FIO) {
-            // Its reports come at its own times, so a trace would cover more than the window.
+            // Its reports come at its own times, so a trace would cover more than they do.
             ignored.add(Setting.COUNT_SYSCALLS);
         }
         if (this != FIO || settings.number(Setting.PROCESSORS, 1) == 1) {
             ignored.remove(Setting.PROCESSORS);
         }
-        if (this == GO) {
+        if (this == GO || this == TOKIO || this == ERLANG) {
             ignored.remove(Setting.READ_BUFFER);
         }
-        settings.refuse(ignored, "does not apply to " + this + "; leave it out, or choose others with --contestants");
+        settings.refuse(ignored, "does not apply to " + this + "; leave it out, or choose other contestants");
     }
 
     /** Builds the peer if it has to be built, and says what the machine lacks to run it. */
@@ -59,8 +65,8 @@ public enum Peer {
             switch (this) {
                 case NETTY_EPOLL -> Epoll.ensureAvailability();
                 case NETTY_URING -> IoUring.ensureAvailability();
-                case GO, C_EPOLL, C_URING -> Tool.run(NativePeers.echo(this, Settings.fromArguments()));
                 case FIO -> Fio.tryEngine();
+                default -> Tool.run(NativePeers.echo(this, Settings.fromArguments()));
             }
             return Optional.empty();
         } catch (IOException e) {
@@ -79,7 +85,13 @@ public enum Peer {
                         .distinct()
                         .collect(Collectors.joining(", "));
             case GO -> Tool.GO.version();
-            case C_EPOLL, C_URING -> Tool.GCC.version();
+            case C_POLL, C_EPOLL, C_URING -> Tool.GCC.version();
+            case LIBUV ->
+                "libuv "
+                        + Tool.run(List.of(Builds.libuv().toString(), "--version"))
+                                .strip();
+            case TOKIO -> Builds.tokioVersion() + ", " + Tool.CARGO.version();
+            case ERLANG -> Tool.ERLANG.version();
             case FIO -> Tool.FIO.version();
         };
     }

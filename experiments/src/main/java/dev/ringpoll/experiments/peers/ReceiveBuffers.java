@@ -1,8 +1,8 @@
 package dev.ringpoll.experiments.peers;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 
 /**
  * Fits a peer's receive buffers to the load, as someone who knew the load would. A buffer ring has room for twice what

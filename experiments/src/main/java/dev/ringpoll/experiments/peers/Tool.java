@@ -14,8 +14,10 @@ import java.util.concurrent.ConcurrentHashMap;
 enum Tool {
     GCC("gcc", "--version", "gcc, libc6-dev and linux-libc-dev"),
     GO("go", "version", "golang-go"),
-    FIO("fio", "--version", "fio"),
-    SETPRIV("setpriv", "--version", "util-linux");
+    CARGO("cargo", "--version", "cargo and librust-tokio-dev"),
+    ERLANG("erl", "+V", "erlang-base"),
+    ERLANG_COMPILER("erlc", "-help", "erlang-base"),
+    FIO("fio", "--version", "fio");
 
     private static final Map<Tool, String> VERSIONS = new ConcurrentHashMap<>();
 

@@ -1,6 +1,6 @@
 package dev.ringpoll.experiments.profile;
 
-import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.model.Metric;
 
 /** What a sample of CPU time was spent on. Every sample belongs to exactly one part. */
 public enum Part {

@@ -2,7 +2,7 @@ package dev.ringpoll.experiments.profile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.model.Metric;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -10,7 +10,7 @@ import dev.ringpoll.experiments.advise.Choice.Standing;
 import dev.ringpoll.experiments.analysis.Cells;
 import dev.ringpoll.experiments.analysis.Estimate;
 import dev.ringpoll.experiments.analysis.Evidence;
-import dev.ringpoll.experiments.catalog.Metric;
+import dev.ringpoll.experiments.model.Metric;
 import j2html.tags.DomContent;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;

@@ -34,13 +34,8 @@ final class ChoiceTable {
     }
 
     private static DomContent rows(List<Source> sources, Topic topic) {
-        String title = switch (topic) {
-            case BACKEND -> "Backend";
-            case POLICY -> "Buffer policy on io_uring";
-            case SIZES -> "Ring sizes";
-        };
         var body = tbody(tr(
-                        th(title).withClass("title"),
+                        th(topic.title()).withClass("title"),
                         each(sources, source -> each(th((source.label() + " choose").strip()), th("because"))))
                 .withClass("headings"));
         List<Choice> situations = sources.getFirst().choices();

@@ -4,7 +4,7 @@ import static j2html.TagCreator.*;
 
 import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Estimate;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.profile.Part;
 import dev.ringpoll.experiments.profile.Stacks;
 import j2html.tags.DomContent;

@@ -4,7 +4,7 @@ import static j2html.TagCreator.*;
 
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Stage;
 import j2html.tags.DomContent;
 import java.util.List;
 

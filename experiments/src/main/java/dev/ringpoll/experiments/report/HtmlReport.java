@@ -23,8 +23,9 @@ public final class HtmlReport {
             keeps it open. "No difference" needs the whole interval inside the margin, and a verdict on cost needs the \
             server's and the machine's CPU to agree.""";
     private static final String MARKS = """
-            Generator-limited: the load generator, not the server, set the rate. Unsteady: warm-up ended before the \
-            rate had settled. Steal: the hypervisor took CPU time away. Shared CPUs: server and generator had no CPUs \
+            Generator-limited: the load generator, not the server, set the rate. Overloaded: the server fell behind the offered rate. \
+            Unsteady: the cost of a request \
+            had not settled. Steal: the hypervisor took CPU time away. Shared CPUs: server and generator had no CPUs \
             of their own. A contestant whose name ends in "-again" is a second copy, run for the noise floor: how far \
             from 1 the interval of a contestant against itself reached.""";
 
@@ -51,6 +52,7 @@ public final class HtmlReport {
                 VerdictTable.render(sources),
                 p(small(HOW_TO_READ)),
                 ChoiceTable.render(sources),
+                each(FolderRatios.of(sources), FolderRatios::render),
                 nav(each(experiments, name -> a(name).withHref("#" + name)))
                         .with(a("these runs").withHref("#runs")),
                 each(experiments, name -> new ExperimentSection(name, sources).render()),

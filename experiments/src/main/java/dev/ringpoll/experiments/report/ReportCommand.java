@@ -47,8 +47,11 @@ public final class ReportCommand implements Callable<Integer> {
             if (all.size() > 1) {
                 terminal.println("\n#### " + results.folder());
             }
-            Findings.of(results).forEach(findings -> TerminalReport.print(findings, terminal));
+            List<Findings> folder = Findings.of(results);
+            folder.forEach(findings -> TerminalReport.print(findings, terminal));
+            Summary.print(folder, terminal);
         }
+        FolderRatios.of(Source.of(all)).forEach(ratios -> terminal.println(ratios.text()));
         terminal.println("Report: " + page);
         terminal.flush();
         for (Results results : all) {

@@ -3,9 +3,9 @@ package dev.ringpoll.experiments.report;
 import static j2html.TagCreator.*;
 
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.catalog.Plot;
-import dev.ringpoll.experiments.catalog.Quantity;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Plot;
+import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Stage;
 import j2html.tags.DomContent;
 import java.util.List;
 import java.util.function.Function;
@@ -58,7 +58,7 @@ record StageSection(Source source, Findings findings, Stage stage) {
                 Widgets.readout(""));
     }
 
-    private static DomContent scrolling(StageSummary.Table table) {
+    static DomContent scrolling(StageSummary.Table table) {
         List<Integer> indexes =
                 IntStream.range(0, table.headings().size()).boxed().toList();
         Function<Integer, String> kind = i -> table.holdsText(i) ? "text" : "number";

@@ -5,7 +5,7 @@ import com.github.freva.asciitable.Column;
 import com.github.freva.asciitable.HorizontalAlign;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Stage;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -28,9 +28,13 @@ public final class TerminalReport {
         findings.notes().forEach(note -> text.append(note + "\n"));
         text.append(rulings("Claims", Ruling.ofClaims(findings)));
         text.append(rulings("Engineering targets (goals, not findings)", Ruling.ofTargets(findings)));
-        // A folder from elsewhere must not be able to send the terminal escape sequences.
-        out.println(text.toString().replace('µ', 'u').replaceAll("[\\p{Cc}&&[^\n]]", " "));
+        out.println(plain(text.toString()));
         out.flush();
+    }
+
+    /** A folder from elsewhere must not be able to send the terminal escape sequences. */
+    static String plain(String text) {
+        return text.replace('µ', 'u').replaceAll("[\\p{Cc}&&[^\n]]", " ");
     }
 
     private static String rulings(String title, List<Ruling> rulings) {
@@ -55,7 +59,7 @@ public final class TerminalReport {
                 + figures + Wording.outcome(evidence, ofTarget) + "\n";
     }
 
-    private static String table(StageSummary.Table table) {
+    static String table(StageSummary.Table table) {
         List<String> headings = table.headings();
         var columns = new Column[headings.size()];
         for (int i = 0; i < columns.length; i++) {

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
 import dev.ringpoll.experiments.analysis.Evidence;
-import dev.ringpoll.experiments.catalog.Claim;
+import dev.ringpoll.experiments.model.Claim;
 import j2html.tags.DomContent;
 import java.util.List;
 import java.util.Optional;

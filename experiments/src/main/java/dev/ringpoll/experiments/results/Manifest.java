@@ -1,9 +1,9 @@
 package dev.ringpoll.experiments.results;
 
-import dev.ringpoll.experiments.catalog.Experiment;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Profile;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import java.util.TreeMap;
  * {@code manifest.json}: what was planned, and where it ran.
  *
  * @param runs how many rows {@code results.csv} has at least, which shows a file that was cut short
- * @param stealLimitPercent runs with more steal time than this were repeated
+ * @param stealLimitPercent what was measured under more steal time than this was measured again
  */
 public record Manifest(
         int formatVersion,
@@ -26,7 +26,7 @@ public record Manifest(
         int runs,
         List<Entry> experiments) {
 
-    public static final int FORMAT_VERSION = 1;
+    public static final int FORMAT_VERSION = 2;
 
     /**
      * One experiment as declared before measuring, and what the runner has settled since.
@@ -71,6 +71,7 @@ public record Manifest(
     }
 
     Manifest withRuns(int count) {
-        return new Manifest(formatVersion, started, command, profile, seed, stealLimitPercent, count, experiments);
+        // Whatever is saved may have what only this version knows.
+        return new Manifest(FORMAT_VERSION, started, command, profile, seed, stealLimitPercent, count, experiments);
     }
 }

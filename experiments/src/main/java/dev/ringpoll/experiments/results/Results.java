@@ -2,8 +2,9 @@ package dev.ringpoll.experiments.results;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Stage;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -22,6 +23,9 @@ import tools.jackson.databind.json.JsonMapper;
  */
 public record Results(Path folder, Manifest manifest, List<Run> runs, List<String> warnings) {
     public static final String REPORT = "report.html";
+
+    /** Where the run that comes with ringpoll is, in a checkout and in the jar. */
+    public static final String STORED_RUN = "paper/results";
 
     static final String MANIFEST = "manifest.json";
     static final String CSV = "results.csv";
@@ -54,12 +58,28 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
         return new Results(folder, manifest, contents.runs(), warnings);
     }
 
+    /** Of the run that comes with ringpoll. */
+    public static Manifest storedManifest() throws IOException {
+        try (InputStream in = Results.class.getResourceAsStream("/" + STORED_RUN + "/" + MANIFEST)) {
+            return JSON.readValue(in, Manifest.class);
+        }
+    }
+
     /** All latencies of a run, in nanoseconds; empty if it recorded none. */
     public Histogram latency(Run run) throws IOException {
         Double samples = run.metrics().get(Run.LATENCY_SAMPLES);
         return samples == null
                 ? new Histogram(3)
                 : LatencyLog.read(latencyLog(folder, run.number()), samples.longValue());
+    }
+
+    /** For a reader that needs no percentiles, of a folder that may lack its latency logs. */
+    public Results withoutLatencies() {
+        return new Results(
+                folder,
+                manifest,
+                runs.stream().map(run -> run.without(Run.LATENCY_SAMPLES)).toList(),
+                warnings);
     }
 
     /** The runs in the form of {@code results.csv}. */

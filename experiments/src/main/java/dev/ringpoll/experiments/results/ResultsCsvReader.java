@@ -5,7 +5,7 @@ import static dev.ringpoll.experiments.results.ResultsCsv.CHECK_LENGTH;
 import static dev.ringpoll.experiments.results.ResultsCsv.LABELS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.model.Flags;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

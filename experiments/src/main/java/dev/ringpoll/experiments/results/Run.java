@@ -1,8 +1,9 @@
 package dev.ringpoll.experiments.results;
 
-import dev.ringpoll.experiments.catalog.Flags;
+import dev.ringpoll.experiments.model.Flags;
 import java.util.Locale;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * One row of {@code results.csv}.
@@ -32,7 +33,7 @@ public record Run(
 
     public enum Status {
         OK,
-        /** Measured under too much steal time; a later run takes its place. */
+        /** Only in format 1: measured under too much steal time or compiling, and replaced by a later run. */
         REPEATED,
         FAILED,
         /** Of an experiment that was then started anew, on another machine or build. */
@@ -42,5 +43,11 @@ public record Run(
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
+    }
+
+    Run without(String metric) {
+        var rest = new TreeMap<>(metrics);
+        rest.remove(metric);
+        return new Run(number, experiment, stage, point, contestant, repetition, status, settings, note, rest);
     }
 }

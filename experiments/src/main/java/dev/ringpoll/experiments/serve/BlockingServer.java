@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.HashMap;

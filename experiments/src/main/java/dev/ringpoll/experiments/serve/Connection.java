@@ -12,7 +12,7 @@ interface Connection extends Closeable {
 
     int read(ByteBuffer buffer) throws IOException;
 
-    void write(byte[] buffer, int length) throws IOException;
+    void write(byte[] buffer, int offset, int length) throws IOException;
 
     void write(ByteBuffer buffer) throws IOException;
 

@@ -1,7 +1,8 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.pool.Lease;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -21,6 +22,9 @@ abstract class EchoHandler<B> extends Handler {
     }
 
     static Handler of(Settings settings) {
+        if (LoadSpec.replyBytes(settings) > 0) {
+            return new ReplyHandler(settings);
+        }
         return switch (settings.text(Setting.API, "heap")) {
             case "native" -> new OfNative(settings);
             case "lease" -> new OfLease(settings);
@@ -60,7 +64,7 @@ abstract class EchoHandler<B> extends Handler {
                 return false;
             }
             work();
-            connection.write(buffer, length);
+            connection.write(buffer, 0, length);
             return true;
         }
 

@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -13,7 +13,7 @@ abstract class Handler {
 
     Handler(Settings settings) {
         deadlineMillis = settings.number(Setting.DEADLINE_MS, 0);
-        workNanos = settings.number(Setting.WORK_US, 0) * 1000L;
+        workNanos = Math.round(Double.parseDouble(settings.text(Setting.WORK_US, "0")) * 1000);
     }
 
     /** Returns when the peer is done. The caller closes the connection. */

@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 
 /** Answers every well-formed HTTP/1.x request with one short text. */

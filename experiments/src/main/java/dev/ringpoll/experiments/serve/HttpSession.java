@@ -1,212 +1,188 @@
 package dev.ringpoll.experiments.serve;
 
-import java.io.IOException;
-import java.net.SocketTimeoutException;
-import java.nio.charset.StandardCharsets;
-import java.util.concurrent.TimeUnit;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
-/** One HTTP connection. Responses collect until the input runs dry, so pipelined requests share one write. */
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.ConnectionClosedException;
+import org.apache.hc.core5.http.ContentLengthStrategy;
+import org.apache.hc.core5.http.HeaderElements;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpHeaders;
+import org.apache.hc.core5.http.HttpVersion;
+import org.apache.hc.core5.http.MalformedChunkCodingException;
+import org.apache.hc.core5.http.MessageConstraintException;
+import org.apache.hc.core5.http.Method;
+import org.apache.hc.core5.http.NotImplementedException;
+import org.apache.hc.core5.http.ProtocolException;
+import org.apache.hc.core5.http.RequestHeaderFieldsTooLargeException;
+import org.apache.hc.core5.http.UnsupportedHttpVersionException;
+import org.apache.hc.core5.http.config.Http1Config;
+import org.apache.hc.core5.http.impl.DefaultContentLengthStrategy;
+import org.apache.hc.core5.http.impl.io.ChunkedInputStream;
+import org.apache.hc.core5.http.impl.io.ContentLengthInputStream;
+import org.apache.hc.core5.http.impl.io.DefaultHttpRequestParser;
+import org.apache.hc.core5.http.impl.io.SessionInputBufferImpl;
+import org.apache.hc.core5.http.message.MessageSupport;
+
+/**
+ * One HTTP connection, parsed by HttpCore. Responses collect until the input runs dry, so pipelined requests share one
+ * write. HttpCore's own connections need a {@code Socket}, and flush after each response.
+ */
 final class HttpSession {
     static final int OUTPUT_BYTES = 2048;
 
+    private static final int MOST_FIELDS = 100;
     private static final int LINGER_MILLIS = 2000;
     private static final String TEXT = "Hello, world!\n";
-    private static final byte[] BODY = ascii(TEXT);
-    private static final byte[] OK = okHead("");
-    private static final byte[] OK_KEEPING = okHead("Connection: keep-alive\r\n");
-    private static final byte[] OK_CLOSING = okHead("Connection: close\r\n");
-    private static final byte[] CONTINUE = ascii("HTTP/1.1 100 Continue\r\n\r\n");
+    private static final String CLOSING = "Connection: close\r\n";
+    private static final byte[] BODY = TEXT.getBytes(US_ASCII);
+    private static final byte[] OK = head("200 OK", TEXT, "");
+    private static final byte[] OK_KEEPING = head("200 OK", TEXT, "Connection: keep-alive\r\n");
+    private static final byte[] OK_CLOSING = head("200 OK", TEXT, CLOSING);
+    private static final byte[] CONTINUE = "HTTP/1.1 100 Continue\r\n\r\n".getBytes(US_ASCII);
 
     private final Handler handler;
     private final Connection connection;
-    private final byte[] input;
-    private final byte[] output = new byte[OUTPUT_BYTES];
-    private final HttpHead head;
-    private int outputLength;
-
-    /** Unparsed input is {@code [position, limit)}. */
-    private int position;
-
-    private int limit;
-
-    /** The last line read, without its line break. */
-    private int lineStart;
-
-    private int lineEnd;
-
-    /** How many more bytes of lines the current head, chunk header or trailer may have. */
-    private int lineBudget;
+    private final Http1Config limits;
+    private final DefaultHttpRequestParser parser;
+    private final SessionInputBufferImpl buffer;
+    private final InputStream input = new Input();
+    private final OutputStream output = new BufferedOutputStream(new Output(), OUTPUT_BYTES);
 
     HttpSession(Handler handler, Connection connection, int inputBytes) {
         this.handler = handler;
         this.connection = connection;
-        input = new byte[inputBytes];
-        head = new HttpHead(input);
+        limits = Http1Config.custom()
+                .setMaxLineLength(inputBytes)
+                .setMaxHeaderCount(MOST_FIELDS)
+                .build();
+        parser = new DefaultHttpRequestParser(limits);
+        buffer = new SessionInputBufferImpl(inputBytes, inputBytes);
     }
 
+    /** After a refusal the connection closes, since the next request's start is unknown. */
     void serve() throws IOException {
         try {
-            while (readHead() && skipBody()) {
-                respond();
-                if (!head.keepsAlive()) {
-                    finish();
-                    return;
-                }
-            }
-        } catch (HttpRefusal refusal) {
-            append(refusal.response());
-            finish();
+            ClassicHttpRequest request;
+            do {
+                request = parser.parse(buffer, input);
+            } while (request != null && answer(request));
+        } catch (ConnectionClosedException _) {
+            // The client left in the middle of a request.
+        } catch (HttpException | MalformedChunkCodingException | MessageConstraintException e) {
+            String status = switch (e) {
+                case RequestHeaderFieldsTooLargeException _ -> "431 Request Header Fields Too Large";
+                case NotImplementedException _ -> "501 Not Implemented";
+                case UnsupportedHttpVersionException _ -> "505 HTTP Version Not Supported";
+                default -> "400 Bad Request";
+            };
+            String reason = e.getMessage() + "\n";
+            output.write(head(status, reason, CLOSING));
+            output.write(reason.getBytes(US_ASCII));
         }
+        finish();
     }
 
-    /** Like every reading method here, returns false at the end of the stream. */
-    private boolean readHead() throws IOException, HttpRefusal {
-        lineBudget = input.length;
-        do {
-            if (!readLine()) {
-                return false;
-            }
-        } while (lineStart == lineEnd);
-        head.parseRequestLine(lineStart, lineEnd);
-        while (readLine()) {
-            if (lineStart == lineEnd) {
-                head.finish();
-                return true;
-            }
-            head.parseField(lineStart, lineEnd);
+    /** Returns whether the connection stays open. */
+    private boolean answer(ClassicHttpRequest request) throws IOException, HttpException {
+        boolean http10 = request.getVersion().lessEquals(HttpVersion.HTTP_1_0);
+        check(request, http10);
+        if (!http10 && lists(request, HttpHeaders.EXPECT, HeaderElements.CONTINUE)) {
+            output.write(CONTINUE);
         }
-        return false;
-    }
-
-    private boolean skipBody() throws IOException, HttpRefusal {
-        if (head.expectsContinue) {
-            append(CONTINUE);
+        long length = DefaultContentLengthStrategy.INSTANCE.determineLength(request);
+        // Closing a body reads it to its end.
+        if (length == ContentLengthStrategy.CHUNKED) {
+            new ChunkedInputStream(buffer, input, limits).close();
+        } else if (length > 0) {
+            new ContentLengthInputStream(buffer, input, length).close();
         }
-        return head.chunked ? skipChunks() : skip(head.contentLength);
-    }
-
-    private boolean skipChunks() throws IOException, HttpRefusal {
-        long total = 0;
-        while (true) {
-            lineBudget = input.length;
-            if (!readLine()) {
-                return false;
-            }
-            long size = head.parseChunkSize(lineStart, lineEnd);
-            if (size == 0) {
-                return skipTrailer();
-            }
-            total += size;
-            HttpHead.checkBodySize(total);
-            if (!skip(size) || !readLine()) {
-                return false;
-            }
-            if (lineStart != lineEnd) {
-                throw HttpRefusal.malformed("A chunk is longer than its size");
-            }
-        }
-    }
-
-    private boolean skipTrailer() throws IOException, HttpRefusal {
-        while (readLine()) {
-            if (lineStart == lineEnd) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void respond() throws IOException {
         handler.work();
-        append(!head.keepsAlive() ? OK_CLOSING : head.http10 ? OK_KEEPING : OK);
-        if (!head.headMethod) {
-            append(BODY);
+        boolean keep = !lists(request, HttpHeaders.CONNECTION, HeaderElements.CLOSE)
+                && (!http10 || lists(request, HttpHeaders.CONNECTION, HeaderElements.KEEP_ALIVE));
+        output.write(!keep ? OK_CLOSING : http10 ? OK_KEEPING : OK);
+        if (!Method.HEAD.isSame(request.getMethod())) {
+            output.write(BODY);
+        }
+        return keep;
+    }
+
+    private static void check(ClassicHttpRequest request, boolean http10) throws HttpException {
+        if (request.getVersion().getMajor() != 1) {
+            throw new UnsupportedHttpVersionException(request.getVersion());
+        }
+        if (Method.CONNECT.isSame(request.getMethod())) {
+            throw new NotImplementedException("This server is not a proxy");
+        }
+        if (!http10 && request.countHeaders(HttpHeaders.HOST) != 1) {
+            throw new ProtocolException("A request needs exactly one Host header");
+        }
+        if (request.containsHeader(HttpHeaders.TRANSFER_ENCODING)
+                && (http10 || request.containsHeader(HttpHeaders.CONTENT_LENGTH))) {
+            throw new ProtocolException("Transfer-Encoding goes with neither Content-Length nor HTTP/1.0");
         }
     }
 
-    private boolean readLine() throws IOException, HttpRefusal {
-        int scanned = 0;
-        while (true) {
-            int newline = head.indexOf('\n', position + scanned, limit);
-            scanned = newline - position;
-            if (scanned >= lineBudget) {
-                throw new HttpRefusal(
-                        "431 Request Header Fields Too Large", "A request's head may hold " + input.length + " bytes");
-            }
-            if (newline < limit) {
-                lineBudget -= scanned + 1;
-                lineStart = position;
-                lineEnd = newline > position && input[newline - 1] == '\r' ? newline - 1 : newline;
-                position = newline + 1;
-                return true;
-            }
-            if (!fill()) {
-                return false;
-            }
-        }
-    }
-
-    private boolean skip(long bytes) throws IOException {
-        long left = Math.max(bytes, 0);
-        while (left > limit - position) {
-            left -= limit - position;
-            position = limit;
-            if (!fill()) {
-                return false;
-            }
-        }
-        position += (int) left;
-        return true;
-    }
-
-    private boolean fill() throws IOException {
-        flush();
-        System.arraycopy(input, position, input, 0, limit - position);
-        limit -= position;
-        position = 0;
-        while (true) {
-            try {
-                handler.moveDeadline(connection);
-                int length = connection.read(input, limit, input.length - limit);
-                limit += Math.max(length, 0);
-                return length >= 0;
-            } catch (SocketTimeoutException _) {
-                handler.timeouts.increment();
-            }
-        }
-    }
-
-    private void append(byte[] bytes) throws IOException {
-        if (outputLength + bytes.length > output.length) {
-            flush();
-        }
-        System.arraycopy(bytes, 0, output, outputLength, bytes.length);
-        outputLength += bytes.length;
-    }
-
-    private void flush() throws IOException {
-        if (outputLength > 0) {
-            connection.write(output, outputLength);
-            outputLength = 0;
-        }
+    private static boolean lists(ClassicHttpRequest request, String field, String token) {
+        return Stream.of(request.getHeaders(field))
+                .flatMap(header -> MessageSupport.parseTokens(header).stream())
+                .anyMatch(token::equalsIgnoreCase);
     }
 
     /** Closing with unread input resets the connection, which can cost the client our last response. */
     private void finish() throws IOException {
-        flush();
+        output.flush();
         connection.shutdownOutput();
+        byte[] dropped = new byte[OUTPUT_BYTES];
         long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(LINGER_MILLIS);
         do {
             connection.limitNextRead(LINGER_MILLIS);
-        } while (connection.read(input, 0, input.length) >= 0 && System.nanoTime() - end < 0);
+        } while (connection.read(dropped, 0, dropped.length) >= 0 && System.nanoTime() - end < 0);
     }
 
-    private static byte[] okHead(String extraField) {
-        return ascii("HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: " + TEXT.length() + "\r\n"
-                + extraField + "\r\n");
+    private static byte[] head(String status, String body, String extraField) {
+        return ("HTTP/1.1 " + status + "\r\nContent-Type: text/plain\r\nContent-Length: " + body.length() + "\r\n"
+                        + extraField + "\r\n")
+                .getBytes(US_ASCII);
     }
 
-    private static byte[] ascii(String text) {
-        return text.getBytes(StandardCharsets.US_ASCII);
+    private final class Input extends InputStream {
+        @Override
+        public int read(byte[] bytes, int offset, int length) throws IOException {
+            output.flush();
+            while (true) {
+                try {
+                    handler.moveDeadline(connection);
+                    return connection.read(bytes, offset, length);
+                } catch (SocketTimeoutException _) {
+                    handler.timeouts.increment();
+                }
+            }
+        }
+
+        @Override
+        public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xff;
+        }
+    }
+
+    private final class Output extends OutputStream {
+        @Override
+        public void write(byte[] bytes, int offset, int length) throws IOException {
+            connection.write(bytes, offset, length);
+        }
+
+        @Override
+        public void write(int value) throws IOException {
+            write(new byte[] {(byte) value}, 0, 1);
+        }
     }
 }

@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -69,8 +69,8 @@ record JdkTransport(ServerSocket listener, ThreadFactory threads, String backend
         }
 
         @Override
-        public void write(byte[] buffer, int length) throws IOException {
-            out.write(buffer, 0, length);
+        public void write(byte[] buffer, int offset, int length) throws IOException {
+            out.write(buffer, offset, length);
         }
 
         @Override

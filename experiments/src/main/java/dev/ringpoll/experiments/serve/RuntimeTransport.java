@@ -2,7 +2,7 @@ package dev.ringpoll.experiments.serve;
 
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.pool.Lease;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -40,8 +40,8 @@ record RuntimeTransport(IoRuntime io, FD listener, InetSocketAddress address) im
         }
 
         @Override
-        public void write(byte[] buffer, int length) throws IOException {
-            fd.write(buffer, 0, length);
+        public void write(byte[] buffer, int offset, int length) throws IOException {
+            fd.write(buffer, offset, length);
         }
 
         @Override

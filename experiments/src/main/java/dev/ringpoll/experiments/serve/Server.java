@@ -1,8 +1,7 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
-import dev.ringpoll.experiments.peers.Peer;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -20,10 +19,6 @@ public interface Server extends Closeable {
 
     /** @throws IllegalArgumentException if the settings do not fit together */
     static Server start(Protocol protocol, Settings settings, InetSocketAddress address) throws IOException {
-        if (Peer.of(settings).isPresent()) {
-            throw new IllegalArgumentException("--backend " + ServerRules.backend(settings)
-                    + " runs only in experiments; use 'ringpoll run peers' or 'ringpoll run files'");
-        }
         ServerRules.check(protocol, settings);
         Transport transport = ServerRules.usesRuntime(settings)
                 ? settings.text(Setting.API, "heap").equals("socket")

@@ -1,10 +1,12 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Installed;
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Installed;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 
 /** Which server settings go together. One that would have no effect is refused. */
 public final class ServerRules {
@@ -16,6 +18,18 @@ public final class ServerRules {
 
     public static boolean usesRuntime(Settings settings) {
         return backend(settings).equals("auto") || Installed.BACKENDS.contains(backend(settings));
+    }
+
+    /** The part of a trial's settings that its server takes. */
+    public static Settings forServer(Settings trial) {
+        int replyBytes = LoadSpec.replyBytes(trial);
+        return replyBytes == 0
+                ? trial.only(Setting.ofServer())
+                : trial.only(Setting.ofServe()).withDefault(Setting.REPLY, replyBytes);
+    }
+
+    public static int stallPeriodMillis(Settings settings) {
+        return Staller.periodMillis(settings);
     }
 
     public static void check(Server.Protocol protocol, Settings settings) {
@@ -34,10 +48,28 @@ public final class ServerRules {
         if (protocol == Server.Protocol.HTTP && settings.number(Setting.READ_BUFFER, 256) < 256) {
             throw new IllegalArgumentException("--read-buffer must hold a request's head; use 256 or more");
         }
+        checkReplies(protocol, settings);
         if (!settings.has(Setting.STALL)) {
             settings.refuse(List.of(Setting.STALL_MS, Setting.STALL_EVERY_MS), "needs --stall spin, sleep or fsync");
         } else if (Staller.periodMillis(settings) <= Staller.lengthMillis(settings)) {
             throw new IllegalArgumentException("--stall-every-ms must exceed --stall-ms, or the stall never ends");
+        }
+    }
+
+    private static void checkReplies(Server.Protocol protocol, Settings settings) {
+        int replyBytes = LoadSpec.replyBytes(settings);
+        if (replyBytes == 0) {
+            return;
+        }
+        if (protocol == Server.Protocol.HTTP) {
+            settings.refuse(List.of(Setting.REPLY, Setting.REPLY_WRITES), "applies only to serve echo");
+        }
+        settings.refuse(List.of(Setting.READ_BUFFER), "applies only to a plain echo: a reply's buffer has its size");
+        if (!Set.of("heap", "socket").contains(settings.text(Setting.API, "heap"))) {
+            throw new IllegalArgumentException("--api native and lease apply only to a plain echo");
+        }
+        if (settings.number(Setting.REPLY_WRITES, 1) > replyBytes) {
+            throw new IllegalArgumentException("--reply-writes cannot exceed the reply's " + replyBytes + " bytes");
         }
     }
 

@@ -1,9 +1,9 @@
 package dev.ringpoll.experiments.serve;
 
-import dev.ringpoll.experiments.cli.Setting;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.ScratchFile;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

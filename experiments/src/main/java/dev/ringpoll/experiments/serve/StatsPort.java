@@ -2,8 +2,8 @@ package dev.ringpoll.experiments.serve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ringpoll.experiments.cli.Addresses;
 import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.model.Addresses;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
@@ -30,7 +30,7 @@ public final class StatsPort implements Closeable {
 
     private final ServerSocket listener;
 
-    StatsPort(Server server, InetSocketAddress address) throws IOException {
+    public StatsPort(Server server, InetSocketAddress address) throws IOException {
         try {
             listener = new ServerSocket(address.getPort(), 0, address.getAddress());
         } catch (BindException e) {

@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.soak;
 
 import dev.ringpoll.epoll.EpollBackend;
-import dev.ringpoll.experiments.cli.Times;
+import dev.ringpoll.experiments.model.Times;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.uring.BufferPolicy;
 import dev.ringpoll.uring.UringBackend;

@@ -36,12 +36,6 @@ static void accept_all(int epoll, int listener) {
     }
 }
 
-/* Returns how much the socket took, or -1 if the connection is broken. */
-static ssize_t send_some(int fd, const char *bytes, size_t length) {
-    ssize_t sent = syscall(SYS_sendto, fd, bytes, length, MSG_NOSIGNAL, NULL, 0);
-    return sent < 0 && errno == EAGAIN ? 0 : sent;
-}
-
 /* Returns false when the connection is over. */
 static bool echo(int epoll, struct connection *c, uint32_t events, char *buffer) {
     if (c->backlog) {

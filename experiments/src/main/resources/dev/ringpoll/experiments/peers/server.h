@@ -1,4 +1,4 @@
-/* What the two C echo servers share: a loopback listener and a thread for each processor. */
+/* What the C echo servers share: a loopback listener and a thread for each processor. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <netinet/in.h>
@@ -32,6 +32,12 @@ static void *allocate(size_t count, size_t bytes) {
     void *memory = calloc(count, bytes);
     if (!memory) die("calloc");
     return memory;
+}
+
+/* Returns how much the socket took, or -1 if the connection is broken. */
+static inline ssize_t send_some(int fd, const char *bytes, size_t length) {
+    ssize_t sent = syscall(SYS_sendto, fd, bytes, length, MSG_NOSIGNAL, NULL, 0);
+    return sent < 0 && errno == EAGAIN ? 0 : sent;
 }
 
 /* Each thread calls this once it can serve. */

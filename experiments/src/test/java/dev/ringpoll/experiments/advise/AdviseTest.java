@@ -2,8 +2,8 @@ package dev.ringpoll.experiments.advise;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.experiments.run.FakeBench;
-import dev.ringpoll.experiments.run.Invocation;
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.measure.FakeBench;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +18,13 @@ class AdviseTest {
 
     private static Path folder;
 
-    /** Wants 64 submission entries, a completion slot a connection and a buffer for every fourth; readiness wins at 64 KiB. */
+    /** Wants 64 submission entries, a completion slot a connection and a buffer for every fourth; readiness wins at 16 KiB. */
     private static final FakeBench BENCH = new FakeBench((settings, metrics) -> {
         long connections = Long.parseLong(settings.get("connections"));
         boolean cramped = size(settings, "sq-entries") < 64
                 || size(settings, "cq-entries") < connections
                 || size(settings, "pool-buffers") < connections / 4;
-        boolean wins = settings.get("payload").equals("65536") && "readiness".equals(settings.get("buffers"));
+        boolean wins = settings.get("payload").equals("16384") && "readiness".equals(settings.get("buffers"));
         for (String metric : List.of("server_cpu_us", "machine_cpu_us")) {
             metrics.compute(metric, (_, cost) -> cost * (cramped ? 1.3 : wins ? 0.7 : 1));
         }
@@ -37,7 +37,9 @@ class AdviseTest {
     @BeforeAll
     static void measure() {
         folder = scratch.resolve("runs");
-        assertThat(Invocation.run(BENCH, folder, "sizing defaults").out()).contains("cq-entries >= 1.00 * demand^1.00");
+        assertThat(Invocation.run(BENCH, folder, "buffers rings --profile full --repetitions 3")
+                        .out())
+                .contains("cq-entries >= 1.00 * demand^1.00");
     }
 
     private static Invocation advise(String arguments) {
@@ -49,12 +51,12 @@ class AdviseTest {
 
     @Test
     void inAnOpenLoopTheRuleSizesForTheRateAndNotForTheConnections() {
-        // Half of 250,000 requests a second is 1,250 in 10 ms, on 4,096 connections.
+        // 50,000 requests a second are 500 in 10 ms, on 4,096 connections.
         assertThat(BENCH.measured)
-                .filteredOn(trial ->
-                        trial.settings().containsKey("rate") && trial.settings().containsKey("cq-entries"))
+                .filteredOn(trial -> "50000".equals(trial.settings().get("rate"))
+                        && trial.settings().containsKey("cq-entries"))
                 .isNotEmpty()
-                .allSatisfy(trial -> assertThat(trial.settings()).containsEntry("cq-entries", "2048"));
+                .allSatisfy(trial -> assertThat(trial.settings()).containsEntry("cq-entries", "512"));
     }
 
     @Test
@@ -74,7 +76,7 @@ class AdviseTest {
                         "--buffers adaptive --sq-entries 64 --cq-entries 2048 --pool-buffers 512",
                         "at most 8192 KiB",
                         "ulimit -l",
-                        "of runs 1 to ")
+                        " of runs ")
                 .doesNotContain("Outside");
     }
 
@@ -85,7 +87,7 @@ class AdviseTest {
 
     @Test
     void namesAnotherPolicyWhereTheDefaultClearlyLost() {
-        assertThat(advise("--connections 16 --payload 64k").out()).contains("--buffers readiness");
+        assertThat(advise("--connections 256 --payload 16k").out()).contains("--buffers readiness");
     }
 
     @Test
@@ -106,6 +108,6 @@ class AdviseTest {
         Invocation.run(new FakeBench(), other, "backends --profile smoke");
         assertThat(Invocation.of(BENCH, "advise", "--connections", 5, "--results", other)
                         .err())
-                .contains("no valid runs of sizing");
+                .contains("no valid runs of rings");
     }
 }

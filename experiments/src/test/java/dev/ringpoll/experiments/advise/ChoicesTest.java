@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.advise.Choice.Topic;
 import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.measure.FakeBench;
 import dev.ringpoll.experiments.results.Results;
-import dev.ringpoll.experiments.run.FakeBench;
-import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,7 +50,7 @@ class ChoicesTest {
     @CsvSource({"1, io_uring", "3, epoll", "1.5, either"})
     void everySituationIsMeasuredByTheCatalogAndFollowsItsData(double factor, String pick) throws IOException {
         measure(
-                "backends buffers files stalls sharding --contestants epoll,epoll-best,uring,provided --repetitions 3",
+                "backends buffers files scheduling --profile full --contestants epoll,epoll-best,uring,provided --repetitions 3",
                 _ -> factor);
 
         assertThat(choices)
@@ -63,7 +63,7 @@ class ChoicesTest {
     @Test
     void aSituationRestsOnItsOwnPoints() throws IOException {
         measure(
-                "backends --contestants epoll,uring --repetitions 3",
+                "backends --profile full --contestants epoll-best,uring --repetitions 3",
                 settings -> settings.get("connections").equals("1") ? 3 : 1);
 
         assertThat(choices)
@@ -75,7 +75,7 @@ class ChoicesTest {
     @Test
     void aLeadOnOneProcessorDoesNotSpeakForSeveral() throws IOException {
         measure(
-                "backends sharding --contestants epoll,uring --repetitions 3",
+                "backends scheduling --contestants epoll,uring --repetitions 3",
                 settings -> settings.getOrDefault("processors", "1").equals("1") ? 1 : 3);
 
         assertThat(backend("saturated").pick()).isEqualTo("io_uring");
@@ -83,8 +83,19 @@ class ChoicesTest {
     }
 
     @Test
+    void aRateBeyondCapacityIsMarkedAndDoesNotCountAsBelowSaturation() throws IOException {
+        FakeBench bench = FakeBench.scalingUring(settings -> "200000".equals(settings.get("rate")) ? 3 : 1);
+        bench.capacity = 150_000;
+        measure("backends", bench);
+
+        assertThat(backend("below saturation").pick()).isEqualTo("io_uring");
+        assertThat(backend("below saturation").evidence()).hasSize(3);
+        assertThat(Invocation.report(folder).out()).contains("overloaded");
+    }
+
+    @Test
     void anOverriddenPointCountsForWhatItBecame() throws IOException {
-        measure("backends --contestants epoll,uring --repetitions 3 --connections 1", _ -> 1);
+        measure("backends --contestants epoll,epoll-best,uring --repetitions 3 --connections 1", _ -> 1);
 
         assertThat(backend("saturated").pick()).isEqualTo("not measured");
         assertThat(backend("one connection").pick()).isEqualTo("io_uring");
@@ -126,7 +137,7 @@ class ChoicesTest {
         assertThat(backend("uncached files").remark())
                 .contains("./ringpoll run files --repetitions", "lean to io_uring");
         assertThat(backend("uninterruptible").pick()).isEqualTo("not measured");
-        assertThat(backend("uninterruptible").remark()).isEqualTo("run `./ringpoll run stalls`");
+        assertThat(backend("uninterruptible").remark()).isEqualTo("run `./ringpoll run scheduling --profile full`");
     }
 
     @Test
@@ -142,17 +153,16 @@ class ChoicesTest {
     @Test
     void theDefaultPolicyStandsExceptWhereANamedOneClearlyBeatsIt() throws IOException {
         measure(
-                "defaults",
+                "buffers --profile full --contestants best,uring",
                 settings -> settings.getOrDefault("buffers", "").equals("caller")
                                 && (settings.get("connections").equals("1")
-                                        || settings.get("payload").equals("65536"))
+                                        || settings.get("payload").equals("16384"))
                         ? 0.7
                         : 1);
 
         assertThat(choice(Topic.POLICY, "saturated").pick()).isEqualTo("the default");
         assertThat(choice(Topic.POLICY, "one connection").pick()).isEqualTo("caller");
-        assertThat(choice(Topic.POLICY, "large messages").remark())
-                .isEqualTo("caller at connections=16 payload=65536; otherwise the default");
+        assertThat(choice(Topic.POLICY, "large messages").pick()).isEqualTo("caller");
     }
 
     @ParameterizedTest
@@ -160,7 +170,7 @@ class ChoicesTest {
     void theSizingRuleIsAdvisedOnlyIfItPassedItsTest(double smallQueueCost, String pick, String remark)
             throws IOException {
         measure(
-                "sizing --repetitions 3",
+                "rings --profile full --contestants uring,rule,best --repetitions 3",
                 settings -> settings.containsKey("work-us") && !"4096".equals(settings.get("sq-entries"))
                         ? smallQueueCost
                         : 1);

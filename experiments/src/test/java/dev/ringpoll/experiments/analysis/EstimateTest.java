@@ -39,6 +39,23 @@ class EstimateTest {
     }
 
     @Test
+    void soDoThoseOfUnpairedSamplesThatDifferInSizeAndSpread() {
+        var random = new Random(7);
+        long covering = IntStream.range(0, 4000)
+                .mapToObj(_ -> Estimate.unpairedRatio(
+                        DoubleStream.generate(() -> 7 * Math.exp(random.nextGaussian() / 5))
+                                .limit(5)
+                                .toArray(),
+                        DoubleStream.generate(() -> 10 * Math.exp(random.nextGaussian() / 20))
+                                .limit(9)
+                                .toArray()))
+                .filter(ratio -> ratio.low() <= 0.7 && 0.7 <= ratio.high())
+                .count();
+
+        assertThat(covering / 4000.0).isBetween(0.935, 0.965);
+    }
+
+    @Test
     void oneSampleHasNoIntervalAndNoDirection() {
         Estimate single = Estimate.ratio(0.1);
 

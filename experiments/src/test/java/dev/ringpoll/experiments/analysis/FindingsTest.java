@@ -4,15 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
-import dev.ringpoll.experiments.catalog.Claim;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Verdict;
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.measure.FakeBench;
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Verdict;
 import dev.ringpoll.experiments.results.Results;
-import dev.ringpoll.experiments.run.FakeBench;
-import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -84,7 +85,7 @@ class FindingsTest {
     @ParameterizedTest
     @CsvSource({"200000, LIFTED", "100, CONFIRMED"})
     void aLimitOfEarlyKernelsIsLiftedOnlyIfATinyRingServes(double rate, Verdict verdict) throws IOException {
-        Findings findings = findings("rings --contestants tiny-ring,large-ring", (settings, metrics) -> {
+        Findings findings = findings("rings --profile full --contestants tiny-ring,large-ring", (settings, metrics) -> {
             if (settings.get("sq-entries").equals("8")) {
                 metrics.put("requests_per_s", rate);
             }
@@ -98,7 +99,7 @@ class FindingsTest {
     @Test
     void theDefaultMissesAtTheOnePointWhereItIsDearer() throws IOException {
         Findings findings = findings(
-                "defaults --profile smoke --connections 1,9000 --contestants uring,best,caller --repetitions 4",
+                "buffers --profile smoke --connections 1,9000 --contestants uring,best,caller --repetitions 4",
                 (settings, metrics) -> {
                     if (!settings.containsKey("buffers")
                             && settings.get("connections").equals("9000")) {
@@ -106,22 +107,9 @@ class FindingsTest {
                     }
                 });
 
-        Findings.OfClaim claim = findings.claims().getFirst();
+        Findings.OfClaim claim = findings.claims().getLast();
         assertThat(claim.verdict()).isEqualTo(Verdict.CONFIRMED);
         assertThat(claim.evidence()).extracting(Evidence::outcome).containsExactly(Outcome.HOLDS, Outcome.FAILS);
-    }
-
-    @ParameterizedTest
-    @CsvSource({"1.0, HOLDS", "1.03, UNDECIDED", "1.2, FAILS"})
-    void aTargetIsJudgedByItsWholeInterval(double factor, Outcome outcome) throws IOException {
-        var calls = new AtomicInteger();
-        Findings findings = findings("deadlines", (settings, metrics) -> {
-            boolean moving = settings.containsKey("deadline-ms");
-            double wobble = moving && calls.incrementAndGet() % 3 == 0 ? 1.005 : 0.999;
-            metrics.put("server_cpu_us", moving ? factor * wobble : 1);
-        });
-
-        assertThat(findings.targets().getFirst().outcome()).isEqualTo(outcome);
     }
 
     @ParameterizedTest
@@ -133,25 +121,22 @@ class FindingsTest {
                 metrics.put("machine_cpu_us", 4.0);
             }
         });
-        Invocation.run(bench, folder, "sharding --profile smoke --repetitions 4");
+        Invocation.run(bench, folder, "scheduling --profile smoke --repetitions 4");
         Path manifest = folder.resolve("manifest.json");
         Files.writeString(manifest, Files.readString(manifest).replaceAll("\"cpus\" : \\d+", "\"cpus\" : " + cpus));
 
-        assertThat(Findings.of(Results.read(folder))
-                        .getFirst()
-                        .claims()
-                        .getLast()
-                        .verdict())
+        assertThat(Findings.of(Results.read(folder)).getFirst().claims().get(1).verdict())
                 .isEqualTo(verdict);
     }
 
     @Test
     void percentilesComeFromMergedHistogramsAndLimitedPointsAreMarked() throws IOException {
         var calls = new AtomicInteger();
-        Findings findings = findings("stalls --profile smoke --contestants epoll --repetitions 3", (_, metrics) -> {
-            metrics.put("server_cpu_us", calls.incrementAndGet() == 3 ? 1000.0 : 1.0);
-            metrics.put("generator_limited", 1.0);
-        });
+        Findings findings =
+                findings("scheduling --profile smoke --contestants epoll-no-handoff --repetitions 3", (_, metrics) -> {
+                    metrics.put("server_cpu_us", calls.incrementAndGet() == 3 ? 1000.0 : 1.0);
+                    metrics.put("generator_limited", 1.0);
+                });
 
         // Two thirds of all samples are fast, so the median is their p75: 20 us. The runs' medians average 4,700 us.
         Cell cell = findings.cells().of(findings.stages().getFirst()).getFirst();
@@ -159,41 +144,49 @@ class FindingsTest {
         assertThat(cell.marks()).contains("generator-limited");
     }
 
-    /** From 900 connections to 9,000, C's cost doubles. */
-    @ParameterizedTest
-    @CsvSource({"1.5, HOLDS", "3, FAILS"})
-    void growthIsJudgedAgainstTheBaselinesGrowth(double growth, Outcome outcome) throws IOException {
-        Findings findings = findings("peers --contestants uring,c-uring", (settings, metrics) -> {
-            if (settings.get("connections").equals("9000")) {
-                double factor = settings.get("backend").equals("uring") ? growth : 2;
-                metrics.computeIfPresent("server_cpu_us", (_, cost) -> cost * factor);
-            }
-        });
-
-        Evidence evidence = findings.targets().getLast().evidence().getFirst();
-        assertThat(evidence.effect().value()).isCloseTo(growth / 2, within(0.05));
-        assertThat(evidence.outcome()).isEqualTo(outcome);
-    }
-
     @Test
-    void growthIsNotEstimatedFromThePairsThatHappenToHaveALogarithm() throws IOException {
+    void aRatioIsNotEstimatedFromThePairsThatHappenToHaveALogarithm() throws IOException {
         var calls = new AtomicInteger();
-        Findings findings = findings("peers --contestants uring,c-uring --repetitions 4", (settings, metrics) -> {
-            boolean grown = settings.get("backend").equals("uring")
-                    && settings.get("connections").equals("9000");
-            if (grown && calls.incrementAndGet() % 3 == 0) {
+        Findings findings = findings("files --contestants epoll,uring --repetitions 4", (_, metrics) -> {
+            if (calls.incrementAndGet() == 3) {
                 metrics.put("server_cpu_us", 0.0);
             }
         });
 
-        Evidence evidence = findings.targets().getLast().evidence().getFirst();
+        Evidence evidence = findings.claims().getFirst().evidence().getFirst();
         assertThat(evidence.effect()).isNull();
         assertThat(evidence.outcome()).isEqualTo(Outcome.UNDECIDED);
     }
 
+    /** The sweep's rates are 10,000, 50,000, 100,000 and 200,000. Plain epoll costs 6, and its variant 5. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            6 6 4.1667 4 | overtakes the strongest epoll at 7[01],\\d00/s \\[6\\d,\\d00/s to 7\\d,\\d00/s]
+            4 6 4.1667 4 | overtakes the strongest epoll at 7[01],
+            4 4 4 4      | is ahead of the strongest epoll at every rate from 10,000/s
+            4 4 4 5.5    | does not overtake the strongest epoll up to 200,000/s
+            6 6 6 5      | does not clearly overtake
+            """)
+    void theSweepNamesTheRateFromWhichOnIoUringIsAhead(String costs, String sentence) throws IOException {
+        List<String> rates = List.of("10000", "50000", "100000", "200000");
+        Findings findings = findings(
+                "backends --profile full --contestants epoll,epoll-best,uring --rate " + String.join(",", rates),
+                (settings, metrics) -> {
+                    int rate = rates.indexOf(settings.getOrDefault("rate", "10000"));
+                    double factor = settings.get("backend").equals("uring")
+                            ? Double.parseDouble(costs.split(" ", -1)[rate]) / 4
+                            : settings.containsKey("skip-empty-read") ? 5.0 / 6 : 1;
+                    metrics.replaceAll((_, value) -> value * factor);
+                });
+
+        assertThat(findings.crossovers())
+                .hasSize(2)
+                .allSatisfy(line -> assertThat(line).containsPattern(sentence));
+    }
+
     @Test
     void anUndeclaredComparisonTakesTheMarginOfAClaimOnItsMetricOrElseTheUsualOne() throws IOException {
-        Findings findings = findings("parked --profile smoke", (_, _) -> {});
+        Findings findings = findings("scheduling --profile smoke", (_, _) -> {});
 
         assertThat(findings.margin(Metric.THREADS)).isEqualTo(Claim.TAIL_MARGIN);
         assertThat(findings.margin(Metric.P99_US)).isEqualTo(Claim.TAIL_MARGIN);

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Counter;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Prerequisites;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

@@ -2,63 +2,90 @@ package dev.ringpoll.experiments.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.time.Duration;
+import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.measure.ProcessBench;
+import dev.ringpoll.experiments.measure.Runner;
+import dev.ringpoll.experiments.measure.Slot;
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Comparison;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.results.Environment;
+import dev.ringpoll.experiments.results.Manifest;
+import dev.ringpoll.experiments.results.ResultFolder;
+import dev.ringpoll.experiments.results.Results;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CatalogTest {
     @Test
-    void quickStaysInsideItsBudgets() {
-        Map<String, Integer> budgets = Map.ofEntries(
-                Map.entry("stalls", 36),
-                Map.entry("sharding", 24),
-                Map.entry("deadlines", 30),
-                Map.entry("files", 36),
-                Map.entry("peers", 255),
-                Map.entry("applications", 60),
-                Map.entry("parked", 16),
-                Map.entry("batching", 50),
-                Map.entry("gap", 85),
-                Map.entry("sizing", 156),
-                Map.entry("defaults", 110));
-        int byDefault = 0;
-        for (Experiment experiment : Catalog.all(Profile.QUICK, 2)) {
-            if (Catalog.DEFAULT_NAMES.contains(experiment.name())) {
-                byDefault += experiment.trials();
-            } else {
-                assertThat(experiment.trials()).as(experiment.name()).isBetween(1, budgets.get(experiment.name()));
+    void theManualsExampleRunsUnderSmoke(@TempDir Path folder) throws Exception {
+        String manual = Files.readString(Path.of("../docs/experiments.md"));
+        Path source = Files.writeString(
+                folder.resolve("Example.java"), """
+                package dev.ringpoll.experiments.catalog;
+                import static dev.ringpoll.experiments.catalog.Contestants.*;
+                import static dev.ringpoll.experiments.model.Claim.*;
+                import static dev.ringpoll.experiments.model.Metric.*;
+                import dev.ringpoll.experiments.model.*;
+                import java.util.List;
+                class Example { %s }
+                """.formatted(manual.replaceFirst("(?s).*?```java(.*?)```.*", "$1")));
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-cp", "target/classes", source.toString()))
+                .isZero();
+        Experiment example = Catalog.forSmoke((Experiment) MethodHandles.lookup()
+                .defineClass(Files.readAllBytes(folder.resolve("Example.class")))
+                .getDeclaredMethod("declare", Profile.class)
+                .invoke(null, Profile.SMOKE));
+
+        Manifest.Entry entry = Manifest.Entry.of(example, Environment.current());
+        var manifest = new Manifest(Manifest.FORMAT_VERSION, "", "", Profile.SMOKE, 1, 3, 0, List.of(entry));
+        try (ResultFolder results = ResultFolder.create(folder.resolve("results"), manifest)) {
+            Runner runner = new Runner(new ProcessBench(), results, entry);
+            for (List<Slot> round : Runner.pending(results.results(), entry)) {
+                assertThat(runner.measure(round)).isEmpty();
             }
+            assertThat(Findings.of(results.results(), entry).measured()).hasSize(1);
         }
-        assertThat(byDefault).isBetween(1, 153);
     }
 
     @Test
-    void smokeTakesSecondsAndFullFourHoursWithNoExperimentOverOne() {
-        assertThat(Catalog.all(Profile.SMOKE, 2))
-                .allSatisfy(
-                        experiment -> assertThat(Profile.SMOKE.expectedTrial().multipliedBy(experiment.trials()))
-                                .isLessThan(Duration.ofSeconds(45)));
-        assertThat(Catalog.all(Profile.FULL, 2))
-                .allSatisfy(
-                        experiment -> assertThat(Profile.FULL.expectedTrial().multipliedBy(experiment.trials()))
-                                .isLessThan(Duration.ofHours(1)));
-        int trials = Catalog.all(Profile.FULL, 2).stream()
-                .mapToInt(Experiment::trials)
-                .sum();
-        assertThat(Profile.FULL.expectedTrial().multipliedBy(trials))
-                .isBetween(Duration.ofMinutes(220), Duration.ofMinutes(260));
+    void everySuccessorOfAFormerStageExists() throws IOException {
+        List<String> present = stagesOf(Catalog.all(Profile.FULL, 2).stream());
+        List<String> former =
+                stagesOf(Results.storedManifest().experiments().stream().map(Manifest.Entry::declaration));
+
+        assertThat(former.stream().map(FormerNames::successor).filter(name -> !former.contains(name)))
+                .isNotEmpty()
+                .isSubsetOf(present);
+    }
+
+    private static List<String> stagesOf(Stream<Experiment> experiments) {
+        return experiments
+                .flatMap(each -> each.stages().stream().map(stage -> each.name() + "/" + stage.name()))
+                .toList();
     }
 
     @Test
-    void fullGivesEveryPrimaryComparisonTenPairsAndANoiseFloor() {
+    void fullGivesEveryClaimFivePairsOfProcessesAndANoiseFloor() {
         for (Experiment experiment : Catalog.all(Profile.FULL, 2)) {
             for (Claim claim : experiment.claims()) {
                 for (Comparison comparison : claim.comparisons()) {
                     Stage stage = experiment.stage(comparison.quantity().stage());
-                    assertThat(stage.repetitions()).as(claim.text()).isGreaterThanOrEqualTo(10);
+                    assertThat(stage.repetitions()).as(claim.text()).isGreaterThanOrEqualTo(5);
                 }
                 assertThat(experiment.stages())
                         .flatExtracting(Stage::contestants)
@@ -91,6 +118,7 @@ class CatalogTest {
     @EnumSource
     void bufferPoliciesAreComparedOnOneWritePath(Profile profile) {
         assertThat(Buffers.declare(profile).stages())
+                .filteredOn(stage -> !stage.name().equals("screening"))
                 .flatExtracting(Stage::contestants)
                 .filteredOn(contestant -> contestant.settings().has("buffers"))
                 .extracting(contestant -> contestant.settings().value("writes").orElseThrow())

@@ -2,7 +2,8 @@ package dev.ringpoll.experiments.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.experiments.run.Invocation;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

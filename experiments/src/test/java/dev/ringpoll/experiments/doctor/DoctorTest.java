@@ -7,8 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.host.Kernel;
-import dev.ringpoll.experiments.run.Invocation;
 import dev.ringpoll.uring.UringSupport;
 import java.nio.file.Path;
 import java.util.List;

@@ -16,15 +16,16 @@ class LibcConstantsTest {
             #include <linux/capability.h>
             #include <malloc.h>
             #include <pthread.h>
+            #include <signal.h>
             #include <stddef.h>
             #include <stdio.h>
             #include <time.h>
             int main(void) {
                 clockid_t process, thread;
                 if (clock_getcpuclockid(0, &process) || pthread_getcpuclockid(pthread_self(), &thread)) return 1;
-                printf("%d %d %zu %zu %zu %d", process & 7, (thread ^ process) & 7,
+                printf("%d %d %zu %zu %zu %d %d %d %d", process & 7, (thread ^ process) & 7,
                        offsetof(struct mallinfo2, hblkhd) / 8, offsetof(struct mallinfo2, uordblks) / 8,
-                       sizeof(struct mallinfo2) / 8, CAP_IPC_LOCK);
+                       sizeof(struct mallinfo2) / 8, CAP_IPC_LOCK, SIGKILL, SIGCONT, SIGSTOP);
                 return 0;
             }
             """;
@@ -44,7 +45,10 @@ class LibcConstantsTest {
                         constant(footprint, "HBLKHD"),
                         constant(footprint, "UORDBLKS"),
                         constant(footprint, "MALLINFO_WORDS"),
-                        constant(Class.forName("dev.ringpoll.experiments.doctor.DoctorCommand"), "CAP_IPC_LOCK"));
+                        constant(Class.forName("dev.ringpoll.experiments.doctor.DoctorCommand"), "CAP_IPC_LOCK"),
+                        constant(Kernel.class, "SIGKILL"),
+                        constant(Kernel.class, "SIGCONT"),
+                        constant(Kernel.class, "SIGSTOP"));
     }
 
     private static String constant(Class<?> holder, String name) throws ReflectiveOperationException {

@@ -4,16 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 import static org.awaitility.Awaitility.await;
 
-import dev.ringpoll.experiments.cli.Addresses;
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.host.Kernel;
-import dev.ringpoll.experiments.run.Invocation;
+import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -150,9 +149,9 @@ class LoadGeneratorTest {
 
     @Test
     void theGeneratorIsTheLimitOnlyWhenItIsSaturatedAndBusierThanTheServer() {
-        assertThat(busy(99).isGeneratorLimited(80)).isTrue();
-        assertThat(busy(95).isGeneratorLimited(99)).isFalse();
-        assertThat(busy(60).isGeneratorLimited(40)).isFalse();
+        assertThat(Phase.isGeneratorLimited(99, 80)).isTrue();
+        assertThat(Phase.isGeneratorLimited(95, 99)).isFalse();
+        assertThat(Phase.isGeneratorLimited(60, 40)).isFalse();
     }
 
     @Test
@@ -164,6 +163,14 @@ class LoadGeneratorTest {
     }
 
     @Test
+    void theCommandGivesTheCpuOfALocalProcess() {
+        String load = "load --target " + Addresses.format(server.address()) + " --duration 100ms --warmup 0 --pid ";
+
+        assertThat(Invocation.of(load + ProcessHandle.current().pid()).out()).containsPattern("server CPU.*[1-9]");
+        assertThat(Invocation.of(load + Integer.MAX_VALUE).err()).contains("--pid", "no process");
+    }
+
+    @Test
     void theCommandSaysWhenNothingListens() throws IOException {
         try (Socket reserved = new Socket()) {
             reserved.bind(Addresses.parse("127.0.0.1:0"));
@@ -171,10 +178,6 @@ class LoadGeneratorTest {
             assertThat(load.status()).isNotZero();
             assertThat(load.err()).contains("nothing listens on 127.0.0.1:" + reserved.getLocalPort());
         }
-    }
-
-    private static Phase busy(double percent) {
-        return new Phase(1, 1, 1, percent, List.of(), Phase.newHistogram());
     }
 
     private void assertFails(String cause, FakeServer.Fault fault) throws Exception {

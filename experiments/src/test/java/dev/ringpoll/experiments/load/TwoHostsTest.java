@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.results.Results;
-import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,12 +1,12 @@
 package dev.ringpoll.experiments.paper;
 
 import dev.ringpoll.experiments.catalog.Catalog;
-import dev.ringpoll.experiments.catalog.Contestant;
-import dev.ringpoll.experiments.catalog.Experiment;
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Metric;
-import dev.ringpoll.experiments.catalog.Profile;
-import dev.ringpoll.experiments.catalog.Stage;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.Results;

@@ -3,7 +3,7 @@ package dev.ringpoll.experiments.paper;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ringpoll.experiments.catalog.Profile;
+import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.paper.Check.Status;
 import dev.ringpoll.experiments.results.Results;
 import java.io.IOException;
@@ -14,7 +14,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
 
 class ManuscriptTest {
     private static final String RATIO = "folder.stage('backends/headline').ratio('uring', 'epoll')";
@@ -30,13 +29,19 @@ class ManuscriptTest {
         assertThat(manuscript.sentencesThatAre(Status.HOLDS)).isNotEmpty();
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"QUICK", "FULL"})
-    void asksOnlyForWhatTheProfileMeasures(Profile profile) throws IOException {
-        Manuscript manuscript = Manuscript.of(Folders.SOURCES, Folders.invented(profile, 2, _ -> true, _ -> 5));
-
-        assertThat(manuscript.files())
+    @Test
+    void theStoredRunHasAllThatThePaperAsksFor() throws IOException {
+        assertThat(Manuscript.of(Folders.SOURCES, Folders.stored()).files())
                 .allSatisfy((_, latex) -> assertThat(latex).doesNotContain("\\unmeasured{", "n/a", "not measured"));
+    }
+
+    @Test
+    void aNewRunFillsTheStagesThatHaveASuccessorAndMarksTheOthers() throws IOException {
+        Manuscript manuscript = Manuscript.of(Folders.SOURCES, Folders.invented(Profile.FULL, 2, _ -> true, _ -> 5));
+
+        assertThat(String.join("", manuscript.files().values()))
+                .contains("\\unmeasured{backends/half-load}")
+                .doesNotContainPattern("unmeasured\\{(backends/headline|stalls/|scheduling/|rings/fit|buffers/)");
     }
 
     @Test
@@ -72,7 +77,7 @@ class ManuscriptTest {
     @ParameterizedTest
     @CsvSource({"headline, headlin, no stage 'backends/headlin'", "epoll, epol, no contestant 'epol'"})
     void aMisspeltNameStopsTheBuild(String right, String wrong, String message) throws IOException {
-        Results results = Folders.invented(Profile.QUICK, 1, "parked"::equals, _ -> 5);
+        Results results = Folders.invented(Profile.QUICK, 1, "files"::equals, _ -> 5);
 
         assertThatThrownBy(() -> fill("\n[=" + RATIO.replace(right, wrong) + "]", results))
                 .isInstanceOf(IllegalArgumentException.class)

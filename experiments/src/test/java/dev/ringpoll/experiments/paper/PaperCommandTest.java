@@ -3,11 +3,11 @@ package dev.ringpoll.experiments.paper;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
-import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

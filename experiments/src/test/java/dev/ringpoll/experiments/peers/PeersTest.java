@@ -4,14 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
-import dev.ringpoll.experiments.catalog.Flags;
-import dev.ringpoll.experiments.catalog.Profile;
-import dev.ringpoll.experiments.cli.Addresses;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Prerequisites;
-import dev.ringpoll.experiments.trial.ProcessBench;
-import dev.ringpoll.experiments.trial.Trial;
-import dev.ringpoll.experiments.trial.Trial.Workload;
+import dev.ringpoll.experiments.measure.ProcessBench;
+import dev.ringpoll.experiments.measure.Trial;
+import dev.ringpoll.experiments.measure.Trials;
+import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Workload;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Arrays;
@@ -43,6 +44,10 @@ class PeersTest {
         "ECHO, backend=go" + MIXED + ", go1.",
         "ECHO, backend=c-epoll processors=2 requests-per-connection=10" + MIXED + ", gcc",
         "ECHO, backend=c-uring processors=2 requests-per-connection=10" + MIXED + ", gcc",
+        "ECHO, backend=c-poll processors=2 requests-per-connection=10" + MIXED + ", gcc",
+        "ECHO, backend=libuv requests-per-connection=10" + MIXED + ", libuv",
+        "ECHO, backend=tokio processors=2 requests-per-connection=10" + MIXED + ", tokio",
+        "ECHO, backend=erlang requests-per-connection=10" + MIXED + ", Erlang",
         "FILES, backend=go depth=8, go1.",
         "FILES, backend=fio depth=8, fio-"
     })
@@ -50,7 +55,7 @@ class PeersTest {
         Trial trial = trial(workload, settings);
         Prerequisites.require(BENCH.check(trial));
 
-        Map<String, Double> metrics = BENCH.measure(trial).metrics();
+        Map<String, Double> metrics = Trials.measure(BENCH, trial).metrics();
 
         assertThat(metrics.get("requests")).isPositive();
         assertThat(metrics.get("server_cpu_us")).isPositive();
@@ -62,7 +67,16 @@ class PeersTest {
      * pieces arrive singly, and the send that first falls short is one of c-uring's quiet ones.
      */
     @ParameterizedTest
-    @CsvSource({"GO, 4k, 0", "C_EPOLL, 4k, 0", "C_URING, 4k, 0", "C_URING, 64k, 2"})
+    @CsvSource({
+        "GO, 4k, 0",
+        "LIBUV, 4k, 0",
+        "TOKIO, 4k, 0",
+        "ERLANG, 4k, 0",
+        "C_POLL, 4k, 0",
+        "C_EPOLL, 4k, 0",
+        "C_URING, 4k, 0",
+        "C_URING, 64k, 2"
+    })
     void aNativePeerSurvivesBackPressureAndEndsWithItsInput(Peer peer, String payload, int pauseMillis)
             throws Exception {
         Prerequisites.require(peer.whyUnavailable());
@@ -119,6 +133,6 @@ class PeersTest {
     private static Trial trial(Workload workload, String settings) {
         Profile smoke = Profile.SMOKE;
         return new Trial(
-                workload, Flags.of(settings).values(), smoke.minWarmup(), smoke.maxWarmup(), smoke.window(), 7);
+                workload, Flags.of(settings).values(), smoke.minWarmup(), smoke.maxWarmup(), smoke.measuring(), 7);
     }
 }

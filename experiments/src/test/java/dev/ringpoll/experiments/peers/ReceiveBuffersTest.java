@@ -2,7 +2,7 @@ package dev.ringpoll.experiments.peers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.experiments.cli.Settings;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.peers.ReceiveBuffers.Ring;
 import org.junit.jupiter.api.Test;
 

@@ -3,9 +3,9 @@ package dev.ringpoll.experiments.report;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.measure.FakeBench;
 import dev.ringpoll.experiments.results.Results;
-import dev.ringpoll.experiments.run.FakeBench;
-import dev.ringpoll.experiments.run.Invocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,7 +22,7 @@ class CpuSplitTest {
 
     @BeforeEach
     void profileTwoContestants() {
-        Invocation.run(new FakeBench(), folder, "gap --profile smoke --contestants epoll,uring");
+        Invocation.run(new FakeBench(), folder, "backends --profile smoke --contestants epoll,uring");
     }
 
     @Test
@@ -42,12 +42,12 @@ class CpuSplitTest {
 
     @Test
     void damagedOrMissingStacksAreNamed() throws IOException {
-        Path stacks = folder.resolve("stacks/00001.folded.gz");
+        Path stacks = folder.resolve("stacks/00012.folded.gz");
         List<Results> results = List.of(Results.read(folder));
 
         Files.writeString(stacks, "x");
-        assertThatThrownBy(() -> Source.of(results)).hasMessageContainingAll("00001.folded.gz", "damaged");
+        assertThatThrownBy(() -> Source.of(results)).hasMessageContainingAll("00012.folded.gz", "damaged");
         Files.delete(stacks);
-        assertThatThrownBy(() -> Source.of(results)).hasMessageContainingAll("00001.folded.gz", "missing");
+        assertThatThrownBy(() -> Source.of(results)).hasMessageContainingAll("00012.folded.gz", "missing");
     }
 }

@@ -3,8 +3,8 @@ package dev.ringpoll.experiments.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.experiments.run.FakeBench;
-import dev.ringpoll.experiments.run.Invocation;
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.measure.FakeBench;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -38,7 +38,7 @@ class HtmlReportTest {
     @ValueSource(booleans = {true, false})
     void theAnswerSaysWhenItRestsOnSharedCpus(boolean shared) throws IOException {
         var bench = new FakeBench((_, metrics) -> metrics.put("shared_cpus", shared ? 1.0 : 0.0));
-        Invocation.run(bench, folder, "sharding --contestants epoll,uring --repetitions 3");
+        Invocation.run(bench, folder, "scheduling --contestants epoll,uring --repetitions 3");
 
         String answer = Jsoup.parse(folder.resolve("report.html"))
                 .selectFirst(".answer")
@@ -67,15 +67,13 @@ class HtmlReportTest {
         Document page = run("runs", "backends", _ -> 1);
 
         assertThat(page.select(".overview table[id], #choices").eachAttr("id"))
-                .containsExactly("claims", "other-claims", "targets", "choices");
+                .containsExactly("claims", "other-claims", "choices");
         assertThat(page.selectFirst("#claims tbody tr").text())
                 .containsPattern("system calls at saturation confirmed 0\\.6\\d+x 0\\.6\\d+ to 0\\.\\d+ system calls");
         assertThat(page.select("#claims [scope=row]").eachText())
-                .contains(
-                        "io_uring cuts system calls at saturation",
-                        "io_uring cuts tail latency at an equal offered rate*");
+                .contains("io_uring cuts system calls at saturation", "io_uring cuts tail latency below saturation*");
         assertThat(page.select("#other-claims [scope=row]").text()).contains("strongest epoll");
-        assertThat(page.select("#choices code").eachText()).contains("./ringpoll run files");
+        assertThat(page.select("#choices code").eachText()).contains("./ringpoll run files --profile full");
         assertThat(page.select("[src], link, a[href^=http]")).isEmpty();
         assertThat(page.select("a[href^=#]"))
                 .isNotEmpty()
@@ -111,6 +109,20 @@ class HtmlReportTest {
         assertThat(folder.resolve("new/results.csv"))
                 .content(UTF_8)
                 .isEqualTo(new String(Base64.getDecoder().decode(csv), UTF_8));
+    }
+
+    @Test
+    void aLaterFolderGetsItsRatiosToTheFirstWhereTheirPointsMatch() throws IOException {
+        run("old", FILES, _ -> 1);
+        run("new", FILES + " --depth 64,7", _ -> 3);
+        Path both = folder.resolve("both.html");
+        Invocation report = Invocation.report(folder.resolve("old"), folder.resolve("new"), "--out", both);
+
+        assertThat(Jsoup.parse(both).select(".ratios tbody tr").eachText())
+                .allSatisfy(row -> assertThat(row)
+                        .containsPattern("depth=64 .*(uring.* (2\\.9|3\\.0)\\d \\[|epoll .* (0\\.9\\d|1\\.0)\\d \\[)"))
+                .hasSize(5);
+        assertThat(report.out()).contains("2: new against 1: old");
     }
 
     @Test

@@ -2,8 +2,8 @@ package dev.ringpoll.experiments.report;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.experiments.run.FakeBench;
-import dev.ringpoll.experiments.run.Invocation;
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.measure.FakeBench;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -36,7 +36,7 @@ class InBrowserTest {
         Invocation.run(
                 new FakeBench(),
                 results,
-                "batching rings --contestants epoll,provided,provided-at-once --repetitions 1 --connections 16");
+                "backends rings --profile full --contestants epoll,provided,uring --repetitions 1 --connections 16");
         for (String name : List.of("manifest.json", "results.csv")) {
             Path file = results.resolve(name);
             Files.writeString(file, Files.readString(file).replaceAll("(?<=[\",])epoll(?=[\",])", MARKUP));
@@ -64,15 +64,15 @@ class InBrowserTest {
         assertThat(seen.get("faulty").intValue()).isZero();
         assertThat(seen.get("images").intValue()).isZero();
         assertThat(texts(seen, "cells")).contains(MARKUP);
-        assertThat(texts(seen, "labels")).contains(MARKUP, "p99", "sq-entries", "batch size");
-        assertThat(seen.get("second").stringValue()).startsWith("provided");
+        assertThat(texts(seen, "labels")).contains(MARKUP, "p99", "sq-entries", "requests/s");
+        assertThat(seen.get("second").stringValue()).startsWith("uring");
         assertThat(seen.get("tooltip").stringValue())
                 .containsPattern("<img id=x>\\s+server CPU/request \\(µs\\): \\d\\.\\d{3}");
     }
 
     @Test
     void theCpuSplitAndTheFlameGraphsAnswerToTouchAndKeys() throws Exception {
-        Invocation.run(new FakeBench(), results, "gap --profile smoke --contestants epoll,uring");
+        Invocation.run(new FakeBench(), results, "backends --profile smoke --contestants epoll,uring");
         report(results);
 
         JsonNode seen = browser.evaluate(page, 1280, 800, """

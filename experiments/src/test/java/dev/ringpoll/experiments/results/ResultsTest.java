@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import dev.ringpoll.experiments.run.FakeBench;
-import dev.ringpoll.experiments.run.Invocation;
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.measure.FakeBench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ class ResultsTest {
 
     @BeforeAll
     static void measure() {
-        String out = Invocation.run(new FakeBench(), original, "sharding --profile smoke --repetitions 2")
+        String out = Invocation.run(new FakeBench(), original, "scheduling --profile smoke --repetitions 2")
                 .out();
         tables = out.substring(out.indexOf("\n=="), out.indexOf("Report:"));
     }
@@ -85,8 +85,8 @@ class ResultsTest {
     static Stream<Arguments> damaged() {
         String log = "latency/00007.hlog";
         return Stream.of(
-                damage("results.csv", "line 17 is cut short", text -> text.substring(0, text.length() - 3)),
-                damage("results.csv", "has 15 runs, and manifest.json says 16", text -> text.replaceFirst(".*\n$", "")),
+                damage("results.csv", "line 49 is cut short", text -> text.substring(0, text.length() - 3)),
+                damage("results.csv", "has 47 runs, and manifest.json says 48", text -> text.replaceFirst(".*\n$", "")),
                 damage("results.csv", "has no header row", _ -> ""),
                 damage(
                         "results.csv",
@@ -104,7 +104,7 @@ class ResultsTest {
                         "manifest.json",
                         "damaged",
                         text -> text.replaceFirst("\"question\" : \".*\"", "\"question\" : null")),
-                damage("manifest.json", "use a newer ringpoll", text -> text.replaceFirst(": 1,", ": 2,")),
+                damage("manifest.json", "use a newer ringpoll", text -> text.replaceFirst(": 2,", ": 3,")),
                 damage(log, "cut short", text -> text.substring(0, text.length() - 40)),
                 damage(log, "cut short", _ -> ""));
     }

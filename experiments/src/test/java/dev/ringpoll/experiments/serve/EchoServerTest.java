@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.ringpoll.experiments.Main;
-import dev.ringpoll.experiments.cli.Addresses;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;

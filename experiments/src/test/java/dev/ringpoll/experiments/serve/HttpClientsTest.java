@@ -3,9 +3,9 @@ package dev.ringpoll.experiments.serve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.experiments.cli.Addresses;
-import dev.ringpoll.experiments.cli.Settings;
 import dev.ringpoll.experiments.host.Prerequisites;
+import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;

@@ -1,0 +1,54 @@
+package dev.ringpoll.experiments.analysis;
+
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Stage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.DoubleStream;
+
+/** How a cell of one folder compares with the same cell of another, in the first metric of its stage. */
+public record Change(String stage, Cell before, Cell after, Metric metric, Estimate ratio) {
+    public static List<Change> between(List<Findings> before, List<Findings> after) {
+        List<Change> changes = new ArrayList<>();
+        for (Findings earlier : before) {
+            Findings.named(after, List.of(earlier.experiment().name())).ifPresent(later -> {
+                for (Stage stage : earlier.stages()) {
+                    later.stage(stage.name()).ifPresent(again -> changes.addAll(inStage(earlier, stage, later, again)));
+                }
+            });
+        }
+        return changes;
+    }
+
+    private static List<Change> inStage(Findings earlier, Stage stage, Findings later, Stage again) {
+        // A folder of `load` has one server, under a label of the user's.
+        boolean alone = earlier.experiment().name().equals(Experiment.OF_LOAD);
+        Metric metric = stage.columns().getFirst();
+        List<Change> changes = new ArrayList<>();
+        for (Cell before : earlier.cells().of(stage)) {
+            for (Cell after : later.cells().of(again)) {
+                double[] baselines = values(before, metric);
+                double[] subjects = values(after, metric);
+                if (after.point().equals(before.point())
+                        && (alone || after.contestant().equals(before.contestant()))
+                        && haveLogarithms(baselines)
+                        && haveLogarithms(subjects)) {
+                    String name = earlier.experiment().name() + "/" + stage.name();
+                    changes.add(new Change(name, before, after, metric, Estimate.unpairedRatio(subjects, baselines)));
+                }
+            }
+        }
+        return changes;
+    }
+
+    private static double[] values(Cell cell, Metric metric) {
+        return cell.byRepetition(metric.column()).values().stream()
+                .mapToDouble(value -> value)
+                .toArray();
+    }
+
+    private static boolean haveLogarithms(double[] values) {
+        return values.length > 0 && DoubleStream.of(values).allMatch(value -> value > 0);
+    }
+}

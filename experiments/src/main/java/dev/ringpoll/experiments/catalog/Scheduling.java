@@ -1,0 +1,153 @@
+package dev.ringpoll.experiments.catalog;
+
+import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.model.Claim.*;
+import static dev.ringpoll.experiments.model.Metric.*;
+
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Comparison;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Plot;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.model.Workload;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What a ring for each processor asks of a scheduler: wake-ups, handoff, deadlines, and threads that wait. */
+final class Scheduling {
+    /** Two for the server and two for the generator. */
+    private static final int CPUS_TO_SHOW_CONTENTION = 4;
+
+    /** A light rate, so that latency comes from the stall and not from a queue. */
+    private static final String STALLED = "connections=64 payload=128 rate=4000 stall-every-ms=250";
+
+    private static final Contestant SHARDED = EPOLL.variant("epoll-per-processor", "epoll-per-processor=true");
+    private static final Contestant DEFERRED = URING.variant("uring-deferred", "ring=deferred");
+    private static final Contestant EPOLL_MOVING = EPOLL.variant("epoll-deadline", "deadline-ms=30000");
+    private static final Contestant URING_MOVING = URING.variant("uring-deadline", "deadline-ms=30000");
+
+    private Scheduling() {}
+
+    static Experiment declare(Profile profile, int cpus) {
+        String several = HEADLINE + " processors=" + Math.max(2, cpus / 2);
+        Stage processors = Stage.echo("processors", "One shared poller, or one for each processor")
+                .contestants(EPOLL, SHARDED, URING)
+                .points(several)
+                .moreColumns(STEALS_PER_REQUEST, MIN_PROCESSOR_SHARE_PERCENT)
+                .repeated(profile.primary());
+        Stage waking = Stage.echo("waking", "Low load, where most requests wake a sleeping processor")
+                .contestants(EPOLL, URING)
+                .points(several + " rate=1000")
+                .openLoop()
+                .moreColumns(WAKEUPS_PER_REQUEST)
+                .repeated(profile.primary());
+        Stage skewed = Stage.echo(
+                        "skewed", "Most requests on a tenth of the connections, while reads on the others expire")
+                .contestants(EPOLL, SHARDED, URING)
+                .points(several + " skew-percent=90 rate=25000 deadline-ms=20")
+                .columns(
+                        SERVER_CPU_US, WINDOW_P50_US, WINDOW_P99_US, STEALS_PER_REQUEST, CROSS_RING_CANCELS_PER_REQUEST)
+                .repeated(profile.grid());
+        Stage stalls = stalled("stalls", "One thread holds the processor: spinning, asleep or uninterruptible")
+                .contestants(EPOLL, URING)
+                .points(STALLED + " stall=spin,sleep,fsync stall-ms=100")
+                .repeated(profile.primary());
+        Stage handoff = stalled("handoff", "A stall without handoff, and on other kinds of ring")
+                .contestants(
+                        EPOLL.variant("epoll-no-handoff", "handoff=false"),
+                        URING.variant("uring-no-handoff", "handoff=false"),
+                        DEFERRED,
+                        URING.variant("uring-sqpoll", "ring=sqpoll"))
+                .points(STALLED + " stall=spin stall-ms=100")
+                .repeated(profile.grid());
+        Stage prices = Stage.echo(
+                        "prices",
+                        "The price of a ring that can be taken over, and of a deadline that moves on every read")
+                .contestants(EPOLL, EPOLL_MOVING, URING, URING_MOVING, DEFERRED)
+                .twin(URING)
+                .points(HEADLINE)
+                .repeated(profile.primary());
+        Stage expiring = Stage.echo("expiring", "Half of the connections time out, over and over")
+                .contestants(EPOLL, URING)
+                .points(HEADLINE + " deadline-ms=10 active-percent=50")
+                .moreColumns(TIMEOUTS, COUNT_CANCELS)
+                .repeated(profile.primary());
+        Stage parked = Stage.of(
+                        Workload.PARKED,
+                        "parked",
+                        "What a connection costs while it waits, without the caller's buffer")
+                .contestants(JDK, EPOLL, URING)
+                .points("connections=10,9000")
+                .columns(BYTES_PER_CONNECTION, HEAP_BYTES_PER_CONNECTION, RSS_BYTES_PER_CONNECTION)
+                .moreColumns(PARKED_NATIVE_BYTES, THREADS, IDLE_CPU_PERCENT)
+                .plots(Plot.bars(BYTES_PER_CONNECTION), Plot.bars(THREADS))
+                .repeated(profile.pick(1, 2, 5));
+        Quantity tail = stalls.ratio(P99_US, URING, EPOLL);
+        return new Experiment(
+                "scheduling",
+                "Does a ring for each processor fit a scheduler as well as readiness does?",
+                List.of(processors, waking, skewed, stalls, handoff, prices, expiring, parked),
+                List.of(
+                        Claim.refutedBy(
+                                "A ring per processor complicates sleep and wake-up: at low load it answers later",
+                                THREAD_2019,
+                                TAIL_MARGIN,
+                                waking.ratio(WINDOW_P50_US, URING, EPOLL).atMost(1 + TAIL_MARGIN)),
+                        Claim.of(
+                                        "Gains credited to io_uring come from not sharing a poller",
+                                        inferredFrom("golang/go#65064"),
+                                        COST_MARGIN,
+                                        processors
+                                                .ratio(SERVER_CPU_US, SHARDED, EPOLL)
+                                                .lower(),
+                                        processors
+                                                .ratio(SERVER_CPU_US, URING, SHARDED)
+                                                .atLeast(1 / (1 + COST_MARGIN)))
+                                .needsCpus(CPUS_TO_SHOW_CONTENTION),
+                        Claim.refutedBy(
+                                "A ring per processor makes handoff hard: a busy or pinned thread hurts more than on epoll",
+                                THREAD_2019,
+                                TAIL_MARGIN,
+                                tail.at("stall=spin,sleep").atMost(1 + TAIL_MARGIN)),
+                        Claim.of(
+                                "A ring per processor makes handoff hard: an uninterruptible call hurts more than on epoll",
+                                THREAD_2019,
+                                TAIL_MARGIN,
+                                tail.at("stall=fsync").higher()),
+                        Claim.of(
+                                "Keeping a ring stealable costs CPU",
+                                OURS,
+                                COST_MARGIN,
+                                prices.ratio(SERVER_CPU_US, URING, DEFERRED).higher()),
+                        Claim.of(
+                                "Deadlines complicate completions: moving one on every read costs CPU",
+                                INFERRED,
+                                COST_MARGIN,
+                                prices.ratio(SERVER_CPU_US, URING_MOVING, URING).higher()),
+                        Claim.of(
+                                "Deadlines complicate completions: when they expire, io_uring costs more than epoll",
+                                INFERRED,
+                                COST_MARGIN,
+                                expiring.ratio(SERVER_CPU_US, URING, EPOLL).higher()),
+                        Claim.of(
+                                "Waiting costs no threads",
+                                OURS,
+                                TAIL_MARGIN,
+                                Stream.of(EPOLL, URING)
+                                        .map(it -> parked.ratio(THREADS, it, it)
+                                                .between("connections=9000", "connections=10")
+                                                .atMost(1 + TAIL_MARGIN))
+                                        .toArray(Comparison[]::new))));
+    }
+
+    /** A stall is rare by design, so it shows in the percentiles of a whole run. */
+    private static Stage.Builder stalled(String name, String title) {
+        return Stage.echo(name, title)
+                .columns(P99_US, P50_US, P999_US, LAG_P99_US, SERVER_CPU_US, COUNT_HANDOFFS)
+                .plots(Plot.percentiles());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.ringpoll.experiments.cli;
+
+import dev.ringpoll.experiments.catalog.Comparisons;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.measure.Availability;
+import dev.ringpoll.experiments.measure.Bench;
+import dev.ringpoll.experiments.measure.ProcessBench;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.results.Environment;
+import dev.ringpoll.experiments.results.Manifest;
+import dev.ringpoll.experiments.results.ResultFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code ringpoll compare}. */
+@Command(
+        name = "compare",
+        description = "Measure two or more echo servers side by side, on one workload.",
+        footer = {
+            "",
+            "A contestant is a backend or a peer with settings, another build, or a command:",
+            "  ringpoll compare uring epoll --connections 500 --reply 20k --rate 10k",
+            "  ringpoll compare uring 'uring buffers=caller sq-entries=64' netty-uring",
+            "  ringpoll compare uring 'uring jar=../old/ringpoll.jar'",
+            "  ringpoll compare uring 'command=./my-server'"
+        },
+        modelTransformer = SettingFlags.OfComparison.class,
+        abbreviateSynopsis = true,
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class CompareCommand implements Callable<Integer> {
+    private static final int MOST_CONTESTANTS = 16;
+
+    @Spec
+    CommandSpec command;
+
+    @Parameters(paramLabel = "CONTESTANT", arity = "2..*", description = "The first is the baseline.")
+    List<String> typed = new ArrayList<>();
+
+    @Option(names = "--profile", paramLabel = "NAME", description = "smoke, quick (the default) or full.")
+    Profile profile = Profile.QUICK;
+
+    @Option(
+            names = "--repetitions",
+            paramLabel = "N",
+            description = "Processes for each contestant (default: by profile).")
+    @Nullable
+    Integer repetitions;
+
+    @Option(names = "--out", paramLabel = "DIR", description = "A new or empty folder (default: results/<time>).")
+    @Nullable
+    Path out;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Seeds the order and the load (default: random).")
+    @Nullable
+    Long seed;
+
+    private final Bench bench;
+
+    public CompareCommand() {
+        this(new ProcessBench());
+    }
+
+    CompareCommand(Bench bench) {
+        this.bench = bench;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (typed.size() > MOST_CONTESTANTS) {
+            throw new IllegalArgumentException("one comparison takes at most " + MOST_CONTESTANTS + " contestants");
+        }
+        Overrides.checkRepetitions(repetitions);
+        Settings workload = new SettingFlags.OfComparison()
+                .given(command)
+                .withDefault(Setting.CONNECTIONS, LoadSpec.DEFAULT_CONNECTIONS)
+                .withDefault(Setting.PAYLOAD, LoadSpec.DEFAULT_PAYLOAD_BYTES);
+        Experiment experiment = Comparisons.declare(
+                ContestantSpec.parseAll(typed),
+                Flags.of(String.join(" ", workload.toArguments())),
+                Objects.requireNonNullElse(repetitions, profile.processesToCompare()));
+        Manifest.Entry entry = Manifest.Entry.of(experiment, Environment.current());
+        entry.unavailable().putAll(Availability.unavailable(experiment, profile, bench));
+        requireAvailable(entry);
+        try (ResultFolder folder = Campaign.newFolder(command, out, profile, seed, List.of(entry))) {
+            return new Campaign(
+                            bench,
+                            folder,
+                            command.commandLine().getOut(),
+                            command.commandLine().getErr())
+                    .compare(entry);
+        }
+    }
+
+    /** A contestant that this machine lacks is marked and left out, unless that leaves nothing to compare. */
+    private static void requireAvailable(Manifest.Entry entry) {
+        Stage stage = entry.declaration().stages().getFirst();
+        String baseline = Manifest.key(
+                stage, stage.points().getFirst(), stage.contestants().getFirst().name());
+        if (entry.unavailable().containsKey(baseline)
+                || stage.contestants().size() - entry.unavailable().size() < 2) {
+            throw new IllegalArgumentException(entry.unavailable()
+                    .getOrDefault(baseline, entry.unavailable().firstEntry().getValue()));
+        }
+    }
+}

@@ -1,0 +1,193 @@
+package dev.ringpoll.experiments.cli;
+
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.host.ProcessTree;
+import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.load.Phase;
+import dev.ringpoll.experiments.measure.RemoteTrial;
+import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Times;
+import dev.ringpoll.experiments.serve.StatsPort;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "load",
+        description = "Send checked traffic to an echo server, and print what it achieved.",
+        modelTransformer = SettingFlags.OfLoad.class,
+        abbreviateSynopsis = true,
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class LoadCommand implements Callable<Integer> {
+    private static final Duration LONGEST = Duration.ofHours(1);
+
+    @Spec
+    CommandSpec command;
+
+    @Option(names = "--target", required = true, paramLabel = "HOST:PORT", description = "The echo server.")
+    String target;
+
+    @Option(names = "--duration", paramLabel = "TIME", description = "How long to measure, up to 1h (default: 5s).")
+    String duration = "5s";
+
+    @Option(names = "--warmup", paramLabel = "TIME", description = "Load before the measurement (default: 1s).")
+    String warmup = "1s";
+
+    @Option(names = "--timeout", paramLabel = "TIME", description = "Give up on a silent server (default: 5s).")
+    String timeout = "5s";
+
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Generator threads, each pinned to one of the last CPUs (default: half of the CPUs).")
+    int threads;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Seeds payloads and arrival times (default: 1).")
+    long seed = 1;
+
+    @Option(
+            names = "--repetitions",
+            paramLabel = "N",
+            description = "How many times to measure, up to 100 (default: 1).")
+    int repetitions = 1;
+
+    @Option(
+            names = "--stats-port",
+            paramLabel = "N",
+            description = "The server's --stats-port, to get its CPU per request.")
+    int statsPort;
+
+    @Option(names = "--pid", paramLabel = "N", description = "A server on this machine, to get its CPU per request.")
+    @Nullable
+    Long pid;
+
+    @Option(names = "--out", paramLabel = "DIR", description = "Also write a result folder, which `report` reads.")
+    @Nullable
+    Path out;
+
+    @Option(
+            names = "--label",
+            paramLabel = "NAME",
+            description = "The server's name in the results (default: ${DEFAULT-VALUE}).")
+    String label = "server";
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Settings settings = new SettingFlags.OfLoad().given(command);
+        LoadSpec spec = LoadSpec.of(settings);
+        Overrides.checkRepetitions(repetitions);
+        InetSocketAddress address = Addresses.parse(target);
+        Duration window = Times.parse("--duration", duration, Duration.ofMillis(1), LONGEST);
+        Duration warming = Times.parse("--warmup", warmup, Duration.ZERO, LONGEST);
+        Duration patience = Times.parse("--timeout", timeout, Duration.ofMillis(100), LONGEST);
+        RemoteTrial.Totals server = totals(address);
+        PrintWriter terminal = command.commandLine().getOut();
+        // The first answer loads classes in the server, which must not fall into a measurement.
+        server.read();
+        // The folder comes after the connections, so that a mistyped target leaves nothing behind.
+        try (LoadGenerator generator = LoadGenerator.connect(
+                        address,
+                        spec,
+                        new LoadGenerator.Conditions(
+                                cpus(), cpus().size() < Kernel.allowedCpus().size(), patience, seed));
+                LoadRecord record =
+                        out == null ? null : new LoadRecord(out, label.strip(), settings, repetitions, seed)) {
+            if (warming.isPositive()) {
+                generator.run(warming);
+            }
+            for (int i = 0; i < repetitions; i++) {
+                RemoteTrial trial = RemoteTrial.run(generator, window, server);
+                print(spec, trial, terminal);
+                if (record != null) {
+                    record.add(trial.measurement());
+                }
+            }
+            if (record != null) {
+                terminal.println("Report: " + record.writeReport());
+                terminal.flush();
+            }
+        }
+        return 0;
+    }
+
+    private RemoteTrial.Totals totals(InetSocketAddress server) {
+        if (pid != null && statsPort != 0) {
+            throw new IllegalArgumentException("--pid and --stats-port both give the server's CPU; give one");
+        }
+        if (pid != null) {
+            ProcessHandle process = ProcessHandle.of(pid)
+                    .orElseThrow(() -> new IllegalArgumentException("--pid: there is no process " + pid));
+            return () -> Map.of(StatsPort.CPU_NANOS, ProcessTree.of(process).cpuNanos());
+        }
+        if (statsPort == 0) {
+            return Map::of;
+        }
+        InetSocketAddress stats = Addresses.resolve(server.getAddress().getHostAddress(), statsPort);
+        return () -> StatsPort.ask(stats);
+    }
+
+    private List<Integer> cpus() throws IOException {
+        List<Integer> allowed = Kernel.allowedCpus();
+        boolean given = command.commandLine().getParseResult().hasMatchedOption("--threads");
+        int count = given ? threads : Math.max(1, allowed.size() / 2);
+        if (count < 1 || count > allowed.size()) {
+            throw new IllegalArgumentException("--threads: use 1 to " + allowed.size() + ", the number of CPUs");
+        }
+        return allowed.subList(allowed.size() - count, allowed.size());
+    }
+
+    private static void print(LoadSpec spec, RemoteTrial trial, PrintWriter out) {
+        Phase phase = trial.window();
+        out.printf(
+                Locale.ROOT,
+                "requests    %d sent and answered in %.2f s on %d of %d connections; every byte matched%n",
+                phase.requests(),
+                phase.nanos() / 1e9,
+                spec.active(),
+                spec.connections());
+        out.printf(Locale.ROOT, "throughput  %.0f requests/s%n", phase.requestsPerSecond());
+        Double serverMicros = trial.measurement().metrics().get("server_cpu_us");
+        if (serverMicros != null) {
+            out.printf(Locale.ROOT, "server CPU  %.2f us/request%n", serverMicros);
+        }
+        Histogram latency = phase.latency();
+        if (!spec.isOpenLoop()) {
+            out.println("latency     not measured in a closed loop; add --rate");
+        } else if (latency.getTotalCount() > 0) {
+            out.println("latency     " + percentiles(latency));
+            out.println("own lag     " + percentiles(phase.lag()));
+        }
+        out.printf(
+                Locale.ROOT,
+                "generator   %.0f%% busy%s%n",
+                phase.busyPercent(),
+                Phase.isGeneratorLimited(phase.busyPercent(), 0) ? "; it may be the limit, so try more --threads" : "");
+        out.flush();
+    }
+
+    private static String percentiles(Histogram nanos) {
+        return String.format(
+                Locale.ROOT,
+                "p50 %.0f us, p90 %.0f us, p99 %.0f us, p99.9 %.0f us, max %.0f us",
+                nanos.getValueAtPercentile(50) / 1e3,
+                nanos.getValueAtPercentile(90) / 1e3,
+                nanos.getValueAtPercentile(99) / 1e3,
+                nanos.getValueAtPercentile(99.9) / 1e3,
+                nanos.getMaxValue() / 1e3);
+    }
+}

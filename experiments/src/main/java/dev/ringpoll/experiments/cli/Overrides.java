@@ -1,0 +1,184 @@
+package dev.ringpoll.experiments.cli;
+
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Comparison;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.model.Workload;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the command line changes in the declarations. Claims move to the new points.
+ *
+ * @param contestants who runs; empty for all
+ */
+record Overrides(
+        Map<Axis, List<String>> axes,
+        Set<String> contestants,
+        @Nullable Integer repetitions) {
+    static final int MAX_REPETITIONS = 100;
+    static final int MAX_TRIALS = 10_000;
+
+    Overrides {
+        checkRepetitions(repetitions);
+        for (String percent : axes.getOrDefault(Axis.LOAD_PERCENT, List.of())) {
+            if (Long.parseLong(percent) < 1 || Long.parseLong(percent) > 100) {
+                throw new IllegalArgumentException("--load-percent: use 1 to 100, not " + percent);
+            }
+        }
+        if (axes.containsKey(Axis.RATE) && axes.containsKey(Axis.LOAD_PERCENT)) {
+            throw new IllegalArgumentException("--rate and --load-percent both set the offered load; give one");
+        }
+        requireFewEnough(axes.values().stream().mapToDouble(List::size).reduce(1, (a, b) -> a * b));
+    }
+
+    static void checkRepetitions(@Nullable Integer repetitions) {
+        if (repetitions != null && (repetitions < 1 || repetitions > MAX_REPETITIONS)) {
+            throw new IllegalArgumentException("--repetitions: use 1 to " + MAX_REPETITIONS + ", not " + repetitions);
+        }
+    }
+
+    boolean isEmpty() {
+        return axes.isEmpty() && contestants.isEmpty() && repetitions == null;
+    }
+
+    List<Experiment> applyTo(List<Experiment> experiments) {
+        requireKnownContestants(experiments);
+        for (Axis axis : axes.keySet()) {
+            if (experiments.stream().noneMatch(experiment -> hasAxis(experiment, axis))) {
+                List<String> names = experiments.stream().map(Experiment::name).toList();
+                throw new IllegalArgumentException(axis.flag() + " is not an axis of " + String.join(", ", names)
+                        + " in this profile; 'ringpoll list' shows each experiment's axes");
+            }
+        }
+        List<Experiment> changed = experiments.stream()
+                .map(this::applyTo)
+                .filter(experiment -> experiment.trials() > 0)
+                .toList();
+        requireFewEnough(changed.stream().mapToDouble(Experiment::trials).sum());
+        return changed;
+    }
+
+    /** Whether some point of the experiment names the axis. */
+    static boolean declares(Experiment experiment, Axis axis) {
+        return experiment.stages().stream()
+                .filter(stage -> stage.repetitions() > 0)
+                .flatMap(stage -> stage.points().stream())
+                .anyMatch(point -> names(point, axis));
+    }
+
+    private static boolean names(Flags point, Axis axis) {
+        return point.has(axis.key()) || (axis == Axis.RATE && point.has(Flags.LOAD_PERCENT));
+    }
+
+    private static boolean hasAxis(Experiment experiment, Axis axis) {
+        return declares(experiment, axis) || experiment.stages().stream().anyMatch(stage -> fitsAll(stage, axis));
+    }
+
+    private static boolean fitsAll(Stage stage, Axis axis) {
+        return axis.fitsAnyEchoPoint() && stage.workload() == Workload.ECHO;
+    }
+
+    private Experiment applyTo(Experiment experiment) {
+        var stages = new ArrayList<Stage>();
+        var needed = new HashSet<String>();
+        // Backwards, since a stage that is kept needs the earlier ones that give it its rates and picks.
+        for (Stage stage : experiment.stages().reversed()) {
+            List<Contestant> kept =
+                    stage.contestants().stream().filter(this::isChosen).toList();
+            if (kept.isEmpty() && needed.contains(stage.name())) {
+                kept = stage.contestants();
+            }
+            int times = stage.repetitions() == 0 ? 0 : Objects.requireNonNullElse(repetitions, stage.repetitions());
+            Stage changed = stage.with(kept, moved(stage, stage.points()), times);
+            if (changed.trials() > 0) {
+                needed.add(stage.capacityFrom());
+                kept.forEach(contestant -> needed.add(contestant.bestOf()));
+            }
+            stages.addFirst(changed);
+        }
+        List<Claim> claims = experiment.claims().stream()
+                .map(claim -> claim.with(claim.comparisons().stream()
+                        .map(comparison -> moved(experiment, comparison))
+                        .toList()))
+                .toList();
+        return new Experiment(experiment.name(), experiment.question(), stages, claims);
+    }
+
+    private boolean isChosen(Contestant contestant) {
+        return contestants.isEmpty()
+                || contestants.contains(Objects.requireNonNullElse(contestant.twinOf(), contestant.name()));
+    }
+
+    /** A comparison across points, or one about a kind of stall, is about those points and stays at them. */
+    private Comparison moved(Experiment experiment, Comparison comparison) {
+        Quantity quantity = comparison.quantity();
+        if (quantity.baselinePoint() != null) {
+            return comparison;
+        }
+        Stage stage = experiment.stage(quantity.stage());
+        List<Flags> points = moved(stage, quantity.points()).stream()
+                .filter(moved(stage, stage.points())::contains)
+                .filter(point -> quantity.points().stream()
+                        .anyMatch(old -> old.value(Axis.STALL.key()).equals(point.value(Axis.STALL.key()))))
+                .toList();
+        return points.isEmpty()
+                ? comparison
+                : new Comparison(quantity.at(points), comparison.expect(), comparison.limit());
+    }
+
+    private List<Flags> moved(Stage stage, List<Flags> declared) {
+        List<Flags> points = declared;
+        for (var replaced : axes.entrySet()) {
+            Axis axis = replaced.getKey();
+            points = points.stream()
+                    .flatMap(point -> variants(stage, point, axis, replaced.getValue()).stream())
+                    .distinct()
+                    .toList();
+        }
+        List<Flags> possible = points.stream().filter(Stage::isPossible).toList();
+        // With no possible point left, the bench's check says what is wrong with them.
+        return possible.isEmpty() ? points : possible;
+    }
+
+    private static List<Flags> variants(Stage stage, Flags point, Axis axis, List<String> values) {
+        if (!names(point, axis) && !fitsAll(stage, axis)) {
+            return List.of(point);
+        }
+        Flags base = axis == Axis.RATE ? point.without(List.of(Flags.LOAD_PERCENT)) : point;
+        return values.stream().map(value -> base.with(axis.key(), value)).toList();
+    }
+
+    private void requireKnownContestants(List<Experiment> experiments) {
+        var known = new TreeSet<String>();
+        experiments.stream()
+                .flatMap(experiment -> experiment.stages().stream())
+                .filter(stage -> stage.repetitions() > 0)
+                .flatMap(stage -> stage.contestants().stream())
+                .filter(contestant -> contestant.twinOf() == null)
+                .forEach(contestant -> known.add(contestant.name()));
+        for (String name : contestants) {
+            if (!known.contains(name)) {
+                throw new IllegalArgumentException(
+                        "--contestants: '" + name + "' does not take part; choose from " + String.join(", ", known));
+            }
+        }
+    }
+
+    private static void requireFewEnough(double trials) {
+        if (trials > MAX_TRIALS) {
+            throw new IllegalArgumentException("these flags make more than the " + MAX_TRIALS
+                    + " trials that one run may have; give fewer values or repetitions");
+        }
+    }
+}

@@ -1,0 +1,255 @@
+package dev.ringpoll.experiments.cli;
+
+import dev.ringpoll.experiments.catalog.Catalog;
+import dev.ringpoll.experiments.measure.Availability;
+import dev.ringpoll.experiments.measure.Bench;
+import dev.ringpoll.experiments.measure.ProcessBench;
+import dev.ringpoll.experiments.measure.Runner;
+import dev.ringpoll.experiments.measure.Slot;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.results.Environment;
+import dev.ringpoll.experiments.results.Manifest;
+import dev.ringpoll.experiments.results.ResultFolder;
+import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.results.Run;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code ringpoll run}. */
+@Command(
+        name = "run",
+        description = "Measure experiments, print their tables and write a result folder with a report.",
+        footer = "%nThe flags from --connections on replace an axis: --connections 1,256 --payload 128,16k",
+        abbreviateSynopsis = true,
+        sortOptions = false,
+        modelTransformer = RunCommand.AxisOptions.class)
+public final class RunCommand implements Callable<Integer> {
+    private static final String ALL = "all";
+
+    @Parameters(
+            paramLabel = "EXPERIMENT",
+            split = ",",
+            description = "Names from 'ringpoll list', or all (default: backends buffers rings).")
+    List<String> names = new ArrayList<>();
+
+    @Option(names = "--profile", paramLabel = "NAME", description = "smoke, quick (the default) or full.")
+    @Nullable
+    Profile profile;
+
+    @Option(names = "--out", paramLabel = "DIR", description = "A new or empty folder (default: results/<time>).")
+    @Nullable
+    Path out;
+
+    @Option(names = "--resume", paramLabel = "DIR", description = "Go on with the runs that this folder lacks.")
+    @Nullable
+    Path resume;
+
+    @Option(
+            names = "--restart",
+            description = "With --resume: start anew what another machine or build left unfinished.")
+    boolean restart;
+
+    @Option(names = "--contestants", paramLabel = "NAME", split = ",", description = "Run only these.")
+    List<String> contestants = new ArrayList<>();
+
+    @Option(names = "--repetitions", paramLabel = "N", description = "Repeat every point this often.")
+    @Nullable
+    Integer repetitions;
+
+    @Option(names = "--seed", paramLabel = "N", description = "Seeds the order and the load (default: random).")
+    @Nullable
+    Long seed;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    CommandSpec spec;
+
+    private final Bench bench;
+
+    public RunCommand() {
+        this(new ProcessBench());
+    }
+
+    RunCommand(Bench bench) {
+        this.bench = bench;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Overrides overrides = overrides();
+        if (resume == null) {
+            if (restart) {
+                throw new IllegalArgumentException("--restart needs --resume DIR");
+            }
+            return start(overrides, Environment.current());
+        }
+        if (profile != null || seed != null || out != null) {
+            throw new IllegalArgumentException(
+                    "--resume goes on with the folder's own plan; leave out --profile, --seed and --out");
+        }
+        try (ResultFolder folder = ResultFolder.resume(resume)) {
+            return goOn(folder, overrides, Environment.current());
+        }
+    }
+
+    private int start(Overrides overrides, Environment here) throws IOException {
+        Profile chosen = Objects.requireNonNullElse(profile, Profile.QUICK);
+        List<Experiment> declared = named(names.isEmpty() ? Catalog.DEFAULT_NAMES : names, chosen, here);
+        List<Manifest.Entry> entries = overrides.applyTo(declared).stream()
+                .map(experiment -> checked(Manifest.Entry.of(experiment, here), chosen))
+                .toList();
+        requireSomethingToRun(entries);
+        try (ResultFolder folder = Campaign.newFolder(spec, out, chosen, seed, entries)) {
+            return campaign(folder).run(entries);
+        }
+    }
+
+    /** An experiment that has runs stays with their machine and build. One that has none may start on any. */
+    private int goOn(ResultFolder folder, Overrides overrides, Environment here) throws IOException {
+        Results stored = folder.results();
+        Manifest manifest = stored.manifest();
+        List<Experiment> declared = named(names, manifest.profile(), here);
+        boolean allNew = !names.isEmpty()
+                && declared.stream()
+                        .allMatch(
+                                experiment -> manifest.entry(experiment.name()).isEmpty());
+        if (!overrides.isEmpty() && !allNew) {
+            throw new IllegalArgumentException(
+                    "--resume goes on with the folder's own plan; other flags can shape only named experiments that it lacks");
+        }
+        List<Manifest.Entry> wanted = names.isEmpty()
+                ? manifest.experiments()
+                : overrides.applyTo(declared).stream()
+                        .map(experiment ->
+                                manifest.entry(experiment.name()).orElse(Manifest.Entry.of(experiment, here)))
+                        .toList();
+        var entries = new ArrayList<Manifest.Entry>();
+        var fromScratch = new ArrayList<String>();
+        boolean refused = false;
+        for (Manifest.Entry entry : wanted) {
+            List<String> differences = here.differencesFrom(entry.environment());
+            boolean begun = stored.runs().stream()
+                    .anyMatch(run -> run.experiment().equals(entry.name()) && run.status() != Run.Status.SUPERSEDED);
+            if (begun && differences.isEmpty()) {
+                entries.add(checked(entry, manifest.profile()));
+            } else if (!begun || (restart && !Runner.pending(stored, entry).isEmpty())) {
+                entries.add(checked(Manifest.Entry.of(entry.declaration(), here), manifest.profile()));
+                fromScratch.add(entry.name());
+            } else if (!Runner.pending(stored, entry).isEmpty()) {
+                refused = true;
+                spec.commandLine()
+                        .getErr()
+                        .println("ringpoll: cannot resume " + entry.name() + ": "
+                                + String.join("; ", differences) + ". One experiment never mixes machines or builds;"
+                                + " resume it on the old one, or add --restart to measure all of it here.");
+            }
+        }
+        for (Manifest.Entry entry : entries) {
+            // In this order, so that a crash never leaves the old runs under the new environment.
+            if (fromScratch.contains(entry.name())) {
+                folder.supersede(entry.name());
+            }
+            folder.put(entry);
+        }
+        entries.removeIf(entry -> Runner.pending(folder.results(), entry).isEmpty());
+        if (refused && entries.isEmpty()) {
+            return ExitCode.USAGE;
+        }
+        int status = campaign(folder).run(entries);
+        return status == 0 && refused ? ExitCode.USAGE : status;
+    }
+
+    private Manifest.Entry checked(Manifest.Entry entry, Profile chosen) {
+        return new Manifest.Entry(
+                entry.environment(),
+                entry.rates(),
+                entry.picks(),
+                Availability.unavailable(entry.declaration(), chosen, bench),
+                entry.declaration());
+    }
+
+    private static void requireSomethingToRun(List<Manifest.Entry> entries) {
+        boolean nothing = entries.stream()
+                .allMatch(entry -> Slot.rounds(entry.declaration(), 0).stream()
+                        .flatMap(List::stream)
+                        .allMatch(slot -> entry.unavailable().containsKey(slot.cellKey())));
+        if (nothing) {
+            throw new IllegalArgumentException("this machine can run none of these trials: "
+                    + entries.getFirst().unavailable().firstEntry().getValue());
+        }
+    }
+
+    private Campaign campaign(ResultFolder folder) {
+        return new Campaign(
+                bench, folder, spec.commandLine().getOut(), spec.commandLine().getErr());
+    }
+
+    private static List<Experiment> named(List<String> typed, Profile profile, Environment here) {
+        List<Experiment> catalog = Catalog.all(profile, here.cpus());
+        List<String> known = catalog.stream().map(Experiment::name).toList();
+        List<String> wanted = lowerCase(typed);
+        for (String name : wanted) {
+            if (!name.equals(ALL) && !known.contains(name)) {
+                throw new IllegalArgumentException("there is no experiment '" + name + "'; choose from "
+                        + String.join(", ", known) + " or " + ALL);
+            }
+        }
+        return wanted.contains(ALL)
+                ? catalog
+                : wanted.stream().map(name -> catalog.get(known.indexOf(name))).toList();
+    }
+
+    private Overrides overrides() {
+        var axes = new EnumMap<Axis, List<String>>(Axis.class);
+        for (Axis axis : Axis.values()) {
+            List<String> typed = spec.findOption(axis.flag()).getValue();
+            if (typed != null) {
+                if (typed.isEmpty()) {
+                    throw new IllegalArgumentException(axis.flag() + " needs at least one value");
+                }
+                axes.put(axis, typed.stream().map(axis::canonical).distinct().toList());
+            }
+        }
+        return new Overrides(axes, Set.copyOf(lowerCase(contestants)), repetitions);
+    }
+
+    private static List<String> lowerCase(List<String> typed) {
+        return typed.stream()
+                .map(name -> name.strip().toLowerCase(Locale.ROOT))
+                .distinct()
+                .toList();
+    }
+
+    static final class AxisOptions implements IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec command) {
+            for (Axis axis : Axis.values()) {
+                command.addOption(OptionSpec.builder(axis.flag())
+                        .type(List.class)
+                        .auxiliaryTypes(String.class)
+                        .splitRegex(",")
+                        .paramLabel("V")
+                        .description(axis.description())
+                        .build());
+            }
+            return command;
+        }
+    }
+}

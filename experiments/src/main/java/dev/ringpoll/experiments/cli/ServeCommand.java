@@ -1,0 +1,92 @@
+package dev.ringpoll.experiments.cli;
+
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.peers.Peer;
+import dev.ringpoll.experiments.serve.Server;
+import dev.ringpoll.experiments.serve.ServerRules;
+import dev.ringpoll.experiments.serve.StatsPort;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "serve",
+        description = "Run one echo or HTTP server in this process, until it is stopped.",
+        modelTransformer = SettingFlags.OfServer.class,
+        abbreviateSynopsis = true,
+        sortOptions = false)
+@SuppressWarnings("NullAway.Init") // picocli sets the fields.
+public final class ServeCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec command;
+
+    @Parameters(paramLabel = "echo|http", description = "What to serve.")
+    Server.Protocol protocol;
+
+    @Option(names = "--port", paramLabel = "N", description = "Port to listen on (default: any free one).")
+    int port;
+
+    @Option(names = "--bind", paramLabel = "ADDR", description = "Address to listen on (default: ${DEFAULT-VALUE}).")
+    String bind = "127.0.0.1";
+
+    @Option(
+            names = "--stats-port",
+            paramLabel = "N",
+            description = "Also tell CPU time and counters on this port, for `load --stats-port` (default: off).")
+    int statsPort;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        Settings settings = new SettingFlags.OfServer().given(command);
+        if (Peer.of(settings).isPresent()) {
+            throw new IllegalArgumentException(
+                    "--backend " + ServerRules.backend(settings)
+                            + " runs only in experiments; use 'ringpoll compare', 'ringpoll run peers' or 'ringpoll run files'");
+        }
+        if (LoadSpec.replyBytes(settings) == 0) {
+            settings.refuse(List.of(Setting.PAYLOAD), "applies only with --reply: a plain echo takes any size");
+        }
+        if (settings.text(Setting.API, "heap").equals("lease")) {
+            settings.refuse(List.of(Setting.READ_BUFFER), "does not apply to --api lease, which has no buffer");
+        }
+        if (ServerRules.backend(settings).equals("threads")) {
+            settings.refuse(List.of(Setting.PROCESSORS), "does not apply to threads; confine the server with taskset");
+        }
+        try (Server server = start(settings, Addresses.resolve(bind, port));
+                StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
+            if (ServerRules.backend(settings).equals("auto")) {
+                PrintWriter err = command.commandLine().getErr();
+                err.println("auto chose " + server.backend() + ": " + server.backendReason());
+                err.flush();
+            }
+            PrintWriter out = command.commandLine().getOut();
+            out.println("listening on " + Addresses.format(server.address()));
+            out.flush();
+            new CountDownLatch(1).await();
+        }
+        return 0;
+    }
+
+    private Server start(Settings settings, InetSocketAddress address) throws IOException {
+        try {
+            return Server.start(protocol, settings, address);
+        } catch (BindException e) {
+            throw new IOException(
+                    "cannot listen on " + Addresses.format(address) + " (" + e.getMessage()
+                            + "); choose a free --port and a --bind address of this machine",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.ringpoll.experiments.measure;
+
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.results.Manifest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Checks every trial before any is measured, so that a wrong setting stops a run at its start. */
+public final class Availability {
+    /** Stands in for rates that are not known until capacity has been measured. */
+    private static final long TRIAL_RATE = 1000;
+
+    private Availability() {}
+
+    /** Why this machine cannot run each cell that it cannot, by the cell's key. */
+    public static SortedMap<String, String> unavailable(Experiment experiment, Profile profile, Bench bench) {
+        var reasons = new TreeMap<String, String>();
+        for (Slot slot :
+                Slot.rounds(experiment, 0).stream().flatMap(List::stream).toList()) {
+            if (slot.repetition() == 1) {
+                String screening = slot.contestant().bestOf();
+                (screening == null
+                                ? check(slot, profile, bench)
+                                : whyNoCandidate(experiment.stage(screening), slot.point(), reasons))
+                        .ifPresent(reason -> reasons.put(slot.cellKey(), reason));
+            }
+        }
+        return reasons;
+    }
+
+    private static Optional<String> check(Slot slot, Profile profile, Bench bench) {
+        try {
+            return bench.check(slot.trial(slot.settings(slot.contestant(), TRIAL_RATE), profile, 0));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(e.getMessage() + " (in " + slot + ")", e);
+        }
+    }
+
+    /** A pick is one of the contestants of an earlier stage, which were checked there. */
+    private static Optional<String> whyNoCandidate(Stage screening, Flags point, Map<String, String> reasons) {
+        List<String> keys = screening.contestants().stream()
+                .map(candidate -> Manifest.key(screening, point, candidate.name()))
+                .toList();
+        return reasons.keySet().containsAll(keys) ? keys.stream().findFirst().map(reasons::get) : Optional.empty();
+    }
+}

@@ -1,0 +1,97 @@
+package dev.ringpoll.experiments.measure;
+
+import dev.ringpoll.experiments.analysis.Cell;
+import dev.ringpoll.experiments.analysis.Estimate;
+import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.analysis.SizingRule;
+import dev.ringpoll.experiments.catalog.Sizing;
+import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.results.Manifest;
+import dev.ringpoll.experiments.results.ResultFolder;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Settles what a declaration leaves to earlier measurements: offered rates, and who is best. Each is settled once and
+ * stored, so a resumed run goes on with the same.
+ */
+final class Resolver {
+    private final ResultFolder folder;
+    private final Manifest.Entry entry;
+
+    Resolver(ResultFolder folder, Manifest.Entry entry) {
+        this.folder = folder;
+        this.entry = entry;
+    }
+
+    /** @throws TrialFailedException if the earlier stage has no valid run to go by */
+    Flags settings(Slot slot) throws TrialFailedException, IOException {
+        Contestant actual = contestant(slot);
+        Flags settings = slot.settings(actual, slot.point().has(Flags.LOAD_PERCENT) ? rate(slot) : 0);
+        return actual.settings().has(Sizing.BY_RULE) ? settings.with(ruledSizes(settings)) : settings;
+    }
+
+    private Flags ruledSizes(Flags settings) throws TrialFailedException, IOException {
+        return SizingRule.of(Findings.of(folder.results(), entry))
+                .orElseThrow(() -> nothingToGoBy(entry.declaration().stage(Sizing.FIT_STAGE)))
+                .sizes(SizingRule.demandAt(settings));
+    }
+
+    private long rate(Slot slot) throws TrialFailedException, IOException {
+        String key = Manifest.key(slot.stage(), slot.point());
+        Long rate = entry.rates().get(key);
+        if (rate == null) {
+            Stage source = entry.declaration()
+                    .stage(Objects.requireNonNull(slot.stage().capacityFrom()));
+            double capacity = measured(source, slot.point(), Metric.REQUESTS_PER_S).stream()
+                    .mapToDouble(cell -> value(cell, Metric.REQUESTS_PER_S))
+                    .min()
+                    .orElseThrow(() -> nothingToGoBy(source));
+            rate = Math.max(1, Math.round(capacity * slot.point().number(Flags.LOAD_PERCENT, 100) / 100));
+            entry.rates().put(key, rate);
+            folder.put(entry);
+        }
+        return rate;
+    }
+
+    private Contestant contestant(Slot slot) throws TrialFailedException, IOException {
+        String screening = slot.contestant().bestOf();
+        if (screening == null) {
+            return slot.contestant();
+        }
+        Stage source = entry.declaration().stage(screening);
+        if (!entry.picks().containsKey(slot.cellKey())) {
+            Metric cost = source.columns().getFirst();
+            Cell best = measured(source, slot.point(), cost).stream()
+                    .min(Comparator.comparingDouble(cell -> value(cell, cost)))
+                    .orElseThrow(() -> nothingToGoBy(source));
+            entry.picks().put(slot.cellKey(), best.contestant());
+            folder.put(entry);
+        }
+        return source.contestants().stream()
+                .filter(candidate -> candidate.name().equals(entry.picks().get(slot.cellKey())))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private List<Cell> measured(Stage source, Flags point, Metric metric) throws IOException {
+        return Findings.of(folder.results(), entry).cells().of(source).stream()
+                .filter(cell ->
+                        cell.point().agreesWith(point) && cell.estimate(metric).isPresent())
+                .toList();
+    }
+
+    private static double value(Cell cell, Metric metric) {
+        return cell.estimate(metric).map(Estimate::value).orElseThrow();
+    }
+
+    private static TrialFailedException nothingToGoBy(Stage source) {
+        return new TrialFailedException(
+                "it depends on stage " + source.name() + ", which has no valid run at this point");
+    }
+}

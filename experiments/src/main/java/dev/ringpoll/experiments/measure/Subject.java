@@ -1,0 +1,31 @@
+package dev.ringpoll.experiments.measure;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+
+/** One contestant on one workload, as a {@link Round} drives it. It starts its processes through {@link Children}. */
+interface Subject extends Closeable {
+    /** Starts the contestant, and returns once it is steady or the trial's time for that is up. */
+    void warm() throws IOException, InterruptedException;
+
+    /** Adds what is measured once, such as counters and memory, to the figures of its windows. */
+    Measurement finish(Metrics metrics) throws IOException, InterruptedException;
+
+    @Override
+    default void close() throws IOException {}
+
+    /** A subject that is measured in short windows, by turns with the other contestants. */
+    interface Windowed extends Subject {
+        /** Below this a window's edges would distort it. A round takes the longest that any subject asks for. */
+        Duration shortestWindow();
+
+        /** The processes have just been resumed, so some load comes first that is not measured. */
+        Window measure(Duration length) throws IOException, InterruptedException;
+
+        /** The prefix of its CPU columns: {@code server}, or {@code client} for a database's client. */
+        default String role() {
+            return "server";
+        }
+    }
+}

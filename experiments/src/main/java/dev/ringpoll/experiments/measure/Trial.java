@@ -1,0 +1,26 @@
+package dev.ringpoll.experiments.measure;
+
+import dev.ringpoll.experiments.model.Workload;
+import java.time.Duration;
+import java.util.SortedMap;
+
+/**
+ * One run to measure, in fresh processes.
+ *
+ * @param settings the contestant's and the workload's settings, by the names of their command-line flags
+ * @param minWarmup the least warm-up of a JVM; it goes on until the rate is steady
+ * @param maxWarmup when warm-up ends even if the rate is not steady
+ * @param measuring how long all its windows are together
+ * @param seed seeds payloads, arrival times and the order of turns
+ */
+public record Trial(
+        Workload workload,
+        SortedMap<String, String> settings,
+        Duration minWarmup,
+        Duration maxWarmup,
+        Duration measuring,
+        long seed) {
+    Trial withMaxWarmup(Duration longer) {
+        return new Trial(workload, settings, minWarmup, longer, measuring, seed);
+    }
+}

@@ -1,0 +1,20 @@
+package dev.ringpoll.experiments.model;
+
+/** What the data say of a claim. */
+public enum Verdict {
+    CONFIRMED("confirmed"),
+    REFUTED("refuted"),
+    LIFTED("lifted by later kernels"),
+    NO_DIFFERENCE("no difference"),
+    UNDECIDED("undecided");
+
+    private final String label;
+
+    Verdict(String label) {
+        this.label = label;
+    }
+
+    public String label() {
+        return label;
+    }
+}

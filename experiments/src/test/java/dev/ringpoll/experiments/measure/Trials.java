@@ -1,0 +1,15 @@
+package dev.ringpoll.experiments.measure;
+
+import java.util.List;
+
+/** Measures one trial by itself, for real. */
+public final class Trials {
+    private Trials() {}
+
+    public static Measurement measure(Bench bench, Trial trial) throws InterruptedException, TrialFailedException {
+        return switch (bench.measure(List.of(trial)).getFirst()) {
+            case Measurement measurement -> measurement;
+            case TrialOutcome.Failure(String cause) -> throw new TrialFailedException(cause);
+        };
+    }
+}
