@@ -87,7 +87,7 @@ public record Cell(
             return Optional.ofNullable(measured.get("native_bytes_per_connection"))
                     .map(bytes -> bytes * connections);
         }
-        double requests = measured.getOrDefault("counted_requests", measured.getOrDefault("requests", 0.0));
+        double requests = measured.getOrDefault("requests", 0.0);
         if (column.endsWith("_per_request") && requests > 0) {
             return Optional.ofNullable(measured.get("count_" + column.replace("_per_request", "")))
                     .map(count -> count / requests);

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * The offered rate from which on io_uring costs less than the strongest epoll. Between two measured rates, the ratio is
  * taken as a straight line on logarithmic axes. The interval is where the ends of the ratio's intervals cross 1.
  *
- * @param ratios io_uring's to the cheaper epoll, by rate
+ * @param ratios io_uring's to the cheaper epoll, at each rate that both served
  */
 record Crossover(Metric metric, NavigableMap<Long, Estimate> ratios) {
     /** Empty unless the findings hold a sweep, with intervals at two rates or more. */
@@ -35,9 +35,11 @@ record Crossover(Metric metric, NavigableMap<Long, Estimate> ratios) {
         Flags workload = sweep.points().getFirst().without(List.of(Flags.RATE));
         for (Flags point : sweep.points()) {
             if (point.without(List.of(Flags.RATE)).equals(workload)) {
-                Optional<Cell> uring = findings.cells().find(sweep, point, "uring");
+                Optional<Cell> uring =
+                        findings.cells().find(sweep, point, "uring").filter(Crossover::keptUp);
                 Stream.of("epoll", "epoll-best")
                         .flatMap(name -> findings.cells().find(sweep, point, name).stream())
+                        .filter(Crossover::keptUp)
                         .flatMap(epoll -> uring.flatMap(it -> Comparer.ratio(it, epoll, metric)).stream())
                         .filter(Estimate::hasInterval)
                         .max(Comparator.comparingDouble(Estimate::value))
@@ -45,6 +47,10 @@ record Crossover(Metric metric, NavigableMap<Long, Estimate> ratios) {
             }
         }
         return ratios.size() < 2 ? Optional.empty() : Optional.of(new Crossover(metric, ratios));
+    }
+
+    private static boolean keptUp(Cell cell) {
+        return !cell.marks().contains(Cells.OVERLOADED);
     }
 
     String describe() {

@@ -3,7 +3,9 @@ package dev.ringpoll.experiments.host;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A process with the descendants that it had at one moment, so that a server may be a script or fork workers. */
 public record ProcessTree(ProcessProbe root, List<ProcessProbe> descendants) {
@@ -33,6 +35,18 @@ public record ProcessTree(ProcessProbe root, List<ProcessProbe> descendants) {
 
     public long kernelWorkers() throws IOException {
         return sum(ProcessProbe::kernelWorkers);
+    }
+
+    public Map<Path, Long> contextSwitches() throws IOException {
+        Map<Path, Long> byThread = new HashMap<>(root.contextSwitches());
+        for (ProcessProbe descendant : descendants) {
+            byThread.putAll(descendant.contextSwitches());
+        }
+        return byThread;
+    }
+
+    public long contextSwitchesSince(Map<Path, Long> before) throws IOException {
+        return sum(process -> process.contextSwitchesSince(before));
     }
 
     /** The JIT's threads, in whichever of the processes are JVMs. */

@@ -17,11 +17,12 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
 
 /**
  * A pinned process that we talk to in lines. It leads a process group, so that signals reach all that it starts. The
- * group is killed on close and when this JVM shuts down, and the leader also if this JVM is killed.
+ * group is killed on close, and however this JVM ends.
  */
 final class ChildProcess implements AutoCloseable {
     private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
@@ -30,6 +31,11 @@ final class ChildProcess implements AutoCloseable {
 
     private static final Duration STOPPING_STEP = Duration.ofMillis(1);
     private static final int MOST_STOPPING_STEPS = 2000;
+    private static final int THREADS_WOKEN_A_STEP = 50;
+
+    /** Its input ends when this JVM is killed. It is in neither group, since one may be stopped and the other killed. */
+    private static final String WATCHDOG = "read -r _; kill -s KILL -- -$1 $1";
+
     private static final int KEPT_LINES = 4;
     private static final int KEPT_CHARACTERS = 600;
     private static final Set<ChildProcess> RUNNING = ConcurrentHashMap.newKeySet();
@@ -45,17 +51,18 @@ final class ChildProcess implements AutoCloseable {
 
     private final String role;
     private final Process process;
+    private final Process watchdog;
     /** Output and errors; an empty element marks their end. */
     private final BlockingQueue<Optional<String>> lines = new LinkedBlockingQueue<>(1024);
 
     private final List<String> remarks = new ArrayList<>();
 
-    /** The calling thread must outlive the process, since the kernel kills it when that thread ends. */
     ChildProcess(String role, List<Integer> cpus, List<String> command) throws IOException {
         this.role = role;
-        List<String> wrapped = new ArrayList<>(List.of("setsid", "setpriv", "--pdeathsig", "KILL"));
+        List<String> wrapped = new ArrayList<>(List.of("setsid"));
         wrapped.addAll(Programs.pinned(cpus, command));
         process = new ProcessBuilder(wrapped).redirectErrorStream(true).start();
+        watchdog = new ProcessBuilder("setsid", "sh", "-c", WATCHDOG, "watchdog", Long.toString(process.pid())).start();
         RUNNING.add(this);
         Thread.ofPlatform().daemon().name("child-output").start(this::collectOutput);
     }
@@ -78,19 +85,27 @@ final class ChildProcess implements AutoCloseable {
     /** Returns once the process uses no more CPU. Each thread has to run in order to stop, and there may be thousands. */
     void pause() throws InterruptedException {
         Kernel.signalGroup(process.pid(), Kernel.SIGSTOP);
+        awaitIdle(_ -> MOST_STOPPING_STEPS);
+    }
+
+    /** Each thread runs again too. A process may never be idle, so this waits only as long as that can take. */
+    void resume() throws InterruptedException {
+        Kernel.signalGroup(process.pid(), Kernel.SIGCONT);
+        awaitIdle(threads -> threads / THREADS_WOKEN_A_STEP);
+    }
+
+    private void awaitIdle(LongUnaryOperator mostStepsForThreads) throws InterruptedException {
         try {
+            ProcessTree tree = tree();
+            long mostSteps = mostStepsForThreads.applyAsLong(tree.threads());
             long seenNanos = -1;
-            for (int step = 0; step < MOST_STOPPING_STEPS && seenNanos != probe().cpuNanos(); step++) {
-                seenNanos = probe().cpuNanos();
+            for (int step = 0; step < mostSteps && seenNanos != tree.cpuNanos(); step++) {
+                seenNanos = tree.cpuNanos();
                 Thread.sleep(STOPPING_STEP);
             }
         } catch (IOException _) {
             // It has ended, which its next step reports.
         }
-    }
-
-    void resume() {
-        Kernel.signalGroup(process.pid(), Kernel.SIGCONT);
     }
 
     boolean endsWellWithoutInput() throws IOException, InterruptedException {
@@ -149,6 +164,7 @@ final class ChildProcess implements AutoCloseable {
     public void close() {
         kill();
         process.onExit().join();
+        watchdog.onExit().join();
         RUNNING.remove(this);
     }
 
@@ -158,6 +174,7 @@ final class ChildProcess implements AutoCloseable {
         Kernel.signalGroup(process.pid(), Kernel.SIGKILL);
         process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);
+        watchdog.destroyForcibly();
     }
 
     private void collectOutput() {

@@ -21,8 +21,10 @@ final class Children implements AutoCloseable {
         }
     }
 
-    void resume() {
-        started.forEach(ChildProcess::resume);
+    void resume() throws InterruptedException {
+        for (ChildProcess child : started) {
+            child.resume();
+        }
     }
 
     /** The cause of a failure, with the last words of the process that died, or else of the first. */

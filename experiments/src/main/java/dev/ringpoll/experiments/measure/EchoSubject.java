@@ -26,8 +26,8 @@ final class EchoSubject implements Subject.Windowed {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration QUEUE_SAMPLING = Duration.ofMillis(20);
     private static final Duration LEAD_IN = Duration.ofMillis(8);
-    /** A closed loop starts and ends with one request on each connection, which must be a small part of the window. */
-    private static final Duration WINDOW_A_CONNECTION = Duration.ofNanos(40_000);
+    /** A closed loop starts and ends with all its requests at once, which must be a small part of the window. */
+    private static final int FEWEST_ROUND_TRIPS_A_WINDOW = 8;
 
     private static final int FEWEST_BURSTS_A_WINDOW = 25;
     private static final int FEWEST_STALLS_A_WINDOW = 4;
@@ -54,6 +54,7 @@ final class EchoSubject implements Subject.Windowed {
     private @Nullable CpuProfiler profiler;
 
     private long warmupNanos;
+    private double warmRate;
     private long requests;
     private long loadNanos;
     private long generatorBusyNanos;
@@ -100,8 +101,7 @@ final class EchoSubject implements Subject.Windowed {
         generator = connect(load);
         // Stalls and bursts make slices unequal however warm the server is.
         boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
-        warmup.settle(
-                length -> generator.run(length).requests(), uneven ? Steadiness::isJitQuiet : Steadiness::isSteady);
+        warmup.settle(this::drive, uneven ? Steadiness::isJitQuiet : Steadiness::isSteady);
         warmupNanos = warmup.elapsedNanos();
 
         processes = child.tree();
@@ -115,12 +115,12 @@ final class EchoSubject implements Subject.Windowed {
     @Override
     public Duration shortestWindow() {
         long stallMillis = settings.has(Setting.STALL) ? ServerRules.stallPeriodMillis(settings) : 0;
-        return Collections.max(List.of(
-                Round.WINDOW,
-                Duration.ofMillis(FEWEST_STALLS_A_WINDOW * stallMillis),
-                load.isOpenLoop()
-                        ? Duration.ofNanos((long) (1e9 * FEWEST_BURSTS_A_WINDOW * load.burst() / load.rate()))
-                        : WINDOW_A_CONNECTION.multipliedBy(load.active())));
+        double seconds = load.isOpenLoop()
+                ? FEWEST_BURSTS_A_WINDOW * load.burst() / load.rate()
+                : FEWEST_ROUND_TRIPS_A_WINDOW * (double) load.active() * load.depth() / Math.max(1, warmRate);
+        return Collections.max(
+                List.of(Round.WINDOW, Duration.ofMillis(FEWEST_STALLS_A_WINDOW * stallMillis), Duration.ofNanos((long)
+                        (1e9 * seconds))));
     }
 
     @Override
@@ -178,6 +178,12 @@ final class EchoSubject implements Subject.Windowed {
                 LoadGenerator _ = generator) {
             // Closes those that were made.
         }
+    }
+
+    private long drive(Duration length) throws IOException, InterruptedException {
+        Phase phase = generator.run(length);
+        warmRate = phase.requestsPerSecond();
+        return phase.requests();
     }
 
     private LoadGenerator connect(LoadSpec spec) throws IOException, InterruptedException {

@@ -11,6 +11,8 @@ final class Jvm {
             "--enable-native-access=ALL-UNNAMED",
             // The JDK and Netty would serve IPv4 through IPv6 sockets, a longer path than the others take.
             "-Djava.net.preferIPv4Stack=true",
+            // The JIT's threads are watched, so they must not come and go.
+            "-XX:-UseDynamicNumberOfCompilerThreads",
             // A JVM that is killed would leave this file behind.
             "-XX:+PerfDisableSharedMem");
 

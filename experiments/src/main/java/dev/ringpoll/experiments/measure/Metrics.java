@@ -93,12 +93,15 @@ final class Metrics {
         }
     }
 
-    /** What a measured JVM counted between two reports. */
+    /**
+     * What a measured JVM counted between two reports, over so many requests. Those include windows that were set aside,
+     * which differ between contestants, so counts are scaled to the requests of the windows that were kept.
+     */
     void putCounters(Map<String, Long> before, Map<String, Long> after, long requests) {
         Map<String, Long> change = new TreeMap<>();
         after.forEach((name, value) ->
                 change.put(name, GAUGES.contains(name) ? value : value - before.getOrDefault(name, 0L)));
-        putCount("counted_requests", requests);
+        double keptShare = requests == 0 ? 1 : values.getOrDefault("requests", (double) requests) / requests;
         if (get(change, "count_passes") > 0) {
             putRatio("requests_per_pass", requests, get(change, "count_passes"));
             // A thread runs once after each time that it parks or yields.
@@ -107,7 +110,7 @@ final class Metrics {
         LongSummaryStatistics threadsRun = new LongSummaryStatistics();
         change.forEach((name, value) -> {
             if (name.startsWith("count_") || name.equals("timeouts") || name.equals("stalls")) {
-                putCount(name, value);
+                put(name, GAUGES.contains(name) ? (double) value : value * keptShare);
             } else if (name.startsWith("threads_run_on_")) {
                 threadsRun.accept(value);
             } else if (name.equals("allocated_bytes")) {
@@ -122,7 +125,9 @@ final class Metrics {
         } else {
             putRatio("batch_size", get(change, "count_events"), get(change, "count_polls"));
         }
-        putRatio("mean_stall_ms", get(change, "stalled_nanos"), 1_000_000 * get(change, "stalls"));
+        if (after.containsKey("median_stall_nanos")) {
+            put("median_stall_ms", get(after, "median_stall_nanos") / 1e6);
+        }
     }
 
     void putMemory(Map<String, Long> memory) {

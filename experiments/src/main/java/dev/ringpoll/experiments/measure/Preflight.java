@@ -84,10 +84,10 @@ final class Preflight {
                 || settings.text(Setting.API, "heap").equals("lease")) {
             return settings;
         }
-        int largest = LoadSpec.of(settings).maxPayloadBytes();
+        long inFlight = (long) LoadSpec.of(settings).maxPayloadBytes() * settings.number(Setting.DEPTH, 1);
+        // With room to spare, since only a read that does not fill its buffer shows that the socket is empty.
         return settings.withDefault(
-                Setting.READ_BUFFER,
-                Math.clamp((long) largest * settings.number(Setting.DEPTH, 1), 4096, ReceiveBuffers.MAX_BUFFER_BYTES));
+                Setting.READ_BUFFER, Math.clamp(inFlight + 1, 4096, ReceiveBuffers.MAX_BUFFER_BYTES));
     }
 
     private static void checkPeer(Peer peer, Workload workload, Settings settings) {
@@ -155,7 +155,7 @@ final class Preflight {
     }
 
     private static Optional<String> whyNoLauncher() {
-        return Stream.of("taskset", "setsid", "setpriv")
+        return Stream.of("taskset", "setsid")
                 .filter(program -> !Programs.isInstalled(program))
                 .findFirst()
                 .map(program ->

@@ -52,10 +52,15 @@ public final class ProcessBench implements Bench {
                 warmGenerator(round.getFirst());
             }
             List<TrialOutcome> outcomes = new ArrayList<>();
+            List<Integer> allowed = Kernel.allowedCpus();
+            List<Integer> cpus = round.stream()
+                    .flatMap(trial -> CpuPlan.of(allowed, Preflight.settingsOf(trial)).all().stream())
+                    .distinct()
+                    .toList();
             int most = mostSideBySide(round.getFirst());
             for (int from = 0; from < round.size(); from += most) {
                 outcomes.addAll(Round.measure(
-                        round.subList(from, Math.min(from + most, round.size())), ProcessBench::subjectOf));
+                        round.subList(from, Math.min(from + most, round.size())), cpus, ProcessBench::subjectOf));
             }
             return outcomes;
         } catch (IOException e) {

@@ -1,6 +1,5 @@
 package dev.ringpoll.experiments.measure;
 
-import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.model.Setting;
 import java.io.IOException;
@@ -25,6 +24,8 @@ final class Round {
     /** Windows are this long unless the load needs longer ones. */
     static final Duration WINDOW = Duration.ofMillis(50);
 
+    private static final Duration LONGEST_WINDOW = Duration.ofSeconds(10);
+
     /** A noisy machine may add this many times a round's cycles. After that, disturbed cycles are kept and marked. */
     private static final double MOST_SET_ASIDE_SHARE = 2;
 
@@ -48,13 +49,15 @@ final class Round {
         this.first = trials.getFirst();
     }
 
-    static List<TrialOutcome> measure(List<Trial> trials, Subjects subjects) throws IOException, InterruptedException {
+    /** @param cpus those that the trials use, whose steal time counts */
+    static List<TrialOutcome> measure(List<Trial> trials, List<Integer> cpus, Subjects subjects)
+            throws IOException, InterruptedException {
         Round round = new Round(trials);
         try {
             for (Entrant entrant : round.entrants) {
                 entrant.warm(subjects);
             }
-            Disturbance disturbance = round.takeTurns();
+            Disturbance disturbance = round.takeTurns(cpus);
             List<TrialOutcome> outcomes = new ArrayList<>();
             for (Entrant entrant : round.entrants) {
                 outcomes.add(entrant.finish(disturbance));
@@ -66,15 +69,14 @@ final class Round {
     }
 
     /** The rules that set windows aside see steal time and the JIT, and no result. They treat all contestants alike. */
-    private Disturbance takeTurns() throws IOException, InterruptedException {
+    private Disturbance takeTurns(List<Integer> cpus) throws IOException, InterruptedException {
         Duration length = takingTurns().stream()
                 .map(entrant -> entrant.windowed().shortestWindow())
                 .max(Comparator.naturalOrder())
-                .filter(shortest -> shortest.compareTo(first.measuring()) < 0)
-                .orElse(first.measuring());
-        long cycles = first.measuring().dividedBy(length);
+                .filter(shortest -> shortest.compareTo(LONGEST_WINDOW) < 0)
+                .orElse(LONGEST_WINDOW);
+        long cycles = Math.max(1, Math.round((double) first.measuring().toNanos() / length.toNanos()));
         Random order = new Random(first.seed());
-        List<Integer> cpus = Kernel.allowedCpus();
         int setAside = 0;
         double stealPercentSum = 0;
         for (int kept = 0; kept < cycles && !takingTurns().isEmpty(); ) {

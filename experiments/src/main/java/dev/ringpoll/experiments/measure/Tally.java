@@ -26,7 +26,7 @@ final class Tally implements Closeable {
 
     Tally(Settings settings, ProcessTree processes, Counters counters) throws IOException, InterruptedException {
         this.processes = processes;
-        switchesBefore = processes.root().contextSwitches();
+        switchesBefore = processes.contextSwitches();
         syscalls = settings.isOn(Setting.COUNT_SYSCALLS).orElse(false)
                 ? SyscallCounter.attach(processes.root().pid())
                 : null;
@@ -46,8 +46,7 @@ final class Tally implements Closeable {
         if (syscalls != null) {
             metrics.putRatio("syscalls_per_request", syscalls.finish(), requests);
         }
-        metrics.putRatio(
-                "context_switches_per_request", processes.root().contextSwitchesSince(switchesBefore), requests);
+        metrics.putRatio("context_switches_per_request", processes.contextSwitchesSince(switchesBefore), requests);
         metrics.putCounters(countersBefore, countersAfter, requests);
         metrics.putThreads(processes);
         metrics.putCount("rss_bytes", processes.rssBytes());

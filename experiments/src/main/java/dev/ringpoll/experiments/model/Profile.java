@@ -5,7 +5,7 @@ import java.util.Locale;
 
 /** How much time a run spends: the length of a trial, and how often each kind of point is repeated. */
 public enum Profile {
-    SMOKE(200, 400, 300, 1_800),
+    SMOKE(200, 400, 300, 2_500),
     QUICK(1_000, 2_500, 1_000, 4_800),
     FULL(1_500, 3_000, 1_500, 5_600);
 

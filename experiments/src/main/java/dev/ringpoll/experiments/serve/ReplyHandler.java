@@ -7,7 +7,6 @@ import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -30,7 +29,7 @@ final class ReplyHandler extends Handler {
     @Override
     void serve(Connection connection) throws IOException {
         byte[] greeting = new byte[Replies.GREETING_BYTES];
-        if (!readFully(connection, greeting, greeting.length)) {
+        if (readAtLeast(connection, greeting, 0, greeting.length) < 0) {
             return;
         }
         int number = ByteBuffer.wrap(greeting).getInt();
@@ -41,10 +40,10 @@ final class ReplyHandler extends Handler {
         });
         try {
             connection.write(greeting, 0, greeting.length);
-            // The request is read over the start of the reply, which is how the reply comes to echo it.
-            byte[] buffer = Arrays.copyOf(blank, heapBufferBytes());
-            while (replyOnce(connection, buffer, group)) {
-                // One request is a method of its own, so that it is compiled by itself.
+            byte[] input = new byte[inputBytes()];
+            byte[] reply = blank.clone();
+            for (int held = 0; held >= 0; ) {
+                held = replyOnce(connection, input, held, reply, group);
             }
         } finally {
             groups.compute(number, (_, _) -> {
@@ -56,37 +55,53 @@ final class ReplyHandler extends Handler {
 
     @Override
     int heapBufferBytes() {
-        return Math.max(payloadBytes, blank.length);
+        return inputBytes() + blank.length;
     }
 
-    private boolean replyOnce(Connection connection, byte[] buffer, List<Connection> group) throws IOException {
-        if (!readFully(connection, buffer, payloadBytes)) {
-            return false;
+    /** A read that a request cannot fill shows that the socket is empty, which saves some backends a system call. */
+    private int inputBytes() {
+        return payloadBytes + 1;
+    }
+
+    /**
+     * One request is a method of its own, so that it is compiled by itself.
+     *
+     * @param held how many bytes of this request {@code input} has already
+     * @return the same for the next request, or -1 at the end of the stream
+     */
+    private int replyOnce(Connection connection, byte[] input, int held, byte[] reply, List<Connection> group)
+            throws IOException {
+        int filled = readAtLeast(connection, input, held, payloadBytes);
+        if (filled < 0) {
+            return -1;
         }
+        System.arraycopy(input, 0, reply, 0, Math.min(payloadBytes, reply.length));
+        System.arraycopy(input, payloadBytes, input, 0, filled - payloadBytes);
         work();
         for (Connection member : group) {
             for (int i = 0; i < writes; i++) {
-                int from = (int) ((long) blank.length * i / writes);
-                member.write(buffer, from, (int) ((long) blank.length * (i + 1) / writes) - from);
+                int from = (int) ((long) reply.length * i / writes);
+                member.write(reply, from, (int) ((long) reply.length * (i + 1) / writes) - from);
             }
         }
-        return true;
+        return filled - payloadBytes;
     }
 
-    /** Returns false at the end of the stream. */
-    private boolean readFully(Connection connection, byte[] buffer, int length) throws IOException {
-        for (int filled = 0; filled < length; ) {
+    /** Returns how many bytes {@code buffer} then holds, or -1 at the end of the stream. */
+    private int readAtLeast(Connection connection, byte[] buffer, int held, int least) throws IOException {
+        int filled = held;
+        while (filled < least) {
             try {
                 moveDeadline(connection);
-                int count = connection.read(buffer, filled, length - filled);
+                int count = connection.read(buffer, filled, buffer.length - filled);
                 if (count < 0) {
-                    return false;
+                    return -1;
                 }
                 filled += count;
             } catch (SocketTimeoutException _) {
                 timeouts.increment();
             }
         }
-        return true;
+        return filled;
     }
 }

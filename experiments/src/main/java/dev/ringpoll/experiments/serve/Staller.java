@@ -13,12 +13,14 @@ import java.nio.channels.FileChannel;
 import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import org.HdrHistogram.Histogram;
+import org.HdrHistogram.SynchronizedHistogram;
 
 /** A badly behaved neighbour of the handlers: at a fixed period, one of the server's threads holds its carrier. */
 final class Staller implements Closeable {
-    private final AtomicLong stalls = new AtomicLong();
-    private final AtomicLong stalledNanos = new AtomicLong();
+    /** Only their median is reported, since the process may be stopped in the middle of a stall. */
+    private final Histogram lengthsNanos = new SynchronizedHistogram(3);
+
     private final Thread timer;
 
     private Staller(Stall stall, long periodNanos, ThreadFactory threads) {
@@ -46,7 +48,8 @@ final class Staller implements Closeable {
     }
 
     Map<String, Long> counters() {
-        return Map.of("stalls", stalls.get(), "stalled_nanos", stalledNanos.get());
+        return Map.of(
+                "stalls", lengthsNanos.getTotalCount(), "median_stall_nanos", lengthsNanos.getValueAtPercentile(50));
     }
 
     private void repeat(Stall stall, long periodNanos, ThreadFactory threads) {
@@ -73,8 +76,7 @@ final class Staller implements Closeable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        stalledNanos.addAndGet(System.nanoTime() - start);
-        stalls.incrementAndGet();
+        lengthsNanos.recordValue(System.nanoTime() - start);
     }
 
     @Override
@@ -102,6 +104,7 @@ final class Staller implements Closeable {
         private final long targetNanos;
         private final ByteBuffer chunk = ByteBuffer.allocateDirect(CHUNK_BYTES);
         private double chunks = 32;
+        private boolean lastWasLong;
 
         Fsync(FileChannel file, long targetNanos) {
             this.file = file;
@@ -120,7 +123,11 @@ final class Staller implements Closeable {
             long start = System.nanoTime();
             file.force(true);
             double correction = Math.clamp((double) targetNanos / (System.nanoTime() - start), 0.5, 4);
-            chunks = Math.clamp(chunks * correction, 1, MOST_CHUNKS);
+            // One that is far too long may have spanned a stop of the process, so it takes two in a row.
+            if (correction > 0.8 || lastWasLong) {
+                chunks = Math.clamp(chunks * correction, 1, MOST_CHUNKS);
+            }
+            lastWasLong = correction <= 0.8;
         }
 
         @Override

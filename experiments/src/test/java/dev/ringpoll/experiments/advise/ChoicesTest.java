@@ -90,7 +90,8 @@ class ChoicesTest {
 
         assertThat(backend("below saturation").pick()).isEqualTo("io_uring");
         assertThat(backend("below saturation").evidence()).hasSize(3);
-        assertThat(Invocation.report(folder).out()).contains("overloaded");
+        assertThat(Invocation.report(folder).out())
+                .contains("overloaded", "ahead of the strongest epoll at every rate");
     }
 
     @Test

@@ -3,11 +3,14 @@ package dev.ringpoll.experiments.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
@@ -69,8 +72,17 @@ class CompareCommandTest {
 
     @Test
     void repliesOfTheirOwnSizeInSeveralWritesAreChecked() throws IOException {
-        Invocation compared =
-                compare("jdk", "uring", "--repetitions", "1", "--reply", "20k", "--reply-writes", "3", "--rate", "1k");
+        Invocation compared = compare(
+                "epoll skip-empty-read=true",
+                "uring",
+                "--repetitions",
+                "1",
+                "--reply",
+                "20k",
+                "--reply-writes",
+                "3",
+                "--rate",
+                "1k");
 
         assertThat(compared.status()).as(compared.output()).isZero();
         assertThat(Results.read(folder.resolve("out")).runs())
@@ -103,10 +115,45 @@ class CompareCommandTest {
     }
 
     @Test
+    void aStoppedCommandEndsWhenTheHarnessIsKilled() throws Exception {
+        Path pid = folder.resolve("pid");
+        String command = "command=sleep 600 & echo $! >" + pid + "; kill -STOP 0";
+        Process harness = new ProcessBuilder(ChildJvm.of(Main.class)
+                        .withRuntimeAccess()
+                        .command("compare", "jdk", command, "--profile=smoke", "--out=" + folder.resolve("out")))
+                .start();
+        try {
+            await().atMost(Duration.ofSeconds(60)).until(() -> Files.exists(pid) && Files.size(pid) > 0);
+            // Every server has a watchdog.
+            await().until(() -> harness.children().count() % 2 == 0);
+        } finally {
+            harness.destroyForcibly().waitFor();
+        }
+
+        awaitEndOf(pid);
+    }
+
+    @Test
+    void aClosedLoopsWindowOutlastsItsQueue() throws IOException {
+        compare("jdk", "epoll", "--repetitions", "1", "--connections", "100", "--work-us", "1000");
+
+        // Each request waits for the other 99, which a window that ends with the first of them would hide.
+        assertThat(Results.read(folder.resolve("out")).runs())
+                .hasSize(2)
+                .allSatisfy(run -> assertThat(
+                                run.metrics().get("requests") / run.metrics().get("windows"))
+                        .isGreaterThan(400));
+    }
+
+    @Test
     void whatAFailedCommandStartedInTheBackgroundIsKilledToo() throws IOException {
         Path pid = folder.resolve("pid");
         assertFails("command=sleep 600 >/dev/null 2>&1 & echo $! >" + pid, "printed no line");
 
+        awaitEndOf(pid);
+    }
+
+    private static void awaitEndOf(Path pid) throws IOException {
         long orphan = Long.parseLong(Files.readString(pid).strip());
         await().until(() ->
                 ProcessHandle.of(orphan).flatMap(it -> it.info().command()).isEmpty());

@@ -7,6 +7,17 @@ import org.junit.jupiter.api.Test;
 
 class MetricsTest {
     @Test
+    void countsAreScaledToTheWindowsThatWereKeptAndGaugesAreNot() {
+        Metrics metrics = new Metrics();
+        metrics.putRate(100, 1);
+        metrics.putCounters(Map.of(), Map.of("timeouts", 80L, "count_pool_bytes", 64L), 400);
+
+        assertThat(metrics.toMeasurement().metrics())
+                .containsEntry("timeouts", 20.0)
+                .containsEntry("count_pool_bytes", 64.0);
+    }
+
+    @Test
     void countersAreDifferencesAndGaugesAreNot() {
         Metrics metrics = new Metrics();
         metrics.putCounters(
@@ -23,6 +34,6 @@ class MetricsTest {
                 .containsEntry("count_pool_bytes", 64.0)
                 .containsEntry("batch_size", 8.0)
                 .containsEntry("min_processor_share_percent", 25.0)
-                .doesNotContainKey("mean_stall_ms");
+                .doesNotContainKey("median_stall_ms");
     }
 }

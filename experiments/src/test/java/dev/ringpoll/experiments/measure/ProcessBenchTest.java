@@ -47,15 +47,14 @@ class ProcessBenchTest {
         assertThat(metrics)
                 .containsKeys("generator_limited", "steady", "steal_percent", "heap_bytes", "socket_queue_bytes")
                 .doesNotContainKeys("p50_us", "syscalls_per_request")
-                .containsEntry("caller_buffer_bytes", 16 * 8192.0)
+                .containsEntry("caller_buffer_bytes", 16 * 8193.0)
                 .containsEntry("count_submissions", 0.0);
         assertThat(metrics.get("server_cpu_percent")).isBetween(1.0, 110.0);
         assertThat(metrics.get("machine_cpu_us")).isGreaterThan(metrics.get("server_cpu_us"));
         assertThat(metrics.get("requests_per_s"))
                 .as("each request takes its work")
                 .isBetween(1.0, 10_000.0);
-        assertThat(metrics.get("count_direct_calls") / metrics.get("counted_requests"))
-                .isBetween(2.0, 4.0);
+        assertThat(metrics.get("count_direct_calls") / metrics.get("requests")).isBetween(2.0, 4.0);
     }
 
     @Test
@@ -111,7 +110,7 @@ class ProcessBenchTest {
 
         assertThat(metrics.get("requests")).isPositive();
         if (settings.contains("epoll")) {
-            assertThat(metrics.get("count_direct_calls") / metrics.get("counted_requests"))
+            assertThat(metrics.get("count_direct_calls") / metrics.get("requests"))
                     .isBetween(writes + 1.0, writes + 4.0);
         }
     }

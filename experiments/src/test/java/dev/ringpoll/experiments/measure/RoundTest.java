@@ -88,7 +88,7 @@ class RoundTest {
                         Round.WINDOW.multipliedBy(CYCLES),
                         7))
                 .toList();
-        List<TrialOutcome> outcomes = Round.measure(trials, (trial, _) -> {
+        List<TrialOutcome> outcomes = Round.measure(trials, List.of(0), (trial, _) -> {
             String name = trial.settings().get("backend");
             return new Scripted(name, scripts.get(name));
         });

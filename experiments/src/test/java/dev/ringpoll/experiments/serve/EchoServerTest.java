@@ -67,7 +67,9 @@ class EchoServerTest {
     void stallsRecur(String kind, long leastMillis) throws Exception {
         try (Server server = start("backend=epoll stall-ms=5 stall-every-ms=10 stall=" + kind)) {
             await().until(() -> server.counters().get("stalls") >= 2);
-            assertThat(server.counters().get("stalled_nanos")).isGreaterThan(2 * leastMillis * 1_000_000);
+            assertThat(server.counters().get("median_stall_nanos"))
+                    .isPositive()
+                    .isGreaterThanOrEqualTo(leastMillis * 1_000_000);
         }
     }
 
