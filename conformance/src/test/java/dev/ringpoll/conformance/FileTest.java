@@ -130,12 +130,14 @@ class FileTest extends Contract {
                 Arena arena = Arena.ofConfined()) {
             MemorySegment aligned = arena.allocate(4096, 4096);
             writer.write(aligned.copyFrom(MemorySegment.ofArray(Bytes.at(0, 4096))));
+            long written = 1;
             for (Memory memory : Memory.values()) {
-                memory.write(writer, Bytes.at((memory.ordinal() + 1) * 4096L, 4096));
+                memory.write(writer, Bytes.at(written++ * 4096, 4096));
             }
             assertThat(Files.readAllBytes(path)).isEqualTo(Bytes.at(0, (kinds + 1) * 4096));
+            long read = 0;
             for (Memory memory : Memory.values()) {
-                assertThat(memory.read(reader, 4096)).isEqualTo(Bytes.at(memory.ordinal() * 4096L, 4096));
+                assertThat(memory.read(reader, 4096)).isEqualTo(Bytes.at(read++ * 4096, 4096));
             }
             assertThat(reader.read(aligned)).isEqualTo(4096);
             Bytes.check(kinds * 4096L, aligned.toArray(JAVA_BYTE));

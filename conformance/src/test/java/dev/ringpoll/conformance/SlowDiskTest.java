@@ -59,6 +59,7 @@ class SlowDiskTest {
 
         private Calls() {}
 
+        @SuppressWarnings("MustBeClosedChecker") // The mappings last as long as this short process.
         public static void main(String[] args) throws IOException {
             for (Config config : Config.policies()) {
                 for (Supplier<Arena> arenas : List.<Supplier<Arena>>of(Arena::ofAuto, Arena::ofShared)) {
