@@ -218,7 +218,7 @@ final class Client {
     private void takeReplies(Replies replies, int length) throws IOException {
         int from = Math.min(greetingUnechoed, length);
         if (from > 0) {
-            long offset = Replies.GREETING_BYTES - greetingUnechoed;
+            long offset = (long) Replies.GREETING_BYTES - greetingUnechoed;
             check(0, receivedBytes, MemorySegment.mismatch(greeting(), offset, offset + from, shared.inbox, 0, from));
             greetingUnechoed -= from;
         }

@@ -6,6 +6,7 @@ import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** The command lines of the peers that are built from source. Each exits when its input ends. */
@@ -40,7 +41,7 @@ public final class NativePeers {
                         "+sbwtdio",
                         "none",
                         "-pa",
-                        Builds.erlang().getParent().toString(),
+                        Objects.requireNonNull(Builds.erlang().getParent()).toString(),
                         "-run",
                         "echo_erlang",
                         "main",
