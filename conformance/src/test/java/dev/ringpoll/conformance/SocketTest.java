@@ -60,8 +60,8 @@ class SocketTest extends Contract {
         try (ServerSocketChannel server = ServerSocketChannel.open().bind(Rig.ANY_PORT, 1)) {
             SocketAddress address = server.getLocalAddress();
             // Linux queues one connection more than the backlog, and then drops SYNs.
-            io.connect(address);
-            io.connect(address);
+            rig.keep(io.connect(address));
+            rig.keep(io.connect(address));
             assertThatThrownBy(() -> io.connect(address, Wait.inMillis(10))).isInstanceOf(SocketTimeoutException.class);
             Task<FD> connect = rig.call(() -> io.connect(address)).blocked();
             connect.thread.interrupt();
@@ -145,7 +145,7 @@ class SocketTest extends Contract {
     @Test
     void anAddressInUseNamesErrnoAndAddress() throws IOException {
         for (Transport transport : Transport.values()) {
-            SocketAddress address = io.listen(rig.freeAddress(transport)).localAddress();
+            SocketAddress address = rig.keep(io.listen(rig.freeAddress(transport))).localAddress();
             String name = address instanceof InetSocketAddress inet ? ":" + inet.getPort() : address.toString();
             assertThatThrownBy(() -> io.listen(address))
                     .isInstanceOf(BindException.class)
