@@ -54,7 +54,7 @@
 
 [#-- Follows the word "processors", where they had no CPUs of their own. --]
 [#function sharing stage]
-  [#return stage.value("uring").marks?seq_contains("shared CPUs")?then(" that share their CPUs with the client", "")]
+  [#return stage.value("uring").marks?map(mark -> mark.name)?seq_contains("SHARED_CPUS")?then(" that share their CPUs with the client", "")]
 [/#function]
 
 [#-- A row of a chart for each contestant. --]
@@ -64,9 +64,9 @@
 
 [#-- What qualifies a measure's runs, as the letters that the results section explains. --]
 [#macro marks measure]
-  [#local letters = {"generator-limited": "g", "shared CPUs": "c", "high steal": "s", "unsteady": "u", "unfinished": "i", "FAILED": "f"}]
-  [#local found = letters?keys?filter(mark -> measure.marks?filter(each -> each?ends_with(mark))?size > 0)]
-  [#if found?size > 0]\textsuperscript{[=found?map(mark -> letters[mark])?join("")]}[/#if][#t]
+  [#local letters = {"GENERATOR_LIMITED": "g", "SHARED_CPUS": "c", "HIGH_STEAL": "s", "UNSTEADY": "u", "UNFINISHED": "i", "FAILED": "f"}]
+  [#local found = measure.marks?map(mark -> letters[mark.name]!"")?join("")]
+  [#if found?has_content]\textsuperscript{[=found]}[/#if][#t]
 [/#macro]
 
 [#-- The cheapest comes first, and ringpoll's own stand out. --]

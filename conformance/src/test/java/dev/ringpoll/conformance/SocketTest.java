@@ -145,7 +145,8 @@ class SocketTest extends Contract {
     @Test
     void anAddressInUseNamesErrnoAndAddress() throws IOException {
         for (Transport transport : Transport.values()) {
-            SocketAddress address = rig.keep(io.listen(rig.freeAddress(transport))).localAddress();
+            SocketAddress address =
+                    rig.keep(io.listen(rig.freeAddress(transport))).localAddress();
             String name = address instanceof InetSocketAddress inet ? ":" + inet.getPort() : address.toString();
             assertThatThrownBy(() -> io.listen(address))
                     .isInstanceOf(BindException.class)

@@ -6,7 +6,8 @@ import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.analysis.SizingRule;
 import dev.ringpoll.experiments.catalog.Sizing;
-import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
@@ -24,15 +25,15 @@ import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What a result folder says about a workload. */
-final class Advice {
+public final class Advice {
     private final String source;
     private final Traffic workload;
     private final Findings sizing;
     private final SizingRule rule;
     private final List<PolicyContest> contests;
 
-    Advice(Results results, String source, Traffic workload) throws IOException {
-        this.source = source;
+    public Advice(Results results, Traffic workload) throws IOException {
+        source = "the folder " + results.folder();
         this.workload = workload;
         sizing = findings(results, SizingRule.EXPERIMENTS);
         rule = SizingRule.of(sizing).orElseThrow(() -> lacks(SizingRule.EXPERIMENTS));
@@ -42,12 +43,11 @@ final class Advice {
         }
     }
 
-    List<String> lines() {
+    public List<String> lines() {
         PolicyContest nearest =
                 Collections.min(contests, Comparator.comparingDouble(contest -> distanceTo(contest.point())));
-        Flags named = nearest.defaultLoses() ? nearest.namedSettings() : Flags.NONE;
-        BufferPolicy policy =
-                BufferPolicy.valueOf(named.value("buffers").orElse("adaptive").toUpperCase(Locale.ROOT));
+        Settings named = nearest.defaultLoses() ? nearest.namedSettings() : Settings.NONE;
+        BufferPolicy policy = named.choice(Setting.BUFFERS, BufferPolicy.class).orElse(BufferPolicy.ADAPTIVE);
         RingSizes sizes = sizes(policy, named);
 
         List<String> lines = new ArrayList<>(warnings());
@@ -68,10 +68,10 @@ final class Advice {
                 + " of the CPU of the best named setting, " + nearest.named() + " ("
                 + runNumbers(nearest.cells().stream())
                 + ").");
-        lines.add("Sizes (" + runNumbers(cellsOf(sizing, Sizing.FIT_STAGE)) + "):");
+        lines.add("Sizes (" + runNumbers(sizing.cellsOf(Sizing.FIT_STAGE).stream()) + "):");
         rule.describe().forEach(law -> lines.add("  " + law));
         lines.add("The rule's CPU against the best size, on workloads that it was not fitted to ("
-                + runNumbers(cellsOf(sizing, Sizing.TEST_STAGE)) + "):");
+                + runNumbers(sizing.cellsOf(Sizing.TEST_STAGE).stream()) + "):");
         SizingRule.errors(sizing).forEach(error -> lines.add("  " + error.point() + ": " + ratio(error)));
         Environment machine = sizing.environment();
         lines.add("Runs are rows of results.csv in " + source + ": " + machine.kernel() + ", " + machine.cpus() + " x "
@@ -79,20 +79,20 @@ final class Advice {
         return lines;
     }
 
-    private RingSizes sizes(BufferPolicy policy, Flags named) {
-        Flags ruled = rule.sizes(workload.demand());
+    private RingSizes sizes(BufferPolicy policy, Settings named) {
+        Settings ruled = rule.sizes(workload.demand());
         UringBackend.Builder builder = UringBackend.builder().buffers(policy);
-        ruled.value("sq-entries").map(Integer::parseInt).ifPresent(builder::sqEntries);
-        ruled.value("cq-entries").map(Integer::parseInt).ifPresent(builder::cqEntries);
-        ruled.value("pool-buffers").map(Integer::parseInt).ifPresent(builder::poolBuffers);
-        named.value("buffer-bytes").map(Integer::parseInt).ifPresent(builder::bufferBytes);
+        ruled.given(Setting.SQ_ENTRIES).map(Integer::parseInt).ifPresent(builder::sqEntries);
+        ruled.given(Setting.CQ_ENTRIES).map(Integer::parseInt).ifPresent(builder::cqEntries);
+        ruled.given(Setting.POOL_BUFFERS).map(Integer::parseInt).ifPresent(builder::poolBuffers);
+        named.given(Setting.BUFFER_BYTES).map(Integer::parseInt).ifPresent(builder::bufferBytes);
         return builder.build().sizes(workload.processors());
     }
 
     private List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         LongSummaryStatistics payloads = contests.stream()
-                .mapToLong(contest -> contest.point().number("payload", 1))
+                .mapToLong(contest -> contest.point().number(Setting.PAYLOAD, 1))
                 .summaryStatistics();
         outside(warnings, "requests ready at once on a ring", workload.demand(), rule.leastDemand(), rule.mostDemand());
         outside(
@@ -101,13 +101,13 @@ final class Advice {
                 workload.connectionsPerRing(),
                 1,
                 contests.stream()
-                        .mapToLong(contest -> contest.point().number("connections", 1))
+                        .mapToLong(contest -> contest.point().number(Setting.CONNECTIONS, 1))
                         .max()
                         .orElseThrow());
         outside(warnings, "bytes a message", workload.payloadBytes(), payloads.getMin(), payloads.getMax());
         outside(warnings, "processors", workload.processors(), 1, 1);
         if (workload.rate() != Traffic.SATURATED) {
-            double fastest = cellsOf(sizing, Sizing.FIT_STAGE)
+            double fastest = sizing.cellsOf(Sizing.FIT_STAGE).stream()
                     .flatMap(cell -> cell.estimate("requests_per_s").stream())
                     .mapToDouble(Estimate::value)
                     .max()
@@ -129,18 +129,14 @@ final class Advice {
         }
     }
 
-    private double distanceTo(Flags point) {
+    private double distanceTo(Settings point) {
         return Math.hypot(
-                Math.log((double) point.number("connections", 1) / workload.demand()),
-                Math.log((double) point.number("payload", 1) / workload.payloadBytes()));
+                Math.log((double) point.number(Setting.CONNECTIONS, 1) / workload.demand()),
+                Math.log((double) point.number(Setting.PAYLOAD, 1) / workload.payloadBytes()));
     }
 
     private long kibibytes(long bytesPerRing) {
         return Math.ceilDiv(bytesPerRing * workload.processors(), 1024);
-    }
-
-    private static Stream<Cell> cellsOf(Findings findings, String stage) {
-        return findings.cells().of(findings.experiment().stage(stage)).stream();
     }
 
     private static String ratio(Evidence evidence) {

@@ -5,16 +5,18 @@ import static dev.ringpoll.experiments.model.Metric.P99_US;
 import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 import static java.util.stream.Collectors.joining;
 
+import dev.ringpoll.experiments.advise.Choice.Question;
 import dev.ringpoll.experiments.advise.Choice.Standing;
 import dev.ringpoll.experiments.advise.Choice.Topic;
-import dev.ringpoll.experiments.advise.Duel.Side;
+import dev.ringpoll.experiments.advise.HeadToHead.Side;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.analysis.SizingRule;
 import dev.ringpoll.experiments.catalog.Backends;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -29,11 +31,12 @@ public final class Choices {
     private static final List<String> BUFFERS = List.of("buffers");
 
     // Points are sorted by their settings as well as their stage, since `run` can override those.
-    private static final Predicate<Flags> PACED = point -> point.has(Flags.LOAD_PERCENT) || point.has(Flags.RATE);
-    private static final Predicate<Flags> LARGE = point -> point.number("payload", 0) >= 16_384;
-    private static final Predicate<Flags> ONE = connections(1, 1);
-    private static final Predicate<Flags> SATURATED = connections(2, 999).and(PACED.negate());
-    private static final Predicate<Flags> THOUSANDS =
+    private static final Predicate<Settings> PACED =
+            point -> point.has(Setting.LOAD_PERCENT) || point.has(Setting.RATE);
+    private static final Predicate<Settings> LARGE = point -> point.number(Setting.PAYLOAD, 0) >= 16_384;
+    private static final Predicate<Settings> ONE = connections(1, 1);
+    private static final Predicate<Settings> SATURATED = connections(2, 999).and(PACED.negate());
+    private static final Predicate<Settings> THOUSANDS =
             connections(1000, Long.MAX_VALUE).and(PACED.negate());
 
     private final List<Findings> folder;
@@ -71,18 +74,18 @@ public final class Choices {
                 List.of("sharding", "scheduling"),
                 cpu(List.of("saturated", "processors"), PACED.negate(), EPOLL));
         backend("below saturation", backends, cpu(loads, PACED, rival));
-        backend("tail latency below saturation", backends, new Duel(loads, PACED, tail, URING, rival));
+        backend("tail latency below saturation", backends, new HeadToHead(loads, PACED, tail, URING, rival));
         backend("one connection", backends, cpu(shapes, ONE, rival));
         backend("thousands of connections", backends, cpu(shapes, THOUSANDS, rival));
         backend("large messages", backends, cpu(shapes, LARGE, rival));
         backend("mostly idle connections", BUFFERS, idle(SERVER_CPU_US, Choice.IO_URING, EPOLL));
         backend("memory of mostly idle connections", BUFFERS, idle(HELD_BYTES_PER_CONNECTION, Choice.IO_URING, EPOLL));
-        backend("uncached files", List.of("files"), cpu(List.of("deep"), with("direct", "true"), EPOLL));
-        backend("cached files", List.of("files"), cpu(List.of("deep", "depths"), with("direct", "false"), EPOLL));
+        backend("uncached files", List.of("files"), cpu(List.of("deep"), with(Setting.DIRECT, "true"), EPOLL));
+        backend("cached files", List.of("files"), cpu(List.of("deep", "depths"), with(Setting.DIRECT, "false"), EPOLL));
         backend(
                 "uninterruptible calls",
                 List.of("stalls", "scheduling"),
-                new Duel(List.of("kinds", "stalls"), with("stall", "fsync"), P99_US, URING, EPOLL));
+                new HeadToHead(List.of("kinds", "stalls"), with(Setting.STALL, "fsync"), P99_US, URING, EPOLL));
     }
 
     private void policies() {
@@ -90,22 +93,23 @@ public final class Choices {
         policy("one connection", ONE);
         policy("thousands of connections", THOUSANDS);
         policy("large messages", LARGE);
-        Duel memory = idle(HELD_BYTES_PER_CONNECTION, "provided", new Side("caller", "caller"));
+        HeadToHead memory = idle(HELD_BYTES_PER_CONNECTION, "provided", new Side("caller", "caller"));
         ask(Topic.POLICY, "memory of mostly idle connections", BUFFERS, memory::answer);
     }
 
     private void sizes() {
         var large = new Side("large-ring", "a large ring");
-        var duel = new Duel(List.of("limit"), _ -> true, SERVER_CPU_US, large, new Side("tiny-ring", "a tiny ring"));
-        ask(Topic.SIZES, "far more reads in flight than entries", List.of("rings"), duel::answer);
+        var contest =
+                new HeadToHead(List.of("limit"), _ -> true, SERVER_CPU_US, large, new Side("tiny-ring", "a tiny ring"));
+        ask(Topic.SIZES, "far more reads in flight than entries", List.of("rings"), contest::answer);
         ask(Topic.SIZES, "the least that costs no CPU", SizingRule.EXPERIMENTS, Choices::byRule);
     }
 
-    private void backend(String situation, List<String> experiments, Duel duel) {
-        ask(Topic.BACKEND, situation, experiments, duel::answer);
+    private void backend(String situation, List<String> experiments, HeadToHead contest) {
+        ask(Topic.BACKEND, situation, experiments, contest::answer);
     }
 
-    private void policy(String situation, Predicate<Flags> fits) {
+    private void policy(String situation, Predicate<Settings> fits) {
         ask(
                 Topic.POLICY,
                 situation,
@@ -131,11 +135,13 @@ public final class Choices {
         List<Evidence> evidence = contests.stream().map(PolicyContest::evidence).toList();
         List<PolicyContest> lost =
                 contests.stream().filter(PolicyContest::defaultLoses).toList();
+        if (evidence.isEmpty()) {
+            return question.notMeasured();
+        }
         if (lost.isEmpty()) {
-            Choice choice = ifAllHold(question, "the default", evidence);
-            return choice.standing() == Standing.UNDECIDED
-                    ? choice.remarking("no named setting is clearly better, so keep the default")
-                    : choice;
+            return allHold(evidence)
+                    ? question.decided("the default", "", evidence)
+                    : question.undecided("no named setting is clearly better, so keep the default", evidence);
         }
         List<String> named = lost.stream().map(PolicyContest::named).distinct().toList();
         if (named.size() == 1 && lost.size() == contests.size()) {
@@ -161,35 +167,31 @@ public final class Choices {
         String sizes = LongStream.of(rule.leastDemand(), rule.mostDemand())
                 .distinct()
                 .mapToObj(demand -> rule.sizes(demand) + " for " + demand + " requests ready at once")
-                .collect(joining(", and ", "the rule gives ", "; `./ringpoll advise` applies it"));
-        return ifAllHold(question, "the sizing rule", errors).remarking(sizes);
+                .collect(joining(", and ", "the rule gives ", "; ./ringpoll advise applies it"));
+        return allHold(errors) ? question.decided("the sizing rule", sizes, errors) : question.undecided(sizes, errors);
     }
 
-    private static Choice ifAllHold(Question question, String pick, List<Evidence> evidence) {
-        if (evidence.isEmpty()) {
-            return question.notMeasured();
-        }
-        return evidence.stream().allMatch(each -> each.outcome() == Outcome.HOLDS)
-                ? question.decided(pick, "", evidence)
-                : question.undecided(evidence);
+    private static boolean allHold(List<Evidence> evidence) {
+        return evidence.stream().allMatch(each -> each.outcome() == Outcome.HOLDS);
     }
 
-    private static Duel cpu(List<String> stages, Predicate<Flags> fits, Side rival) {
-        return new Duel(stages, fits, SERVER_CPU_US, URING, rival);
+    private static HeadToHead cpu(List<String> stages, Predicate<Settings> fits, Side rival) {
+        return new HeadToHead(stages, fits, SERVER_CPU_US, URING, rival);
     }
 
     /** The idle stage enters named policies alone, and of those "provided" holds no buffer while a read waits. */
-    private static Duel idle(Metric metric, String pickIfProvidedWins, Side baseline) {
-        Predicate<Flags> mostlyIdle = point -> point.number("active-percent", 100) <= 10;
-        return new Duel(List.of("idle"), mostlyIdle, metric, new Side("provided", pickIfProvidedWins), baseline);
+    private static HeadToHead idle(Metric metric, String pickIfProvidedWins, Side baseline) {
+        Predicate<Settings> mostlyIdle = point -> point.number(Setting.ACTIVE_PERCENT) <= 10;
+        return new HeadToHead(List.of("idle"), mostlyIdle, metric, new Side("provided", pickIfProvidedWins), baseline);
     }
 
-    private static Predicate<Flags> connections(long least, long most) {
+    private static Predicate<Settings> connections(long least, long most) {
         return LARGE.negate()
-                .and(point -> point.number("connections", 0) >= least && point.number("connections", 0) <= most);
+                .and(point ->
+                        point.number(Setting.CONNECTIONS, 0) >= least && point.number(Setting.CONNECTIONS, 0) <= most);
     }
 
-    private static Predicate<Flags> with(String setting, String value) {
-        return point -> point.value(setting).filter(value::equals).isPresent();
+    private static Predicate<Settings> with(Setting setting, String value) {
+        return point -> point.is(setting, value);
     }
 }

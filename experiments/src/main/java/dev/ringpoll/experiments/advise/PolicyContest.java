@@ -3,7 +3,7 @@ package dev.ringpoll.experiments.advise;
 import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Settings;
 import java.util.List;
 import java.util.Objects;
 
@@ -16,14 +16,13 @@ record PolicyContest(Evidence evidence, List<Cell> cells) {
 
     /** One for each point where both were measured. */
     static List<PolicyContest> of(Findings findings) {
-        return findings.measured().stream()
-                .filter(evidence -> evidence.comparison().quantity().stage().equals(STAGE))
+        return findings.measured(STAGE).stream()
                 .map(evidence -> new PolicyContest(
                         evidence, findings.cells().at(findings.experiment().stage(STAGE), evidence.point())))
                 .toList();
     }
 
-    Flags point() {
+    Settings point() {
         return evidence.point();
     }
 
@@ -36,7 +35,7 @@ record PolicyContest(Evidence evidence, List<Cell> cells) {
         return Objects.requireNonNull(namedCell().pick());
     }
 
-    Flags namedSettings() {
+    Settings namedSettings() {
         return namedCell().runs().getFirst().settings();
     }
 

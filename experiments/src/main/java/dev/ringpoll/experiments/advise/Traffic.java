@@ -7,8 +7,8 @@ import dev.ringpoll.experiments.analysis.SizingRule;
  *
  * @param rate requests a second, or {@link #SATURATED}
  */
-record Traffic(long connections, long payloadBytes, long rate, int processors) {
-    static final long SATURATED = Long.MAX_VALUE;
+public record Traffic(long connections, long payloadBytes, long rate, int processors) {
+    public static final long SATURATED = Long.MAX_VALUE;
 
     long connectionsPerRing() {
         return Math.ceilDiv(connections, processors);

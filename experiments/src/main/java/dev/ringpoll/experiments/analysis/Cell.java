@@ -1,11 +1,13 @@
 package dev.ringpoll.experiments.analysis;
 
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.results.Run;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.HdrHistogram.Histogram;
@@ -17,16 +19,17 @@ import org.jspecify.annotations.Nullable;
  * @param pick whom a "best of" contestant stands for here
  * @param runs the valid runs, one for each repetition that has one
  * @param latency those runs' histograms merged, in nanoseconds
- * @param marks what qualifies the figures
+ * @param notes its marks in words, with how many runs failed or were set aside
  * @param problems why runs are missing
  */
 public record Cell(
-        Flags point,
+        Settings point,
         String contestant,
         @Nullable String pick,
         List<Run> runs,
         Histogram latency,
-        List<String> marks,
+        Set<Mark> marks,
+        List<String> notes,
         List<String> problems) {
 
     public String label() {
@@ -75,7 +78,7 @@ public record Cell(
         if (measured.containsKey(column)) {
             return Optional.of(measured.get(column));
         }
-        long connections = run.settings().number("connections", 1);
+        long connections = run.settings().number(Setting.CONNECTIONS, 1);
         if (column.equals(Metric.HELD_BYTES_PER_CONNECTION.column()) && measured.containsKey("heap_bytes")) {
             double held = measured.get("heap_bytes")
                     + measured.getOrDefault("caller_buffer_bytes", 0.0)

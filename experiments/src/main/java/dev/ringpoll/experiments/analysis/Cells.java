@@ -1,33 +1,30 @@
 package dev.ringpoll.experiments.analysis;
 
 import dev.ringpoll.experiments.model.Contestant;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.results.Run;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
 /** An experiment's runs, sorted into the cells that it declared. */
 public final class Cells {
-    public static final String UNAVAILABLE = "unavailable";
-    public static final String SHARED_CPUS = "shared CPUs";
-    public static final String OVERLOADED = "overloaded";
-
     /** Of an offered rate, beyond three standard deviations of its random arrivals. */
     private static final double MOST_UNSERVED_SHARE = 0.02;
-
-    /** Follows a count of runs that were set aside, and so are in no figure. */
-    static final String REPEATED = " set aside and repeated";
 
     private final Map<String, List<Cell>> byStage = new HashMap<>();
 
@@ -38,7 +35,7 @@ public final class Cells {
                         run -> Manifest.key(entry.declaration().stage(run.stage()), run.point(), run.contestant())));
         for (Stage stage : entry.declaration().stages()) {
             var cells = new ArrayList<Cell>();
-            for (Flags point : stage.repetitions() == 0 ? List.<Flags>of() : stage.points()) {
+            for (Settings point : stage.repetitions() == 0 ? List.<Settings>of() : stage.points()) {
                 for (Contestant contestant : stage.contestantsAt(point)) {
                     String key = Manifest.key(stage, point, contestant.name());
                     List<Run> attempts = runsByCell.getOrDefault(key, List.of());
@@ -53,18 +50,18 @@ public final class Cells {
         return byStage.getOrDefault(stage.name(), List.of());
     }
 
-    public List<Cell> at(Stage stage, Flags point) {
+    public List<Cell> at(Stage stage, Settings point) {
         return of(stage).stream().filter(cell -> cell.point().equals(point)).toList();
     }
 
-    Optional<Cell> find(Stage stage, Flags point, String contestant) {
+    Optional<Cell> find(Stage stage, Settings point, String contestant) {
         return at(stage, point).stream()
                 .filter(cell -> cell.contestant().equals(contestant))
                 .findFirst();
     }
 
     private static Cell cell(
-            Results results, Manifest.Entry entry, Stage stage, Flags point, String contestant, List<Run> attempts)
+            Results results, Manifest.Entry entry, Stage stage, Settings point, String contestant, List<Run> attempts)
             throws IOException {
         var lastAttempts = new TreeMap<Integer, Run>();
         attempts.forEach(run -> lastAttempts.put(run.repetition(), run));
@@ -74,52 +71,40 @@ public final class Cells {
         for (Run run : valid) {
             latency.add(results.latency(run));
         }
-        List<String> marks = validityMarks(valid, results.manifest().stealLimitPercent());
-        int repeated = withStatus(Run.Status.REPEATED, attempts).size();
-        if (repeated > 0) {
-            marks.add(repeated + REPEATED);
-        }
-        var problems = new ArrayList<String>();
-        if (!failed.isEmpty()) {
-            marks.add(failed.size() + " FAILED");
-            failed.forEach(run -> problems.add("failed: " + run.note()));
-        }
         String key = Manifest.key(stage, point, contestant);
         String unavailable = entry.unavailable().get(key);
-        if (unavailable != null) {
-            marks.add(UNAVAILABLE);
-            problems.add(UNAVAILABLE + ": " + unavailable);
-        } else if (valid.size() + failed.size() < stage.repetitions()) {
-            marks.add(valid.isEmpty() ? "not measured" : "unfinished");
+        boolean unfinished = unavailable == null && valid.size() + failed.size() < stage.repetitions();
+        Set<Mark> marks = EnumSet.allOf(Mark.class);
+        marks.removeIf(mark -> !switch (mark) {
+            case GENERATOR_LIMITED -> anyAbove(valid, "generator_limited", 0);
+            case OVERLOADED -> valid.stream().anyMatch(Cells::fellBehind);
+            case SHARED_CPUS -> anyAbove(valid, "shared_cpus", 0);
+            case HIGH_STEAL ->
+                anyAbove(valid, "steal_percent", results.manifest().stealLimitPercent());
+            case UNSTEADY -> valid.stream().anyMatch(run -> run.metrics().getOrDefault("steady", 1.0) == 0);
+            case FAILED -> !failed.isEmpty();
+            case UNAVAILABLE -> unavailable != null;
+            case UNFINISHED -> unfinished && !valid.isEmpty();
+            case NOT_MEASURED -> unfinished && valid.isEmpty();
+        });
+        var notes = new ArrayList<String>();
+        marks.forEach(mark -> notes.add(mark == Mark.FAILED ? failed.size() + " " + mark : mark.toString()));
+        int repeated = withStatus(Run.Status.REPEATED, attempts).size();
+        if (repeated > 0) {
+            notes.add(repeated + " set aside and repeated");
         }
-        return new Cell(point, contestant, entry.picks().get(key), valid, latency, marks, problems);
-    }
-
-    private static List<String> validityMarks(List<Run> runs, double stealLimitPercent) {
-        var marks = new ArrayList<String>();
-        if (anyAbove(runs, "generator_limited", 0)) {
-            marks.add("generator-limited");
-        }
-        if (runs.stream().anyMatch(Cells::fellBehind)) {
-            marks.add(OVERLOADED);
-        }
-        if (anyAbove(runs, "shared_cpus", 0)) {
-            marks.add(SHARED_CPUS);
-        }
-        if (anyAbove(runs, "steal_percent", stealLimitPercent)) {
-            marks.add("high steal");
-        }
-        if (runs.stream().anyMatch(run -> run.metrics().getOrDefault("steady", 1.0) == 0)) {
-            marks.add("unsteady");
-        }
-        return marks;
+        List<String> problems = Stream.concat(
+                        failed.stream().map(run -> "failed: " + run.note()),
+                        Stream.ofNullable(unavailable).map(why -> "unavailable: " + why))
+                .toList();
+        return new Cell(point, contestant, entry.picks().get(key), valid, latency, marks, notes, problems);
     }
 
     private static boolean fellBehind(Run run) {
         double arrivals = run.metrics().getOrDefault("requests", Double.POSITIVE_INFINITY)
-                / run.settings().number("burst", 1);
+                / run.settings().number(Setting.BURST);
         double least = 1 - MOST_UNSERVED_SHARE - 3 / Math.sqrt(arrivals);
-        long offered = run.settings().number(Flags.RATE, 0);
+        long offered = run.settings().number(Setting.RATE);
         return run.metrics().getOrDefault(Metric.REQUESTS_PER_S.column(), Double.NaN) < least * offered;
     }
 

@@ -28,8 +28,8 @@ public record Change(String stage, Cell before, Cell after, Metric metric, Estim
         List<Change> changes = new ArrayList<>();
         for (Cell before : earlier.cells().of(stage)) {
             for (Cell after : later.cells().of(again)) {
-                double[] baselines = values(before, metric);
-                double[] subjects = values(after, metric);
+                double[] baselines = Comparer.samples(before.byRepetition(metric.column()));
+                double[] subjects = Comparer.samples(after.byRepetition(metric.column()));
                 if (after.point().equals(before.point())
                         && (alone || after.contestant().equals(before.contestant()))
                         && haveLogarithms(baselines)
@@ -40,12 +40,6 @@ public record Change(String stage, Cell before, Cell after, Metric metric, Estim
             }
         }
         return changes;
-    }
-
-    private static double[] values(Cell cell, Metric metric) {
-        return cell.byRepetition(metric.column()).values().stream()
-                .mapToDouble(value -> value)
-                .toArray();
     }
 
     private static boolean haveLogarithms(double[] values) {

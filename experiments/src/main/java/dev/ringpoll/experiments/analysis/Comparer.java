@@ -4,14 +4,15 @@ import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.model.Comparison;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
-import java.util.List;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleBinaryOperator;
 import java.util.stream.Stream;
@@ -24,13 +25,6 @@ final class Comparer {
     Comparer(Experiment experiment, Cells cells) {
         this.experiment = experiment;
         this.cells = cells;
-    }
-
-    List<Evidence> evaluate(List<Comparison> comparisons, double margin) {
-        return comparisons.stream()
-                .flatMap(comparison ->
-                        comparison.quantity().points().stream().map(point -> evaluate(comparison, point, margin)))
-                .toList();
     }
 
     /**
@@ -69,14 +63,12 @@ final class Comparer {
         return defined ? Optional.of(Estimate.ratio(samples(ratios))) : Optional.empty();
     }
 
-    private Evidence evaluate(Comparison comparison, Flags point, double margin) {
+    Evidence evaluate(Comparison comparison, Settings point, double margin) {
         Quantity quantity = comparison.quantity();
-        List<String> marks = Stream.concat(subject(quantity, point).stream(), baseline(quantity, point).stream())
-                .flatMap(cell -> cell.marks().stream())
-                // A count of repeats belongs to one contestant, and would mean nothing beside a ratio.
-                .filter(mark -> !mark.endsWith(Cells.REPEATED))
-                .distinct()
-                .toList();
+        Set<Mark> marks = EnumSet.noneOf(Mark.class);
+        Stream.of(subject(quantity, point), baseline(quantity, point))
+                .flatMap(Optional::stream)
+                .forEach(cell -> marks.addAll(cell.marks()));
         Double noiseFloor = noiseFloor(quantity).orElse(null);
         Estimate effect = estimate(quantity, point, quantity.metric()).orElse(null);
         if (effect == null || !effect.hasInterval()) {
@@ -115,7 +107,7 @@ final class Comparer {
         return holds ? Outcome.HOLDS : fails ? Outcome.FAILS : Outcome.UNDECIDED;
     }
 
-    private Optional<Estimate> estimate(Quantity quantity, Flags point, Metric metric) {
+    private Optional<Estimate> estimate(Quantity quantity, Settings point, Metric metric) {
         return subject(quantity, point)
                 .flatMap(subject -> baseline(quantity, point).flatMap(baseline -> switch (quantity.form()) {
                     case VALUE -> subject.estimate(metric);
@@ -129,12 +121,12 @@ final class Comparer {
     }
 
     /** Pairs the four runs of each repetition. */
-    private Optional<Estimate> growth(Quantity quantity, Flags point, Metric metric) {
-        Flags from = Objects.requireNonNull(quantity.baselinePoint());
+    private Optional<Estimate> growth(Quantity quantity, Settings point, Metric metric) {
+        Settings from = Objects.requireNonNull(quantity.baselinePoint());
         return geometricMean(paired(ratios(quantity, point, metric), ratios(quantity, from, metric), (a, b) -> a / b));
     }
 
-    private Map<Integer, Double> ratios(Quantity quantity, Flags point, Metric metric) {
+    private Map<Integer, Double> ratios(Quantity quantity, Settings point, Metric metric) {
         return subject(quantity, point)
                 .flatMap(subject -> cells.find(experiment.stage(quantity.stage()), point, quantity.baseline())
                         .map(baseline -> paired(subject, baseline, metric, (a, b) -> a / b)))
@@ -159,7 +151,7 @@ final class Comparer {
         return pairs;
     }
 
-    private static double[] samples(Map<Integer, Double> byRepetition) {
+    static double[] samples(Map<Integer, Double> byRepetition) {
         return byRepetition.values().stream().mapToDouble(value -> value).toArray();
     }
 
@@ -178,17 +170,17 @@ final class Comparer {
         if (original == null) {
             return Optional.empty();
         }
-        Flags point = stage.points().getFirst();
+        Settings point = stage.points().getFirst();
         return cells.find(stage, point, twin.name())
                 .flatMap(again -> cells.find(stage, point, original).flatMap(first -> ratio(again, first, metric)));
     }
 
-    private Optional<Cell> subject(Quantity quantity, Flags point) {
+    private Optional<Cell> subject(Quantity quantity, Settings point) {
         return cells.find(experiment.stage(quantity.stage()), point, quantity.subject());
     }
 
-    private Optional<Cell> baseline(Quantity quantity, Flags point) {
-        Flags where = Objects.requireNonNullElse(quantity.baselinePoint(), point);
+    private Optional<Cell> baseline(Quantity quantity, Settings point) {
+        Settings where = Objects.requireNonNullElse(quantity.baselinePoint(), point);
         return cells.find(experiment.stage(quantity.stage()), where, quantity.baseline());
     }
 }

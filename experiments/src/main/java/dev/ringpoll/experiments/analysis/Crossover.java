@@ -1,8 +1,9 @@
 package dev.ringpoll.experiments.analysis;
 
 import dev.ringpoll.experiments.catalog.Backends;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -32,9 +33,9 @@ record Crossover(Metric metric, NavigableMap<Long, Estimate> ratios) {
             return Optional.empty();
         }
         NavigableMap<Long, Estimate> ratios = new TreeMap<>();
-        Flags workload = sweep.points().getFirst().without(List.of(Flags.RATE));
-        for (Flags point : sweep.points()) {
-            if (point.without(List.of(Flags.RATE)).equals(workload)) {
+        Settings workload = sweep.points().getFirst().without(List.of(Setting.RATE));
+        for (Settings point : sweep.points()) {
+            if (point.without(List.of(Setting.RATE)).equals(workload)) {
                 Optional<Cell> uring =
                         findings.cells().find(sweep, point, "uring").filter(Crossover::keptUp);
                 Stream.of("epoll", "epoll-best")
@@ -43,14 +44,14 @@ record Crossover(Metric metric, NavigableMap<Long, Estimate> ratios) {
                         .flatMap(epoll -> uring.flatMap(it -> Comparer.ratio(it, epoll, metric)).stream())
                         .filter(Estimate::hasInterval)
                         .max(Comparator.comparingDouble(Estimate::value))
-                        .ifPresent(ratio -> ratios.put(point.number(Flags.RATE, 0), ratio));
+                        .ifPresent(ratio -> ratios.put((long) point.number(Setting.RATE), ratio));
             }
         }
         return ratios.size() < 2 ? Optional.empty() : Optional.of(new Crossover(metric, ratios));
     }
 
     private static boolean keptUp(Cell cell) {
-        return !cell.marks().contains(Cells.OVERLOADED);
+        return !cell.marks().contains(Mark.OVERLOADED);
     }
 
     String describe() {

@@ -1,8 +1,9 @@
 package dev.ringpoll.experiments.analysis;
 
 import dev.ringpoll.experiments.model.Comparison;
-import dev.ringpoll.experiments.model.Flags;
-import java.util.List;
+import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Settings;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Evidence(
         Comparison comparison,
-        Flags point,
+        Settings point,
         @Nullable Estimate effect,
         @Nullable Double noiseFloor,
         Outcome outcome,
         String reason,
-        List<String> marks) {
+        Set<Mark> marks) {
 
     public enum Outcome {
         HOLDS,
@@ -27,6 +28,10 @@ public record Evidence(
         /** A difference was expected, and the whole interval lies inside the margin. */
         SAME,
         UNDECIDED
+    }
+
+    public Quantity quantity() {
+        return comparison.quantity();
     }
 
     Evidence undecided(String why) {

@@ -1,30 +1,30 @@
 package dev.ringpoll.experiments.analysis;
 
-import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Comparison;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Source;
 import dev.ringpoll.experiments.model.Stage;
-import dev.ringpoll.experiments.model.Target;
 import dev.ringpoll.experiments.model.Verdict;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.Results;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What one experiment's runs say. */
-public record Findings(
-        Experiment experiment, Environment environment, Cells cells, List<OfClaim> claims, List<OfTarget> targets) {
-
+/** What one experiment's runs say. Claims, advice and the paper's sentences are all judged by {@link #weigh}. */
+public record Findings(Experiment experiment, Environment environment, Cells cells) {
     /** @param reason why a verdict is undecided, where the evidence does not say so itself; otherwise empty */
     public record OfClaim(Claim claim, Verdict verdict, String reason, List<Evidence> evidence) {}
-
-    public record OfTarget(Target target, Outcome outcome, List<Evidence> evidence) {}
 
     public static List<Findings> of(Results results) throws IOException {
         var findings = new ArrayList<Findings>();
@@ -35,33 +35,7 @@ public record Findings(
     }
 
     public static Findings of(Results results, Manifest.Entry entry) throws IOException {
-        Experiment experiment = entry.declaration();
-        var cells = new Cells(results, entry);
-        var comparer = new Comparer(experiment, cells);
-        int cpus = entry.environment().cpus();
-        return new Findings(
-                experiment,
-                entry.environment(),
-                cells,
-                experiment.claims().stream()
-                        .map(claim -> judge(claim, comparer, cpus))
-                        .toList(),
-                experiment.targets().stream()
-                        .map(target -> judge(target, comparer))
-                        .toList());
-    }
-
-    /** What the experiment found beside its verdicts. */
-    public List<String> notes() {
-        return SizingRule.of(this).map(SizingRule::describe).orElseGet(this::crossovers);
-    }
-
-    /** Where io_uring overtakes epoll, by the server's CPU and by that of both ends. Empty without a sweep. */
-    public List<String> crossovers() {
-        return Stream.of(Metric.SERVER_CPU_US, Metric.MACHINE_CPU_US)
-                .flatMap(metric -> Crossover.of(this, metric).stream())
-                .map(Crossover::describe)
-                .toList();
+        return new Findings(entry.declaration(), entry.environment(), new Cells(results, entry));
     }
 
     /** The experiment of a folder that has the first of these names. */
@@ -72,11 +46,29 @@ public record Findings(
                 .findFirst();
     }
 
-    /** The evidence of every claim, where there were runs to compare. */
-    public List<Evidence> measured() {
-        return claims.stream()
+    public List<OfClaim> claims() {
+        return declared(false).map(this::judge).toList();
+    }
+
+    /** Only a format 1 folder has any. */
+    public List<OfClaim> targets() {
+        return declared(true).map(this::judge).toList();
+    }
+
+    /** Where io_uring overtakes epoll, by the server's CPU and by that of both ends. Empty without a sweep. */
+    public List<String> crossovers() {
+        return Stream.of(Metric.SERVER_CPU_US, Metric.MACHINE_CPU_US)
+                .flatMap(metric -> Crossover.of(this, metric).stream())
+                .map(Crossover::describe)
+                .toList();
+    }
+
+    /** The evidence of the claims about a stage, where there were runs to compare. */
+    public List<Evidence> measured(String stage) {
+        return claims().stream()
                 .flatMap(claim -> claim.evidence().stream())
-                .filter(evidence -> evidence.effect() != null)
+                .filter(evidence ->
+                        evidence.effect() != null && evidence.quantity().stage().equals(stage))
                 .toList();
     }
 
@@ -90,9 +82,32 @@ public record Findings(
         return stages().stream().filter(stage -> stage.name().equals(name)).findFirst();
     }
 
+    /** Empty unless the run included the stage. */
+    public List<Cell> cellsOf(String stage) {
+        return stage(stage).map(cells::of).orElse(List.of());
+    }
+
+    /** The cells of a point that have a value, lowest first and without twins. */
+    public List<Cell> ranked(Stage stage, Settings point, Metric metric) {
+        return stage.contestants().stream()
+                .filter(contestant -> contestant.twinOf() == null)
+                .flatMap(contestant -> cells.find(stage, point, contestant.name()).stream())
+                .filter(cell -> cell.estimate(metric).isPresent())
+                .sorted(Comparator.comparingDouble(
+                        cell -> cell.estimate(metric).orElseThrow().value()))
+                .toList();
+    }
+
+    /** Whether one cell's value is lower than another's at the same point of a stage. */
+    public Evidence weigh(Stage stage, Metric metric, Cell subject, Cell baseline) {
+        var ratio = Quantity.ratio(
+                stage.name(), List.of(subject.point()), metric, subject.contestant(), baseline.contestant());
+        return weigh(ratio.lower()).getFirst();
+    }
+
     /** Judges a comparison that no claim need have declared, by the rules for one that did: once for each point. */
     public List<Evidence> weigh(Comparison comparison) {
-        return weigh(List.of(comparison), margin(comparison.quantity().metric()), new Comparer(experiment, cells));
+        return weigh(comparison, margin(comparison.quantity().metric()), true);
     }
 
     /**
@@ -100,7 +115,7 @@ public record Findings(
      * can disagree with a claim. Where none was, the usual one for its kind.
      */
     public double margin(Metric metric) {
-        return experiment.claims().stream()
+        return declared(false)
                 .filter(claim -> claim.comparisons().stream()
                         .anyMatch(comparison -> comparison.quantity().metric() == metric))
                 .mapToDouble(Claim::margin)
@@ -108,46 +123,45 @@ public record Findings(
                 .orElse(metric.isLatency() ? Claim.TAIL_MARGIN : Claim.COST_MARGIN);
     }
 
-    private static List<Evidence> weigh(List<Comparison> comparisons, double margin, Comparer comparer) {
-        return comparer.evaluate(comparisons, margin).stream()
-                .map(each -> comparer.checkedAgainstMachineCpu(each, margin))
+    private Stream<Claim> declared(boolean targets) {
+        return experiment.claims().stream().filter(claim -> (claim.source().kind() == Source.Kind.TARGET) == targets);
+    }
+
+    private List<Evidence> weigh(Comparison comparison, double margin, boolean bothEnds) {
+        var comparer = new Comparer(experiment, cells);
+        return comparison.quantity().points().stream()
+                .map(point -> comparer.evaluate(comparison, point, margin))
+                .map(evidence -> bothEnds ? comparer.checkedAgainstMachineCpu(evidence, margin) : evidence)
                 .toList();
     }
 
-    private static OfClaim judge(Claim claim, Comparer comparer, int cpus) {
-        List<Evidence> evidence = weigh(claim.comparisons(), claim.margin(), comparer);
-        if (cpus < claim.minCpus()) {
-            String reason = "with " + cpus + " CPUs the server shares them with the generator; this needs "
-                    + claim.minCpus() + " or more";
+    private OfClaim judge(Claim claim) {
+        boolean bothEnds = claim.source().kind() != Source.Kind.TARGET;
+        List<Evidence> evidence = claim.comparisons().stream()
+                .flatMap(comparison -> weigh(comparison, claim.margin(), bothEnds).stream())
+                .toList();
+        if (environment.cpus() < claim.minCpus()) {
+            String reason = "with " + environment.cpus()
+                    + " CPUs the server shares them with the generator; this needs " + claim.minCpus() + " or more";
             return new OfClaim(claim, Verdict.UNDECIDED, reason, evidence);
         }
-        Verdict verdict = switch (combined(evidence)) {
-            case HOLDS -> claim.ifAllHold();
-            case FAILS -> claim.ifAnyFails();
-            case SAME -> Verdict.NO_DIFFERENCE;
-            case UNDECIDED -> Verdict.UNDECIDED;
-        };
-        boolean mixed = verdict == Verdict.UNDECIDED && !any(evidence, Outcome.UNDECIDED);
-        return new OfClaim(
-                claim, verdict, mixed ? "some comparisons hold and others show no difference" : "", evidence);
-    }
-
-    private static OfTarget judge(Target target, Comparer comparer) {
-        List<Evidence> evidence = comparer.evaluate(target.comparisons(), 0);
-        return new OfTarget(target, combined(evidence), evidence);
-    }
-
-    /** One failure decides; otherwise the outcome is the one that all share. */
-    private static Outcome combined(List<Evidence> evidence) {
-        if (any(evidence, Outcome.FAILS)) {
-            return Outcome.FAILS;
+        // One failure decides; otherwise all must agree.
+        Set<Evidence.Outcome> outcomes =
+                evidence.stream().map(Evidence::outcome).collect(Collectors.toSet());
+        if (outcomes.contains(Evidence.Outcome.FAILS)) {
+            return new OfClaim(claim, claim.ifAnyFails(), "", evidence);
         }
-        List<Outcome> outcomes =
-                evidence.stream().map(Evidence::outcome).distinct().toList();
-        return outcomes.size() == 1 ? outcomes.getFirst() : Outcome.UNDECIDED;
-    }
-
-    private static boolean any(List<Evidence> evidence, Outcome outcome) {
-        return evidence.stream().anyMatch(each -> each.outcome() == outcome);
+        if (outcomes.isEmpty() || outcomes.contains(Evidence.Outcome.UNDECIDED)) {
+            return new OfClaim(claim, Verdict.UNDECIDED, "", evidence);
+        }
+        if (outcomes.size() > 1) {
+            return new OfClaim(
+                    claim, Verdict.UNDECIDED, "some comparisons hold and others show no difference", evidence);
+        }
+        return new OfClaim(
+                claim,
+                outcomes.contains(Evidence.Outcome.HOLDS) ? claim.ifAllHold() : Verdict.NO_DIFFERENCE,
+                "",
+                evidence);
     }
 }

@@ -2,8 +2,9 @@ package dev.ringpoll.experiments.analysis;
 
 import dev.ringpoll.experiments.catalog.Sizing;
 import dev.ringpoll.experiments.model.Claim;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,24 +62,18 @@ public record SizingRule(Map<String, Law> laws) {
 
     /** Empty unless the findings have a valid run in a stage that fits the rule. */
     public static Optional<SizingRule> of(Findings findings) {
-        if (findings.stage(Sizing.FIT_STAGE).isEmpty()) {
-            return Optional.empty();
-        }
-        Map<Long, List<Cell>> byDemand = findings
-                .cells()
-                .of(findings.experiment().stage(Sizing.FIT_STAGE))
-                .stream()
+        Map<Long, List<Cell>> byDemand = findings.cellsOf(Sizing.FIT_STAGE).stream()
                 .filter(cell -> cell.estimate(Metric.SERVER_CPU_US).isPresent())
                 .collect(Collectors.groupingBy(cell -> demandAt(cell.point())));
-        Map<String, NavigableMap<Long, Long>> knees = new HashMap<>();
+        Map<Setting, NavigableMap<Long, Long>> knees = new HashMap<>();
         byDemand.forEach((demand, cells) -> kneesAmong(cells)
                 .forEach((size, knee) ->
                         knees.computeIfAbsent(size, _ -> new TreeMap<>()).put(demand, knee)));
         Map<String, Law> laws = new LinkedHashMap<>();
-        for (String size : Sizing.SIZES) {
+        for (Setting size : Sizing.SIZES) {
             NavigableMap<Long, Long> found = knees.get(size);
             if (found != null) {
-                laws.put(size, Law.through(found));
+                laws.put(size.key(), Law.through(found));
             }
         }
         return laws.isEmpty() ? Optional.empty() : Optional.of(new SizingRule(laws));
@@ -86,16 +81,15 @@ public record SizingRule(Map<String, Law> laws) {
 
     /** The rule's CPU against the best size, on each workload that it was not fitted to. */
     public static List<Evidence> errors(Findings sizing) {
-        return sizing.measured().stream()
-                .filter(evidence -> evidence.comparison().quantity().stage().equals(Sizing.TEST_STAGE))
-                .filter(evidence -> evidence.comparison().quantity().subject().equals(Sizing.RULE))
+        return sizing.measured(Sizing.TEST_STAGE).stream()
+                .filter(evidence -> evidence.quantity().subject().equals(Sizing.RULE))
                 .toList();
     }
 
     /** In a closed loop every active connection can be ready at once. */
-    public static long demandAt(Flags point) {
-        long active = Math.max(1, point.number("connections", 1) * point.number("active-percent", 100) / 100);
-        return point.has(Flags.RATE) ? demand(active, point.number(Flags.RATE, 1)) : active;
+    public static long demandAt(Settings point) {
+        long active = Math.max(1, point.number(Setting.CONNECTIONS, 1) * point.number(Setting.ACTIVE_PERCENT) / 100);
+        return point.has(Setting.RATE) ? demand(active, point.number(Setting.RATE, 1)) : active;
     }
 
     /** The demand on a ring with these connections, at so many requests a second. */
@@ -104,12 +98,12 @@ public record SizingRule(Map<String, Law> laws) {
     }
 
     /** The settings for a demand. A size that the fit did not reach is left to its default. */
-    public Flags sizes(long demand) {
-        Flags sizes = Flags.NONE;
+    public Settings sizes(long demand) {
+        Settings sizes = Settings.NONE;
         for (var law : laws.entrySet()) {
-            long floor = law.getKey().equals("cq-entries") ? sizes.number("sq-entries", 1) : 1;
-            sizes = sizes.with(
-                    law.getKey(), Long.toString(Math.max(floor, law.getValue().size(demand))));
+            Setting size = Setting.named(law.getKey());
+            long floor = size == Setting.CQ_ENTRIES ? sizes.number(Setting.SQ_ENTRIES) : 1;
+            sizes = sizes.with(size, Math.max(floor, law.getValue().size(demand)));
         }
         return sizes;
     }
@@ -144,14 +138,14 @@ public record SizingRule(Map<String, Law> laws) {
                 .toList();
     }
 
-    private static Map<String, Long> kneesAmong(List<Cell> cells) {
-        Map<String, NavigableMap<Long, Double>> ladders = new HashMap<>();
+    private static Map<Setting, Long> kneesAmong(List<Cell> cells) {
+        Map<Setting, NavigableMap<Long, Double>> ladders = new HashMap<>();
         for (Cell cell : cells) {
             double cost = cell.estimate(Metric.SERVER_CPU_US).orElseThrow().value();
             Sizing.SIZES.stream()
                     .filter(cell.point()::has)
                     .forEach(size -> ladders.computeIfAbsent(size, _ -> new TreeMap<>())
-                            .put(cell.point().number(size, 0), cost));
+                            .put((long) cell.point().number(size), cost));
         }
         // Every ladder's top rung is the same roomy ring, so their median is a steadier level than any one of them.
         double roomy = StatUtils.percentile(
@@ -159,7 +153,7 @@ public record SizingRule(Map<String, Law> laws) {
                         .mapToDouble(ladder -> ladder.lastEntry().getValue())
                         .toArray(),
                 50);
-        Map<String, Long> knees = new HashMap<>();
+        Map<Setting, Long> knees = new HashMap<>();
         ladders.forEach((size, ladder) -> knees.put(size, knee(ladder, roomy)));
         return knees;
     }

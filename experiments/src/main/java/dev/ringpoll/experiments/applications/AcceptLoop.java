@@ -1,9 +1,10 @@
 package dev.ringpoll.experiments.applications;
 
-import dev.ringpoll.experiments.serve.Server;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.concurrent.ThreadFactory;
@@ -23,7 +24,7 @@ public final class AcceptLoop implements Closeable {
     }
 
     AcceptLoop(Network network, Session session) throws IOException {
-        this.listener = network.listeners().createServerSocket(0, Server.BACKLOG, Network.LOOPBACK);
+        this.listener = network.listen(new InetSocketAddress(Network.LOOPBACK, 0));
         this.threads = network.threads();
         this.session = session;
         threads.newThread(this::acceptUntilClosed).start();

@@ -1,5 +1,8 @@
 package dev.ringpoll.experiments.applications;
 
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +18,11 @@ public enum Application {
     JEDIS,
     /** pgjdbc, selecting rows by key from PostgreSQL. */
     PGJDBC;
+
+    public static Application of(Settings settings) {
+        return settings.choice(Setting.APPLICATION, Application.class)
+                .orElseThrow(() -> new IllegalArgumentException("an application trial needs the setting application"));
+    }
 
     public boolean isClient() {
         return this == JEDIS || this == PGJDBC;
@@ -44,18 +52,18 @@ public enum Application {
     /** @param secret the key store for TLS, and the password file for a database */
     public Exchange.Opener callers(Network network, int port, Path secret) throws IOException {
         return switch (this) {
-            case HTTPCORE -> _ -> new HttpExchange(network.connect(port));
+            case HTTPCORE -> _ -> Exchange.get(network.connect(port));
             case TLS -> {
                 Tls tls = Tls.load(secret);
-                yield _ -> new EchoExchange(tls.client(network.connect(port), "localhost"));
+                yield _ -> Exchange.echo(tls.client(network.connect(port), "localhost"));
             }
             case JEDIS -> {
                 String password = Files.readString(secret);
-                yield caller -> new JedisExchange(Redis.connect(network, port, password), caller);
+                yield caller -> Exchange.setAndGet(Redis.connect(network, port, password), caller);
             }
             case PGJDBC -> {
                 String password = Files.readString(secret);
-                yield _ -> new JdbcExchange(Postgres.connect(network.sockets(), port, password));
+                yield _ -> Exchange.select(Postgres.connect(network.sockets(), port, password));
             }
         };
     }

@@ -1,5 +1,7 @@
 package dev.ringpoll.experiments.applications;
 
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.SplittableRandom;
@@ -31,14 +33,11 @@ public final class Callers {
         this.connected = new CountDownLatch(connections);
     }
 
-    /**
-     * Returns once all are connected. A caller that fails ends in an uncaught exception.
-     *
-     * @param rate operations a second in all, or 0 for a closed loop
-     */
-    public static Callers start(ThreadFactory threads, Exchange.Opener opener, int connections, int rate, long seed)
+    /** Returns once all are connected. A caller that fails ends in an uncaught exception. */
+    public static Callers start(ThreadFactory threads, Exchange.Opener opener, Settings load, long seed)
             throws InterruptedException {
-        Callers callers = new Callers(opener, connections, rate);
+        int connections = load.number(Setting.CONNECTIONS);
+        Callers callers = new Callers(opener, connections, load.number(Setting.RATE));
         SplittableRandom seeds = new SplittableRandom(seed);
         for (int i = 0; i < connections; i++) {
             int caller = i;
@@ -60,27 +59,28 @@ public final class Callers {
     }
 
     private void run(int caller, SplittableRandom random) {
-        try (Exchange exchange = opener.open(caller)) {
+        try {
+            Exchange.RoundTrip roundTrip = opener.open(caller).roundTrip();
             connected.countDown();
             connected.await();
             if (meanGapNanos == 0) {
-                runClosedLoop(exchange);
+                runClosedLoop(roundTrip);
             } else {
-                runOpenLoop(exchange, random);
+                runOpenLoop(roundTrip, random);
             }
         } catch (IOException | SQLException | InterruptedException e) {
             throw new IllegalStateException(e.getMessage(), e);
         }
     }
 
-    private void runClosedLoop(Exchange exchange) throws IOException, SQLException {
+    private void runClosedLoop(Exchange.RoundTrip roundTrip) throws IOException, SQLException {
         for (long number = 0; ; number++) {
-            exchange.perform(number);
+            roundTrip.make(number);
             completed.increment();
         }
     }
 
-    private void runOpenLoop(Exchange exchange, SplittableRandom random) throws IOException, SQLException {
+    private void runOpenLoop(Exchange.RoundTrip roundTrip, SplittableRandom random) throws IOException, SQLException {
         long startNanos = intervalStartNanos;
         long dueNanos = System.nanoTime();
         for (long number = 0; ; number++) {
@@ -92,7 +92,7 @@ public final class Callers {
             for (long now = System.nanoTime(); now < dueNanos; now = System.nanoTime()) {
                 LockSupport.parkNanos(dueNanos - now);
             }
-            exchange.perform(number);
+            roundTrip.make(number);
             if (dueNanos >= intervalStartNanos) {
                 latencyNanos.recordValue(System.nanoTime() - dueNanos);
             }

@@ -1,5 +1,7 @@
 package dev.ringpoll.experiments.applications;
 
+import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +39,6 @@ public final class Postgres {
                 : Optional.of("PostgreSQL's server was not found; install the package postgresql");
     }
 
-    /** @param cpus where it may run; empty for anywhere */
     public static Service start(List<Integer> cpus) throws IOException, InterruptedException {
         Path programs =
                 programs().orElseThrow(() -> new IOException(whyUnavailable().orElse("")));
@@ -89,13 +90,10 @@ public final class Postgres {
     }
 
     private static Optional<Path> programs() {
-        Stream<Path> onPath = Arrays.stream(
-                        System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-                .map(Path::of);
         Stream<Path> ofDebian = Arrays.stream(Objects.requireNonNullElse(VERSIONS.listFiles(), new File[0]))
                 .sorted(Comparator.reverseOrder())
                 .map(version -> version.toPath().resolve("bin"));
-        return Stream.concat(onPath, ofDebian)
+        return Stream.concat(Programs.searchPath(), ofDebian)
                 .filter(folder ->
                         Files.isExecutable(folder.resolve("initdb")) && Files.isExecutable(folder.resolve("postgres")))
                 .map(Path::toAbsolutePath)

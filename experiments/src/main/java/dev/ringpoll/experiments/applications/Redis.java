@@ -1,6 +1,7 @@
 package dev.ringpoll.experiments.applications;
 
 import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -24,7 +25,6 @@ public final class Redis {
                 : Optional.of("redis-server is not on the PATH; install the package redis-server");
     }
 
-    /** @param cpus where it may run; empty for anywhere */
     public static Service start(List<Integer> cpus) throws IOException, InterruptedException {
         return Service.start("redis", service -> {
             Path settings = Files.write(

@@ -1,24 +1,17 @@
 package dev.ringpoll.experiments.applications;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.Programs;
-import java.io.BufferedReader;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -27,33 +20,20 @@ import org.jspecify.annotations.Nullable;
  * root. The server and its folder go when this is closed, and when this JVM ends in any way.
  */
 public final class Service implements Closeable {
-
     private static final int NOBODY = 65_534;
-    private static final int PATIENCE_SECONDS = 30;
 
-    /** Stops the server when our end of its input closes. PostgreSQL waits for its clients until it gets the INT. */
-    private static final String SUPERVISOR = """
-            trap '' INT HUP PIPE
-            folder=$1; shift
-            exec 3<&0
-            "$@" & server=$!
-            { read -r _ <&3; kill -TERM $server; kill -INT $server; } >/dev/null 2>&1 & watcher=$!
-            wait $server
-            kill $watcher 2>/dev/null
-            rm -rf -- "$folder"
-            """;
-
+    private final String name;
     private final Path folder;
     private final int port;
     private final String password = UUID.randomUUID().toString();
-    private @Nullable Process supervisor;
+    private @Nullable ChildProcess server;
 
-    @FunctionalInterface
     interface SetUp {
         void apply(Service service) throws IOException, SQLException, InterruptedException;
     }
 
     private Service(String name) throws IOException {
+        this.name = name;
         try (ServerSocket probe = new ServerSocket(0, 1, Network.LOOPBACK)) {
             port = probe.getLocalPort();
         }
@@ -62,31 +42,16 @@ public final class Service implements Closeable {
 
     static Service start(String name, SetUp setUp) throws IOException, InterruptedException {
         Service service = new Service(name);
-        boolean started = false;
         try {
             Files.writeString(service.passwordFile(), service.password);
             setUp.apply(service);
-            started = true;
             return service;
-        } catch (SQLException e) {
+        } catch (IOException | SQLException e) {
+            service.close();
             throw new IOException("cannot set up " + name + ": " + e.getMessage(), e);
-        } finally {
-            if (!started) {
-                service.close();
-            }
-        }
-    }
-
-    static void runToEnd(List<String> command, Path folder) throws IOException, InterruptedException {
-        Process process = builder(command, folder).start();
-        try (InputStream output = process.getInputStream()) {
-            process.getOutputStream().close();
-            String said = new String(output.readAllBytes(), UTF_8);
-            if (process.waitFor() != 0) {
-                throw new IOException(String.join(" ", command) + " failed: " + said.strip());
-            }
-        } finally {
-            process.destroyForcibly();
+        } catch (InterruptedException e) {
+            service.close();
+            throw e;
         }
     }
 
@@ -107,79 +72,34 @@ public final class Service implements Closeable {
     }
 
     /** Runs a program that prepares the folder, as the server's user. */
-    void prepare(List<String> command) throws IOException, InterruptedException {
-        runToEnd(unprivileged(command), folder);
+    void prepare(List<String> command) throws IOException {
+        Programs.output(asServersUser(command));
     }
 
     /** Starts the server, and returns when it has printed that it accepts connections. */
-    void launch(List<Integer> cpus, List<String> server) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of("sh", "-c", SUPERVISOR, "sh", folder.toString()));
-        command.addAll(cpus.isEmpty() ? server : Programs.pinned(cpus, server));
-        Process process = builder(unprivileged(command), folder).start();
-        supervisor = process;
-        CompletableFuture<Boolean> ready = new CompletableFuture<>();
-        Thread.ofPlatform().daemon().name("service-output").start(() -> watch(process, ready));
-        try {
-            ready.get(PATIENCE_SECONDS, TimeUnit.SECONDS);
-        } catch (ExecutionException | TimeoutException e) {
-            String why = e.getCause() == null
-                    ? "no sign of it in time"
-                    : e.getCause().getMessage();
-            throw new IOException(server.getFirst() + " did not start: " + why, e);
-        }
+    void launch(List<Integer> cpus, List<String> command) throws IOException, InterruptedException {
+        server = new ChildProcess(name, cpus, asServersUser(command), folder.toString())
+                .startedBy(line -> line.matches("(?i).*ready to accept connections.*"), "says it is ready");
     }
 
     @Override
     public void close() throws IOException {
-        Process process = supervisor;
-        if (process != null) {
-            process.getOutputStream().close();
-            if (process.onExit()
-                            .copy()
-                            .completeOnTimeout(null, PATIENCE_SECONDS, TimeUnit.SECONDS)
-                            .join()
-                    == null) {
-                process.descendants().toList().forEach(ProcessHandle::destroyForcibly);
-                process.destroyForcibly().onExit().join();
-            }
+        if (server != null) {
+            server.close();
         }
         if (Files.exists(folder)) {
             PathUtils.deleteDirectory(folder);
         }
     }
 
-    private static void watch(Process process, CompletableFuture<Boolean> ready) {
-        StringBuilder said = new StringBuilder();
-        try (BufferedReader output = process.inputReader(UTF_8)) {
-            for (String line = output.readLine(); line != null; line = output.readLine()) {
-                if (line.toLowerCase(Locale.ROOT).contains("ready to accept connections")) {
-                    ready.complete(true);
-                } else if (!ready.isDone()) {
-                    said.append(line).append(' ');
-                }
-            }
-            ready.completeExceptionally(new IOException(said.toString().strip()));
-        } catch (IOException e) {
-            ready.completeExceptionally(e);
-        }
-    }
-
     /** PostgreSQL refuses root. The folder changes hands, so we write nothing in it afterwards. */
-    private List<String> unprivileged(List<String> command) throws IOException {
-        if (!Files.getAttribute(passwordFile(), "unix:uid").equals(0)) {
-            return command;
+    private List<String> asServersUser(List<String> command) throws IOException {
+        List<String> whole = new ArrayList<>(List.of("env", "--chdir=" + folder, "LC_ALL=C"));
+        if (Files.getAttribute(passwordFile(), "unix:uid").equals(0)) {
+            Files.setAttribute(folder, "unix:uid", NOBODY);
+            whole.addAll(List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
         }
-        Files.setAttribute(folder, "unix:uid", NOBODY);
-        List<String> dropped =
-                new ArrayList<>(List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
-        dropped.addAll(command);
-        return dropped;
-    }
-
-    private static ProcessBuilder builder(List<String> command, Path folder) {
-        ProcessBuilder builder =
-                new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true);
-        builder.environment().put("LC_ALL", "C");
-        return builder;
+        whole.addAll(command);
+        return whole;
     }
 }

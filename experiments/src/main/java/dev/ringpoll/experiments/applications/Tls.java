@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.applications;
 
+import dev.ringpoll.experiments.host.Programs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -38,12 +39,12 @@ public final class Tls {
     }
 
     /** Returns the new key store. */
-    public static Path makeKeys(Path folder) throws IOException, InterruptedException {
+    public static Path makeKeys(Path folder) throws IOException {
         Path keys = folder.resolve("keys.p12");
         List<String> command = new ArrayList<>(List.of(KEYTOOL.toString(), "-genkeypair", "-keyalg", "EC"));
         command.addAll(List.of("-groupname", "secp256r1", "-dname", "CN=localhost", "-ext", "san=dns:localhost"));
         command.addAll(List.of("-keystore", keys.toString(), "-storepass", STORE_PASSWORD));
-        Service.runToEnd(command, folder);
+        Programs.output(command);
         return keys;
     }
 

@@ -9,6 +9,7 @@ import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Source;
 import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
 
@@ -98,7 +99,7 @@ final class Batching {
                                 saturated.ratio(SERVER_CPU_US, URING, ONE_CALL).lower()),
                         Claim.of(
                                 "Batched submission hurts tail latency",
-                                "OpenJDK Loom's notes on io_uring",
+                                Source.of("OpenJDK Loom's notes on io_uring"),
                                 TAIL_MARGIN,
                                 rates.ratio(WINDOW_P99_US, PER_PASS, AT_ONCE)
                                         .at("rate=50000")

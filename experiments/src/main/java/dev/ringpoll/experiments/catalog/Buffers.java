@@ -8,9 +8,9 @@ import static dev.ringpoll.experiments.model.Metric.*;
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Plot;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
 import java.util.stream.Stream;
@@ -69,7 +69,7 @@ final class Buffers {
         Contestant best = Contestant.bestOf("best", screening);
         Stage fresh = Stage.echo("fresh", "The default against the best named setting, in fresh runs")
                 .contestants(best, URING)
-                .points(screening.points().stream().map(Flags::toString).toList())
+                .points(screening.points().stream().map(Settings::toString).toList())
                 .repeated(profile.primary());
         return new Experiment(
                 "buffers",

@@ -2,8 +2,8 @@ package dev.ringpoll.experiments.catalog;
 
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import java.util.List;
 import java.util.stream.Stream;
@@ -60,7 +60,7 @@ public final class Catalog {
                 .toList());
     }
 
-    private static boolean isNeededLater(Experiment experiment, Stage source, Flags point) {
+    private static boolean isNeededLater(Experiment experiment, Stage source, Settings point) {
         return experiment.stages().stream()
                 .filter(later -> source.name().equals(later.capacityFrom())
                         || later.contestants().stream()

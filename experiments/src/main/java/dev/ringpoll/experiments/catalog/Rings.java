@@ -18,7 +18,7 @@ final class Rings {
     private static final Contestant PROVIDED = policy("provided").with("writes=ring");
     private static final Contestant TINY = PROVIDED.variant("tiny-ring", "sq-entries=8 cq-entries=16");
     private static final Contestant LARGE = PROVIDED.variant("large-ring", "sq-entries=1024 cq-entries=4096");
-    private static final Contestant RULE = URING.variant(Sizing.RULE, Sizing.BY_RULE + "=true");
+    private static final Contestant RULE = URING.variant(Sizing.RULE, "sized-by-rule=true");
 
     private Rings() {}
 
@@ -110,11 +110,12 @@ final class Rings {
         return Stage.echo(Sizing.FIT_STAGE, "One size at a time, to find where it starts to cost")
                 .contestants(URING)
                 .points(Sizing.SIZES.stream()
-                        .flatMap(size -> ladders.stream().map(ladder -> "payload=128 " + ladder.replace("%s", size)))
+                        .flatMap(size ->
+                                ladders.stream().map(ladder -> "payload=128 " + ladder.replace("%s", size.key())))
                         .toList())
                 .moreColumns(REQUESTS_PER_PASS, COUNT_FULL_QUEUES, COUNT_OVERFLOWS, COUNT_NO_BUFFERS)
                 .plots(Sizing.SIZES.stream()
-                        .map(size -> Plot.heatMap(SERVER_CPU_US, size, "connections"))
+                        .map(size -> Plot.heatMap(SERVER_CPU_US, size.key(), "connections"))
                         .toArray(Plot[]::new))
                 .repeated(profile.pick(1, 2));
     }

@@ -12,6 +12,7 @@ import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Plot;
 import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Source;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.model.Workload;
 import java.util.List;
@@ -99,7 +100,7 @@ final class Scheduling {
                                 waking.ratio(WINDOW_P50_US, URING, EPOLL).atMost(1 + TAIL_MARGIN)),
                         Claim.of(
                                         "Gains credited to io_uring come from not sharing a poller",
-                                        inferredFrom("golang/go#65064"),
+                                        new Source(Source.Kind.OTHER_GO_ISSUE, "golang/go#65064", true),
                                         COST_MARGIN,
                                         processors
                                                 .ratio(SERVER_CPU_US, SHARDED, EPOLL)

@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.catalog;
 
+import dev.ringpoll.experiments.model.Setting;
 import java.util.List;
 
 /** The names by which {@code rings} fits the sizing rule and tests it. */
@@ -10,11 +11,8 @@ public final class Sizing {
     /** The contestant of the test stage that the rule sizes. */
     public static final String RULE = "rule";
 
-    /** A contestant with this flag gets the sizes that the rule gives for the point. */
-    public static final String BY_RULE = "sized-by-rule";
-
     /** The settings that the rule chooses. A point of the fit sets one of them, and leaves the others roomy. */
-    public static final List<String> SIZES = List.of("sq-entries", "cq-entries", "pool-buffers");
+    public static final List<Setting> SIZES = List.of(Setting.SQ_ENTRIES, Setting.CQ_ENTRIES, Setting.POOL_BUFFERS);
 
     private Sizing() {}
 }

@@ -1,13 +1,10 @@
 package dev.ringpoll.experiments.cli;
 
 import dev.ringpoll.experiments.catalog.Comparisons;
-import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.measure.Availability;
 import dev.ringpoll.experiments.measure.Bench;
 import dev.ringpoll.experiments.measure.ProcessBench;
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
-import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
@@ -15,15 +12,13 @@ import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -39,7 +34,7 @@ import picocli.CommandLine.Spec;
             "  ringpoll compare uring 'uring jar=../old/ringpoll.jar'",
             "  ringpoll compare uring 'command=./my-server'"
         },
-        modelTransformer = SettingFlags.OfComparison.class,
+        modelTransformer = SettingFlags.class,
         abbreviateSynopsis = true,
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -52,58 +47,29 @@ public final class CompareCommand implements Callable<Integer> {
     @Parameters(paramLabel = "CONTESTANT", arity = "2..*", description = "The first is the baseline.")
     List<String> typed = new ArrayList<>();
 
-    @Option(names = "--profile", paramLabel = "NAME", description = "smoke, quick (the default) or full.")
-    Profile profile = Profile.QUICK;
-
-    @Option(
-            names = "--repetitions",
-            paramLabel = "N",
-            description = "Processes for each contestant (default: by profile).")
-    @Nullable
-    Integer repetitions;
-
-    @Option(names = "--out", paramLabel = "DIR", description = "A new or empty folder (default: results/<time>).")
-    @Nullable
-    Path out;
-
-    @Option(names = "--seed", paramLabel = "N", description = "Seeds the order and the load (default: random).")
-    @Nullable
-    Long seed;
-
-    private final Bench bench;
-
-    public CompareCommand() {
-        this(new ProcessBench());
-    }
-
-    CompareCommand(Bench bench) {
-        this.bench = bench;
-    }
+    @Mixin
+    RunOptions options = new RunOptions();
 
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (typed.size() > MOST_CONTESTANTS) {
             throw new IllegalArgumentException("one comparison takes at most " + MOST_CONTESTANTS + " contestants");
         }
-        Overrides.checkRepetitions(repetitions);
-        Settings workload = new SettingFlags.OfComparison()
-                .given(command)
-                .withDefault(Setting.CONNECTIONS, LoadSpec.DEFAULT_CONNECTIONS)
-                .withDefault(Setting.PAYLOAD, LoadSpec.DEFAULT_PAYLOAD_BYTES);
+        Overrides.checkRepetitions(options.repetitions);
+        Settings workload = SettingFlags.given(command)
+                .withDefault(Setting.CONNECTIONS, Setting.CONNECTIONS.byDefault())
+                .withDefault(Setting.PAYLOAD, Setting.PAYLOAD.byDefault());
         Experiment experiment = Comparisons.declare(
                 ContestantSpec.parseAll(typed),
-                Flags.of(String.join(" ", workload.toArguments())),
-                Objects.requireNonNullElse(repetitions, profile.processesToCompare()));
+                workload,
+                Objects.requireNonNullElse(
+                        options.repetitions, options.profile().processesToCompare()));
+        Bench bench = new ProcessBench();
         Manifest.Entry entry = Manifest.Entry.of(experiment, Environment.current());
-        entry.unavailable().putAll(Availability.unavailable(experiment, profile, bench));
+        entry.unavailable().putAll(Availability.unavailable(experiment, options.profile(), bench));
         requireAvailable(entry);
-        try (ResultFolder folder = Campaign.newFolder(command, out, profile, seed, List.of(entry))) {
-            return new Campaign(
-                            bench,
-                            folder,
-                            command.commandLine().getOut(),
-                            command.commandLine().getErr())
-                    .compare(entry);
+        try (ResultFolder folder = options.newFolder(command, List.of(entry))) {
+            return new Campaign(bench, folder, command).run(List.of(entry));
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,7 +33,7 @@ final class ContestantSpec {
             try {
                 contestants.add(Contestant.of(
                         copy == 1 ? name : name + " #" + copy,
-                        String.join(" ", settings(text.strip()).toArguments())));
+                        settings(text.strip()).toString()));
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException("the contestant '" + name + "': " + e.getMessage(), e);
             }
@@ -41,7 +42,7 @@ final class ContestantSpec {
     }
 
     private static Settings settings(String text) {
-        Map<String, String> values = new HashMap<>();
+        var values = new TreeMap<String, String>();
         String rest = take(COMMAND, text, command -> values.put(Setting.COMMAND.key(), Settings.encode(command)));
         rest = take(JAR, rest, jar -> values.put(Setting.JAR.key(), Settings.encode(existing(jar))));
         for (String word : rest.isBlank() ? new String[0] : rest.strip().split("\\s+", -1)) {
@@ -60,7 +61,7 @@ final class ContestantSpec {
         if (!values.containsKey(Setting.BACKEND.key()) && !values.containsKey(Setting.COMMAND.key())) {
             throw new IllegalArgumentException("name a backend or a peer, or give command=...");
         }
-        return Settings.parse(values, Setting.ofContestant());
+        return new Settings(values).checked(Setting.ofContestant());
     }
 
     /** Passes on the pattern's group, and returns the text without the match. */

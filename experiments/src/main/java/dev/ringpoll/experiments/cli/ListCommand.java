@@ -6,6 +6,7 @@ import dev.ringpoll.experiments.catalog.Catalog;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.List;
@@ -37,9 +38,9 @@ public final class ListCommand implements Runnable {
                             .distinct()
                             .collect(joining(", ")));
             out.println("  axes:        "
-                    + Stream.of(Axis.values())
+                    + Overrides.AXES.stream()
                             .filter(axis -> Overrides.declares(experiment, axis))
-                            .map(Axis::flag)
+                            .map(Setting::flag)
                             .collect(joining(" ")));
             out.println();
         }
@@ -48,7 +49,8 @@ public final class ListCommand implements Runnable {
         out.flush();
     }
 
-    static String inWords(Duration duration) {
+    static String timeFor(int trials, Profile profile) {
+        Duration duration = profile.expectedTrial().multipliedBy(trials);
         return duration.toSeconds() < 90
                 ? duration.toSeconds() + " s"
                 : Math.round(duration.toSeconds() / 60.0) + " min";
@@ -58,8 +60,7 @@ public final class ListCommand implements Runnable {
         return Stream.of(Profile.values())
                 .map(profile -> {
                     int trials = catalog(profile).get(index).trials();
-                    return profile + " " + inWords(profile.expectedTrial().multipliedBy(trials)) + " (" + trials
-                            + " trials)";
+                    return profile + " " + timeFor(trials, profile) + " (" + trials + " trials)";
                 })
                 .collect(joining(", "));
     }

@@ -1,15 +1,24 @@
 package dev.ringpoll.experiments.cli;
 
+import dev.ringpoll.experiments.catalog.Comparisons;
 import dev.ringpoll.experiments.host.Kernel;
-import dev.ringpoll.experiments.host.ProcessTree;
+import dev.ringpoll.experiments.host.ProcessProbe;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.load.Phase;
-import dev.ringpoll.experiments.measure.RemoteTrial;
+import dev.ringpoll.experiments.measure.Slot;
 import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Times;
+import dev.ringpoll.experiments.render.TerminalReport;
+import dev.ringpoll.experiments.results.Environment;
+import dev.ringpoll.experiments.results.Manifest;
+import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.serve.StatsPort;
+import dev.ringpoll.experiments.subjects.RemoteTrial;
+import dev.ringpoll.experiments.view.FolderView;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
@@ -29,7 +38,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "load",
         description = "Send checked traffic to an echo server, and print what it achieved.",
-        modelTransformer = SettingFlags.OfLoad.class,
+        modelTransformer = SettingFlags.class,
         abbreviateSynopsis = true,
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -88,13 +97,21 @@ public final class LoadCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Settings settings = new SettingFlags.OfLoad().given(command);
+        Settings settings = SettingFlags.given(command);
         LoadSpec spec = LoadSpec.of(settings);
         Overrides.checkRepetitions(repetitions);
         InetSocketAddress address = Addresses.parse(target);
         Duration window = Times.parse("--duration", duration, Duration.ofMillis(1), LONGEST);
         Duration warming = Times.parse("--warmup", warmup, Duration.ZERO, LONGEST);
         Duration patience = Times.parse("--timeout", timeout, Duration.ofMillis(100), LONGEST);
+        Experiment experiment = Comparisons.ofLoad(label.strip(), settings, repetitions);
+        // The server's steal time cannot be seen from here, so it has no limit.
+        Manifest manifest = Manifest.starting(
+                ("ringpoll load " + settings).strip(),
+                Profile.QUICK,
+                seed,
+                100,
+                List.of(Manifest.Entry.of(experiment, Environment.current())));
         RemoteTrial.Totals server = totals(address);
         PrintWriter terminal = command.commandLine().getOut();
         // The first answer loads classes in the server, which must not fall into a measurement.
@@ -105,21 +122,19 @@ public final class LoadCommand implements Callable<Integer> {
                         spec,
                         new LoadGenerator.Conditions(
                                 cpus(), cpus().size() < Kernel.allowedCpus().size(), patience, seed));
-                LoadRecord record =
-                        out == null ? null : new LoadRecord(out, label.strip(), settings, repetitions, seed)) {
+                ResultFolder folder = out == null ? null : ResultFolder.create(out, manifest)) {
             if (warming.isPositive()) {
                 generator.run(warming);
             }
-            for (int i = 0; i < repetitions; i++) {
+            for (List<Slot> round : Slot.rounds(experiment, seed)) {
                 RemoteTrial trial = RemoteTrial.run(generator, window, server);
                 print(spec, trial, terminal);
-                if (record != null) {
-                    record.add(trial.measurement());
+                if (folder != null) {
+                    round.getFirst().store(folder, settings, trial.measurement(), "");
                 }
             }
-            if (record != null) {
-                terminal.println("Report: " + record.writeReport());
-                terminal.flush();
+            if (folder != null) {
+                Campaign.writeReport(FolderView.of(folder.results()), new TerminalReport(terminal));
             }
         }
         return 0;
@@ -132,7 +147,7 @@ public final class LoadCommand implements Callable<Integer> {
         if (pid != null) {
             ProcessHandle process = ProcessHandle.of(pid)
                     .orElseThrow(() -> new IllegalArgumentException("--pid: there is no process " + pid));
-            return () -> Map.of(StatsPort.CPU_NANOS, ProcessTree.of(process).cpuNanos());
+            return () -> Map.of(StatsPort.CPU_NANOS, ProcessProbe.of(process).cpuNanos());
         }
         if (statsPort == 0) {
             return Map::of;

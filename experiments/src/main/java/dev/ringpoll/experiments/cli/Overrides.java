@@ -4,11 +4,13 @@ import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Comparison;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Quantity;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.model.Workload;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,20 +25,37 @@ import org.jspecify.annotations.Nullable;
  * @param contestants who runs; empty for all
  */
 record Overrides(
-        Map<Axis, List<String>> axes,
+        Map<Setting, List<String>> axes,
         Set<String> contestants,
         @Nullable Integer repetitions) {
+    /** These make sense at every echo point, whether or not its declaration names them. */
+    private static final Set<Setting> OF_ANY_ECHO_POINT = EnumSet.of(
+            Setting.PROCESSORS,
+            Setting.WORK_US,
+            Setting.ACTIVE_PERCENT,
+            Setting.DEPTH,
+            Setting.REQUESTS_PER_CONNECTION,
+            Setting.SKEW_PERCENT,
+            Setting.SLOW_PERCENT);
+
+    /** What the flags of {@code run} can replace. */
+    static final Set<Setting> AXES = Setting.from(
+            Setting.API,
+            Setting.SLOW_PERCENT,
+            Setting.PROCESSORS,
+            Setting.SQ_ENTRIES,
+            Setting.CQ_ENTRIES,
+            Setting.POOL_BUFFERS,
+            Setting.DIRECT,
+            Setting.SIZE,
+            Setting.LOAD_PERCENT);
+
     static final int MAX_REPETITIONS = 100;
     static final int MAX_TRIALS = 10_000;
 
     Overrides {
         checkRepetitions(repetitions);
-        for (String percent : axes.getOrDefault(Axis.LOAD_PERCENT, List.of())) {
-            if (Long.parseLong(percent) < 1 || Long.parseLong(percent) > 100) {
-                throw new IllegalArgumentException("--load-percent: use 1 to 100, not " + percent);
-            }
-        }
-        if (axes.containsKey(Axis.RATE) && axes.containsKey(Axis.LOAD_PERCENT)) {
+        if (axes.containsKey(Setting.RATE) && axes.containsKey(Setting.LOAD_PERCENT)) {
             throw new IllegalArgumentException("--rate and --load-percent both set the offered load; give one");
         }
         requireFewEnough(axes.values().stream().mapToDouble(List::size).reduce(1, (a, b) -> a * b));
@@ -54,7 +73,7 @@ record Overrides(
 
     List<Experiment> applyTo(List<Experiment> experiments) {
         requireKnownContestants(experiments);
-        for (Axis axis : axes.keySet()) {
+        for (Setting axis : axes.keySet()) {
             if (experiments.stream().noneMatch(experiment -> hasAxis(experiment, axis))) {
                 List<String> names = experiments.stream().map(Experiment::name).toList();
                 throw new IllegalArgumentException(axis.flag() + " is not an axis of " + String.join(", ", names)
@@ -70,23 +89,23 @@ record Overrides(
     }
 
     /** Whether some point of the experiment names the axis. */
-    static boolean declares(Experiment experiment, Axis axis) {
+    static boolean declares(Experiment experiment, Setting axis) {
         return experiment.stages().stream()
                 .filter(stage -> stage.repetitions() > 0)
                 .flatMap(stage -> stage.points().stream())
                 .anyMatch(point -> names(point, axis));
     }
 
-    private static boolean names(Flags point, Axis axis) {
-        return point.has(axis.key()) || (axis == Axis.RATE && point.has(Flags.LOAD_PERCENT));
+    private static boolean names(Settings point, Setting axis) {
+        return point.has(axis) || (axis == Setting.RATE && point.has(Setting.LOAD_PERCENT));
     }
 
-    private static boolean hasAxis(Experiment experiment, Axis axis) {
+    private static boolean hasAxis(Experiment experiment, Setting axis) {
         return declares(experiment, axis) || experiment.stages().stream().anyMatch(stage -> fitsAll(stage, axis));
     }
 
-    private static boolean fitsAll(Stage stage, Axis axis) {
-        return axis.fitsAnyEchoPoint() && stage.workload() == Workload.ECHO;
+    private static boolean fitsAll(Stage stage, Setting axis) {
+        return OF_ANY_ECHO_POINT.contains(axis) && stage.workload() == Workload.ECHO;
     }
 
     private Experiment applyTo(Experiment experiment) {
@@ -127,36 +146,36 @@ record Overrides(
             return comparison;
         }
         Stage stage = experiment.stage(quantity.stage());
-        List<Flags> points = moved(stage, quantity.points()).stream()
+        List<Settings> points = moved(stage, quantity.points()).stream()
                 .filter(moved(stage, stage.points())::contains)
                 .filter(point -> quantity.points().stream()
-                        .anyMatch(old -> old.value(Axis.STALL.key()).equals(point.value(Axis.STALL.key()))))
+                        .anyMatch(old -> old.given(Setting.STALL).equals(point.given(Setting.STALL))))
                 .toList();
         return points.isEmpty()
                 ? comparison
                 : new Comparison(quantity.at(points), comparison.expect(), comparison.limit());
     }
 
-    private List<Flags> moved(Stage stage, List<Flags> declared) {
-        List<Flags> points = declared;
+    private List<Settings> moved(Stage stage, List<Settings> declared) {
+        List<Settings> points = declared;
         for (var replaced : axes.entrySet()) {
-            Axis axis = replaced.getKey();
+            Setting axis = replaced.getKey();
             points = points.stream()
                     .flatMap(point -> variants(stage, point, axis, replaced.getValue()).stream())
                     .distinct()
                     .toList();
         }
-        List<Flags> possible = points.stream().filter(Stage::isPossible).toList();
+        List<Settings> possible = points.stream().filter(Stage::isPossible).toList();
         // With no possible point left, the bench's check says what is wrong with them.
         return possible.isEmpty() ? points : possible;
     }
 
-    private static List<Flags> variants(Stage stage, Flags point, Axis axis, List<String> values) {
+    private static List<Settings> variants(Stage stage, Settings point, Setting axis, List<String> values) {
         if (!names(point, axis) && !fitsAll(stage, axis)) {
             return List.of(point);
         }
-        Flags base = axis == Axis.RATE ? point.without(List.of(Flags.LOAD_PERCENT)) : point;
-        return values.stream().map(value -> base.with(axis.key(), value)).toList();
+        Settings base = axis == Setting.RATE ? point.without(List.of(Setting.LOAD_PERCENT)) : point;
+        return values.stream().map(value -> base.with(axis, value)).toList();
     }
 
     private void requireKnownContestants(List<Experiment> experiments) {

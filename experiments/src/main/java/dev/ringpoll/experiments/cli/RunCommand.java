@@ -16,18 +16,15 @@ import dev.ringpoll.experiments.results.Run;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
@@ -36,10 +33,10 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "run",
         description = "Measure experiments, print their tables and write a result folder with a report.",
-        footer = "%nThe flags from --connections on replace an axis: --connections 1,256 --payload 128,16k",
+        footer = "%nThe flags from --processors on replace an axis: --connections 1,256 --payload 128,16k",
         abbreviateSynopsis = true,
         sortOptions = false,
-        modelTransformer = RunCommand.AxisOptions.class)
+        modelTransformer = SettingFlags.class)
 public final class RunCommand implements Callable<Integer> {
     private static final String ALL = "all";
 
@@ -49,13 +46,8 @@ public final class RunCommand implements Callable<Integer> {
             description = "Names from 'ringpoll list', or all (default: backends buffers rings).")
     List<String> names = new ArrayList<>();
 
-    @Option(names = "--profile", paramLabel = "NAME", description = "smoke, quick (the default) or full.")
-    @Nullable
-    Profile profile;
-
-    @Option(names = "--out", paramLabel = "DIR", description = "A new or empty folder (default: results/<time>).")
-    @Nullable
-    Path out;
+    @Mixin
+    RunOptions options = new RunOptions();
 
     @Option(names = "--resume", paramLabel = "DIR", description = "Go on with the runs that this folder lacks.")
     @Nullable
@@ -68,14 +60,6 @@ public final class RunCommand implements Callable<Integer> {
 
     @Option(names = "--contestants", paramLabel = "NAME", split = ",", description = "Run only these.")
     List<String> contestants = new ArrayList<>();
-
-    @Option(names = "--repetitions", paramLabel = "N", description = "Repeat every point this often.")
-    @Nullable
-    Integer repetitions;
-
-    @Option(names = "--seed", paramLabel = "N", description = "Seeds the order and the load (default: random).")
-    @Nullable
-    Long seed;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // Set by picocli.
@@ -93,14 +77,15 @@ public final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Overrides overrides = overrides();
+        Overrides overrides =
+                new Overrides(SettingFlags.givenLists(spec), Set.copyOf(lowerCase(contestants)), options.repetitions);
         if (resume == null) {
             if (restart) {
                 throw new IllegalArgumentException("--restart needs --resume DIR");
             }
             return start(overrides, Environment.current());
         }
-        if (profile != null || seed != null || out != null) {
+        if (options.profile != null || options.seed != null || options.out != null) {
             throw new IllegalArgumentException(
                     "--resume goes on with the folder's own plan; leave out --profile, --seed and --out");
         }
@@ -109,20 +94,22 @@ public final class RunCommand implements Callable<Integer> {
         }
     }
 
-    private int start(Overrides overrides, Environment here) throws IOException {
-        Profile chosen = Objects.requireNonNullElse(profile, Profile.QUICK);
+    private int start(Overrides overrides, Environment here) throws IOException, InterruptedException {
+        Profile chosen = options.profile();
         List<Experiment> declared = named(names.isEmpty() ? Catalog.DEFAULT_NAMES : names, chosen, here);
-        List<Manifest.Entry> entries = overrides.applyTo(declared).stream()
-                .map(experiment -> checked(Manifest.Entry.of(experiment, here), chosen))
-                .toList();
+        var entries = new ArrayList<Manifest.Entry>();
+        for (Experiment experiment : overrides.applyTo(declared)) {
+            entries.add(checked(Manifest.Entry.of(experiment, here), chosen));
+        }
         requireSomethingToRun(entries);
-        try (ResultFolder folder = Campaign.newFolder(spec, out, chosen, seed, entries)) {
-            return campaign(folder).run(entries);
+        try (ResultFolder folder = options.newFolder(spec, entries)) {
+            return new Campaign(bench, folder, spec).run(entries);
         }
     }
 
     /** An experiment that has runs stays with their machine and build. One that has none may start on any. */
-    private int goOn(ResultFolder folder, Overrides overrides, Environment here) throws IOException {
+    private int goOn(ResultFolder folder, Overrides overrides, Environment here)
+            throws IOException, InterruptedException {
         Results stored = folder.results();
         Manifest manifest = stored.manifest();
         List<Experiment> declared = named(names, manifest.profile(), here);
@@ -172,11 +159,11 @@ public final class RunCommand implements Callable<Integer> {
         if (refused && entries.isEmpty()) {
             return ExitCode.USAGE;
         }
-        int status = campaign(folder).run(entries);
+        int status = new Campaign(bench, folder, spec).run(entries);
         return status == 0 && refused ? ExitCode.USAGE : status;
     }
 
-    private Manifest.Entry checked(Manifest.Entry entry, Profile chosen) {
+    private Manifest.Entry checked(Manifest.Entry entry, Profile chosen) throws InterruptedException {
         return new Manifest.Entry(
                 entry.environment(),
                 entry.rates(),
@@ -196,11 +183,6 @@ public final class RunCommand implements Callable<Integer> {
         }
     }
 
-    private Campaign campaign(ResultFolder folder) {
-        return new Campaign(
-                bench, folder, spec.commandLine().getOut(), spec.commandLine().getErr());
-    }
-
     private static List<Experiment> named(List<String> typed, Profile profile, Environment here) {
         List<Experiment> catalog = Catalog.all(profile, here.cpus());
         List<String> known = catalog.stream().map(Experiment::name).toList();
@@ -216,40 +198,10 @@ public final class RunCommand implements Callable<Integer> {
                 : wanted.stream().map(name -> catalog.get(known.indexOf(name))).toList();
     }
 
-    private Overrides overrides() {
-        var axes = new EnumMap<Axis, List<String>>(Axis.class);
-        for (Axis axis : Axis.values()) {
-            List<String> typed = spec.findOption(axis.flag()).getValue();
-            if (typed != null) {
-                if (typed.isEmpty()) {
-                    throw new IllegalArgumentException(axis.flag() + " needs at least one value");
-                }
-                axes.put(axis, typed.stream().map(axis::canonical).distinct().toList());
-            }
-        }
-        return new Overrides(axes, Set.copyOf(lowerCase(contestants)), repetitions);
-    }
-
     private static List<String> lowerCase(List<String> typed) {
         return typed.stream()
                 .map(name -> name.strip().toLowerCase(Locale.ROOT))
                 .distinct()
                 .toList();
-    }
-
-    static final class AxisOptions implements IModelTransformer {
-        @Override
-        public CommandSpec transform(CommandSpec command) {
-            for (Axis axis : Axis.values()) {
-                command.addOption(OptionSpec.builder(axis.flag())
-                        .type(List.class)
-                        .auxiliaryTypes(String.class)
-                        .splitRegex(",")
-                        .paramLabel("V")
-                        .description(axis.description())
-                        .build());
-            }
-            return command;
-        }
     }
 }

@@ -1,12 +1,12 @@
 package dev.ringpoll.experiments.cli;
 
+import dev.ringpoll.IoRuntime;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Addresses;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.peers.Peer;
 import dev.ringpoll.experiments.serve.Server;
-import dev.ringpoll.experiments.serve.ServerRules;
 import dev.ringpoll.experiments.serve.StatsPort;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "serve",
         description = "Run one echo or HTTP server in this process, until it is stopped.",
-        modelTransformer = SettingFlags.OfServer.class,
+        modelTransformer = SettingFlags.class,
         abbreviateSynopsis = true,
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
@@ -49,26 +49,25 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Settings settings = new SettingFlags.OfServer().given(command);
+        Settings settings = SettingFlags.given(command);
         if (Peer.of(settings).isPresent()) {
-            throw new IllegalArgumentException(
-                    "--backend " + ServerRules.backend(settings)
-                            + " runs only in experiments; use 'ringpoll compare', 'ringpoll run peers' or 'ringpoll run files'");
+            throw new IllegalArgumentException("--backend " + settings.text(Setting.BACKEND)
+                    + " runs only in experiments; use 'ringpoll compare' or 'ringpoll run'");
         }
         if (LoadSpec.replyBytes(settings) == 0) {
             settings.refuse(List.of(Setting.PAYLOAD), "applies only with --reply: a plain echo takes any size");
         }
-        if (settings.text(Setting.API, "heap").equals("lease")) {
+        if (settings.is(Setting.API, "lease")) {
             settings.refuse(List.of(Setting.READ_BUFFER), "does not apply to --api lease, which has no buffer");
         }
-        if (ServerRules.backend(settings).equals("threads")) {
+        if (settings.is(Setting.BACKEND, "threads")) {
             settings.refuse(List.of(Setting.PROCESSORS), "does not apply to threads; confine the server with taskset");
         }
         try (Server server = start(settings, Addresses.resolve(bind, port));
                 StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
-            if (ServerRules.backend(settings).equals("auto")) {
+            if (settings.is(Setting.BACKEND, "auto") && server.network().runtime() instanceof IoRuntime io) {
                 PrintWriter err = command.commandLine().getErr();
-                err.println("auto chose " + server.backend() + ": " + server.backendReason());
+                err.println("auto chose " + io.backendName() + ": " + io.backendReason());
                 err.flush();
             }
             PrintWriter out = command.commandLine().getOut();

@@ -2,48 +2,31 @@ package dev.ringpoll.experiments.cli;
 
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
-import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** Gives a command one flag for each of a group of settings. */
-public abstract class SettingFlags implements IModelTransformer {
-    private final Set<Setting> group;
-
-    private SettingFlags(Set<Setting> group) {
-        this.group = group;
-    }
-
-    public static final class OfServer extends SettingFlags {
-        public OfServer() {
-            super(Setting.ofServe());
-        }
-    }
-
-    public static final class OfLoad extends SettingFlags {
-        public OfLoad() {
-            super(Setting.ofLoad());
-        }
-    }
-
-    public static final class OfComparison extends SettingFlags {
-        public OfComparison() {
-            super(Setting.ofComparison());
-        }
-    }
-
+/** Gives a command one flag for each of its settings. Those of {@code run} take lists. */
+public final class SettingFlags implements IModelTransformer {
     @Override
     public CommandSpec transform(CommandSpec command) {
-        for (Setting setting : group) {
-            OptionSpec.Builder option = OptionSpec.builder(setting.flag())
-                    .type(String.class)
-                    .paramLabel(setting.label())
-                    .description(setting.description());
-            if (setting.isSwitch()) {
-                option.arity("0..1").fallbackValue("true");
+        for (Setting setting : settingsOf(command)) {
+            OptionSpec.Builder option = OptionSpec.builder(setting.flag()).paramLabel(setting.label());
+            String byDefault = setting.byDefault().isEmpty() ? "" : " Default: " + setting.byDefault() + ".";
+            if (command.name().equals("run")) {
+                option.type(List.class)
+                        .auxiliaryTypes(String.class)
+                        .splitRegex(",")
+                        .description(setting.description());
+            } else {
+                option.type(String.class).description(setting.description() + byDefault);
+                if (setting.isSwitch()) {
+                    option.arity("0..1").fallbackValue("true");
+                }
             }
             command.addOption(option.build());
         }
@@ -51,14 +34,43 @@ public abstract class SettingFlags implements IModelTransformer {
     }
 
     /** The settings that were given on the command line. */
-    public Settings given(CommandSpec command) {
-        Map<String, String> texts = new HashMap<>();
-        for (Setting setting : group) {
-            String text = command.findOption(setting.flag()).getValue();
-            if (text != null) {
-                texts.put(setting.key(), text);
+    static Settings given(CommandSpec command) {
+        var values = new TreeMap<String, String>();
+        for (Setting setting : settingsOf(command)) {
+            if (command.findOption(setting.flag()).getValue() instanceof String text) {
+                values.put(setting.key(), setting.canonical(text));
             }
         }
-        return Settings.parse(texts, group);
+        return new Settings(values);
+    }
+
+    /** The lists that were given to {@code run}. */
+    static Map<Setting, List<String>> givenLists(CommandSpec command) {
+        var lists = new TreeMap<Setting, List<String>>();
+        for (Setting setting : settingsOf(command)) {
+            List<String> typed = command.findOption(setting.flag()).getValue();
+            if (typed == null) {
+                continue;
+            }
+            if (typed.isEmpty()) {
+                throw new IllegalArgumentException(setting.flag() + " needs at least one value");
+            }
+            if (typed.stream().anyMatch(text -> text.strip().matches("0\\d\\d"))) {
+                throw new IllegalArgumentException(
+                        setting.flag() + ": a comma separates values, so write 1000 or 1k and not 1,000");
+            }
+            lists.put(setting, typed.stream().map(setting::canonical).distinct().toList());
+        }
+        return lists;
+    }
+
+    private static Set<Setting> settingsOf(CommandSpec command) {
+        return switch (command.name()) {
+            // A server that does not just echo is also told the sizes.
+            case "serve" -> Setting.ofServer(Setting.PAYLOAD, Setting.REPLY);
+            case "load" -> Setting.ofLoad();
+            case "compare" -> Setting.from(Setting.PROCESSORS, Setting.GENERATOR_SLEEPS);
+            default -> Overrides.AXES;
+        };
     }
 }

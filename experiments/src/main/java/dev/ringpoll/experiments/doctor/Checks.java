@@ -3,7 +3,7 @@ package dev.ringpoll.experiments.doctor;
 import static dev.ringpoll.experiments.doctor.Finding.Verdict.BROKEN;
 import static dev.ringpoll.experiments.doctor.Finding.Verdict.LIMITED;
 
-import dev.ringpoll.experiments.measure.Measurement;
+import dev.ringpoll.experiments.subjects.Measurement;
 import dev.ringpoll.uring.UringSupport;
 import java.util.Locale;
 import java.util.Optional;

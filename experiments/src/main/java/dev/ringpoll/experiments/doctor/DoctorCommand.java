@@ -5,7 +5,7 @@ import dev.ringpoll.experiments.files.DataFile;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.host.Programs;
-import dev.ringpoll.experiments.host.SyscallCounter;
+import dev.ringpoll.experiments.profile.SyscallCounter;
 import dev.ringpoll.jdk.JvmRequirements;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Syscalls;
@@ -106,17 +106,7 @@ public final class DoctorCommand implements Callable<Integer> {
     /** Nothing is stolen from an idle CPU. */
     private static double stealPercentWhileBusy(List<Integer> cpus) throws IOException, InterruptedException {
         MachineTimes start = MachineTimes.of(cpus);
-        List<Thread> spinners = new ArrayList<>();
-        while (spinners.size() < cpus.size()) {
-            spinners.add(Thread.ofPlatform().daemon().start(() -> {
-                while (System.nanoTime() - start.atNanos() < STEAL_SAMPLE_NANOS) {
-                    Thread.onSpinWait();
-                }
-            }));
-        }
-        for (Thread spinner : spinners) {
-            spinner.join();
-        }
+        Kernel.occupy(cpus, STEAL_SAMPLE_NANOS);
         return MachineTimes.of(cpus).stealPercentSince(start);
     }
 }

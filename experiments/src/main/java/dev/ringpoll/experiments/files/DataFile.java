@@ -1,11 +1,14 @@
 package dev.ringpoll.experiments.files;
 
+import static java.nio.file.StandardOpenOption.READ;
+
 import dev.ringpoll.experiments.host.ScratchFile;
 import dev.ringpoll.experiments.load.BytePattern;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +40,7 @@ public final class DataFile {
 
     public static Optional<String> whyUnavailable(boolean direct) {
         try (ScratchFile file = ScratchFile.create();
-                FileChannel channel = JdkFiles.open(file.path(), direct);
+                FileChannel channel = FileChannel.open(file.path(), options(direct));
                 Arena arena = Arena.ofConfined()) {
             file.channel().write(ByteBuffer.allocate(BLOCK_BYTES));
             channel.read(arena.allocate(BLOCK_BYTES, BLOCK_BYTES).asByteBuffer(), 0);
@@ -45,6 +48,18 @@ public final class DataFile {
         } catch (IOException | UnsupportedOperationException e) {
             return Optional.of("cannot read a temporary file" + (direct ? " with O_DIRECT" : "") + " (" + e.getMessage()
                     + "); set JAVA_TOOL_OPTIONS=-Djava.io.tmpdir=FOLDER to a folder on ext4 or XFS");
+        }
+    }
+
+    /** Naming the class of the JDK's O_DIRECT option in source draws a compiler warning that cannot be suppressed. */
+    static OpenOption[] options(boolean direct) {
+        try {
+            Object option = Class.forName("com.sun.nio.file.ExtendedOpenOption")
+                    .getField("DIRECT")
+                    .get(null);
+            return direct ? new OpenOption[] {READ, (OpenOption) option} : new OpenOption[] {READ};
+        } catch (ReflectiveOperationException e) {
+            throw new UnsupportedOperationException("this JDK has no O_DIRECT option", e);
         }
     }
 

@@ -1,31 +1,25 @@
 package dev.ringpoll.experiments.files;
 
-import dev.ringpoll.FD;
-import dev.ringpoll.FileOption;
 import dev.ringpoll.IoRuntime;
 import dev.ringpoll.experiments.load.BytePattern;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
-import dev.ringpoll.experiments.serve.Runtimes;
-import dev.ringpoll.experiments.serve.ServerRules;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Supplier;
 
 /** Threads that read random blocks of the {@link DataFile} and check them, until the process ends. */
 public final class RandomReads {
     private final Source source;
     private final int payloadBytes;
-    private final Supplier<Map<String, Long>> counters;
     private final BytePattern expected = DataFile.contents(Arena.ofAuto());
     private final LongAdder completed = new LongAdder();
 
@@ -34,10 +28,9 @@ public final class RandomReads {
         int readAt(ByteBuffer into, long position) throws IOException;
     }
 
-    RandomReads(Source source, int payloadBytes, Supplier<Map<String, Long>> counters) {
+    RandomReads(Source source, int payloadBytes) {
         this.source = source;
         this.payloadBytes = payloadBytes;
-        this.counters = counters;
     }
 
     public static void check(Settings settings) {
@@ -46,40 +39,27 @@ public final class RandomReads {
             throw new IllegalArgumentException(
                     "--payload: a file read may have up to " + BytePattern.MAX_SPAN_BYTES + " bytes");
         }
-        if (settings.isOn(Setting.DIRECT).orElse(false) && payloadBytes % DataFile.BLOCK_BYTES != 0) {
+        if (settings.isOn(Setting.DIRECT) && payloadBytes % DataFile.BLOCK_BYTES != 0) {
             throw new IllegalArgumentException("--payload: O_DIRECT needs a multiple of " + DataFile.BLOCK_BYTES);
         }
     }
 
-    public static RandomReads start(Path file, Settings settings, long seed) throws IOException {
-        boolean direct = settings.isOn(Setting.DIRECT).orElse(false);
-        RandomReads reads;
-        ThreadFactory threads;
-        if (ServerRules.usesRuntime(settings)) {
-            IoRuntime io = Runtimes.start(settings);
-            FD fd = direct
-                    ? io.open(file, StandardOpenOption.READ, FileOption.DIRECT)
-                    : io.open(file, StandardOpenOption.READ);
-            reads = new RandomReads(fd::readAt, payloadBytes(settings), () -> Runtimes.counters(io));
-            threads = io.threadFactory();
-        } else {
-            reads = new RandomReads(JdkFiles.open(file, direct)::read, payloadBytes(settings), Map::of);
-            threads = Runtimes.jdkThreads(settings);
-        }
+    public static RandomReads start(Network contestant, Path file, Settings settings, long seed) throws IOException {
+        OpenOption[] options = DataFile.options(settings.isOn(Setting.DIRECT));
+        Source source = contestant.runtime() instanceof IoRuntime io
+                ? io.open(file, options)::readAt
+                : FileChannel.open(file, options)::read;
+        RandomReads reads = new RandomReads(source, payloadBytes(settings));
         SplittableRandom seeds = new SplittableRandom(seed);
-        for (int i = 0; i < settings.number(Setting.DEPTH, 1); i++) {
+        for (int i = 0; i < settings.number(Setting.DEPTH); i++) {
             SplittableRandom random = seeds.split();
-            threads.newThread(() -> reads.readForever(random)).start();
+            contestant.threads().newThread(() -> reads.readForever(random)).start();
         }
         return reads;
     }
 
     public long completed() {
         return completed.sum();
-    }
-
-    public Map<String, Long> counters() {
-        return counters.get();
     }
 
     private static int payloadBytes(Settings settings) {

@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.BitSet;
 import java.util.List;
+import org.apache.commons.io.function.Uncheck;
 
 /** The few system calls that measuring needs and the JDK lacks. */
 public final class Kernel {
@@ -60,6 +61,29 @@ public final class Kernel {
 
     public static long descriptorLimit() {
         return Syscalls.softLimit(Abi.RLIMIT_NOFILE);
+    }
+
+    /** Busy work. It gives no spin hint, which a hypervisor takes as leave to run something else. */
+    public static void spin(long nanos) {
+        if (nanos > 0) {
+            long start = System.nanoTime();
+            while (System.nanoTime() - start < nanos) {
+                // The clock is the work.
+            }
+        }
+    }
+
+    /** Keeps each of the CPUs busy for a while. */
+    public static void occupy(List<Integer> cpus, long nanos) throws InterruptedException {
+        List<Thread> spinners = cpus.stream()
+                .map(cpu -> Thread.ofPlatform().start(() -> {
+                    Uncheck.run(() -> pinThisThread(List.of(cpu)));
+                    spin(nanos);
+                }))
+                .toList();
+        for (Thread spinner : spinners) {
+            spinner.join();
+        }
     }
 
     /** Sleeps without the JVM's knowledge, so a virtual thread keeps its carrier. */

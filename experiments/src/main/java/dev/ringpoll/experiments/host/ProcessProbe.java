@@ -11,14 +11,34 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** Looks at a process from outside, through {@code /proc}, without running any of its threads. */
-public record ProcessProbe(long pid) {
+/**
+ * Looks at a process from outside, through {@code /proc}, without running any of its threads. A server may be a script
+ * or fork workers, so CPU, memory and threads are summed over descendants too.
+ *
+ * @param pids the process, and then the descendants that it had at one moment
+ */
+public record ProcessProbe(List<Long> pids) {
     private static final int SCHEDSTAT_CPU_NANOS = 0;
     private static final int SCHEDSTAT_RUNS = 2;
 
+    public static ProcessProbe of(ProcessHandle process) {
+        return new ProcessProbe(Stream.concat(Stream.of(process), process.descendants())
+                .map(ProcessHandle::pid)
+                .toList());
+    }
+
+    public long pid() {
+        return pids.getFirst();
+    }
+
     public long cpuNanos() throws IOException {
-        return Kernel.processCpuNanos(pid);
+        long nanos = 0;
+        for (long pid : pids) {
+            nanos += Kernel.processCpuNanos(pid);
+        }
+        return nanos;
     }
 
     public long rssBytes() throws IOException {
@@ -72,7 +92,7 @@ public record ProcessProbe(long pid) {
         long kibibytes = 0;
         long guardEnd = -1;
         boolean stack = false;
-        try (BufferedReader lines = Files.newBufferedReader(file("smaps"), ISO_8859_1)) {
+        try (BufferedReader lines = Files.newBufferedReader(file(pid(), "smaps"), ISO_8859_1)) {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 if (!Character.isUpperCase(line.charAt(0))) {
                     int dash = line.indexOf('-');
@@ -93,7 +113,7 @@ public record ProcessProbe(long pid) {
     public long socketQueueBytes(int port) throws IOException {
         long bytes = 0;
         String localPort = ":%04X".formatted(port);
-        for (Path table : List.of(file("net/tcp"), file("net/tcp6"))) {
+        for (Path table : List.of(file(pid(), "net/tcp"), file(pid(), "net/tcp6"))) {
             for (String line : Files.exists(table) ? Files.readAllLines(table) : List.<String>of()) {
                 // slot, local address, remote address, state, tx_queue:rx_queue
                 String[] fields = line.contains(localPort) ? line.strip().split(" ", 6) : new String[0];
@@ -107,18 +127,24 @@ public record ProcessProbe(long pid) {
 
     private List<Path> allThreads() throws IOException {
         List<Path> threads = new ArrayList<>();
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(file("task"))) {
-            entries.forEach(threads::add);
+        for (long pid : pids) {
+            try (DirectoryStream<Path> entries = Files.newDirectoryStream(file(pid, "task"))) {
+                entries.forEach(threads::add);
+            }
         }
         return threads;
     }
 
     private long status(String label) throws IOException {
-        return Files.readAllLines(file("status"), ISO_8859_1).stream()
-                .filter(line -> line.startsWith(label))
-                .mapToLong(ProcessProbe::numberIn)
-                .findFirst()
-                .orElseThrow(() -> new IOException("process " + pid + " has ended"));
+        long sum = 0;
+        for (long pid : pids) {
+            sum += Files.readAllLines(file(pid, "status"), ISO_8859_1).stream()
+                    .filter(line -> line.startsWith(label))
+                    .mapToLong(ProcessProbe::numberIn)
+                    .findFirst()
+                    .orElseThrow(() -> new IOException("process " + pid + " has ended"));
+        }
+        return sum;
     }
 
     private static long numberIn(String line) {
@@ -139,7 +165,7 @@ public record ProcessProbe(long pid) {
         }
     }
 
-    private Path file(String name) {
+    private static Path file(long pid, String name) {
         return Path.of("/proc", Long.toString(pid), name);
     }
 }

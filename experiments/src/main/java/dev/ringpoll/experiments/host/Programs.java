@@ -1,26 +1,61 @@
 package dev.ringpoll.experiments.host;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds other programs, and pins them. */
+/** Finds other programs, and runs those that end by themselves. One that stays is a {@link ChildProcess}. */
 public final class Programs {
-    private Programs() {}
+    private static final int QUOTED_LINES = 4;
 
-    public static boolean isInstalled(String name) {
-        return Arrays.stream(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
-                .anyMatch(folder -> Files.isExecutable(Path.of(folder, name)));
+    /** @param output with the errors, unless the command sent those elsewhere */
+    public record Ended(String program, int status, String output) {
+        public String outputOrThrow() throws IOException {
+            if (status != 0) {
+                throw new IOException(program + " failed (" + quote(output.lines()) + ")");
+            }
+            return output;
+        }
     }
 
-    /** A command that runs the given one on these CPUs alone. */
-    public static List<String> pinned(List<Integer> cpus, List<String> command) {
-        String cpuList = cpus.stream().map(String::valueOf).collect(Collectors.joining(","));
-        return Stream.concat(Stream.of("taskset", "-c", cpuList), command.stream())
-                .toList();
+    private Programs() {}
+
+    public static Stream<Path> searchPath() {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, -1))
+                .map(Path::of);
+    }
+
+    public static boolean isInstalled(String name) {
+        return searchPath().anyMatch(folder -> Files.isExecutable(folder.resolve(name)));
+    }
+
+    /** Runs a command to its end, with no input. */
+    public static Ended run(ProcessBuilder command) throws IOException {
+        Process process = command.redirectErrorStream(command.redirectError().equals(ProcessBuilder.Redirect.PIPE))
+                .start();
+        process.getOutputStream().close();
+        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+        String program = new File(command.command().getFirst()).getName();
+        return new Ended(program, process.onExit().join().exitValue(), output);
+    }
+
+    /** What a command prints, which must succeed. */
+    public static String output(List<String> command) throws IOException {
+        return run(new ProcessBuilder(command)).outputOrThrow();
+    }
+
+    /** The start of what a program said, as one short line. */
+    static String quote(Stream<String> lines) {
+        String said = lines.filter(line -> !line.isBlank())
+                .limit(QUOTED_LINES)
+                .map(String::strip)
+                .collect(Collectors.joining(" "));
+        return said.substring(0, Math.min(said.length(), 600)).replaceAll("\\p{Cc}", " ");
     }
 }

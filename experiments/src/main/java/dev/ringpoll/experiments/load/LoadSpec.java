@@ -28,17 +28,15 @@ public record LoadSpec(
         long requestsPerConnection,
         int skewPercent,
         Optional<Boolean> sleeps) {
-    public static final int DEFAULT_CONNECTIONS = 64;
-    public static final int DEFAULT_PAYLOAD_BYTES = 128;
 
     private static final int SHORT_CONNECTIONS = 32;
     private static final int REQUESTS_A_SHORT_CONNECTION = 20;
 
     public static LoadSpec of(Settings settings) {
-        int connections = settings.number(Setting.CONNECTIONS, DEFAULT_CONNECTIONS);
-        int fanOut = settings.number(Setting.FAN_OUT, 1);
-        int active = share(connections, settings.number(Setting.ACTIVE_PERCENT, 100)) / fanOut;
-        int payloadBytes = settings.number(Setting.PAYLOAD, DEFAULT_PAYLOAD_BYTES);
+        int connections = settings.number(Setting.CONNECTIONS);
+        int fanOut = settings.number(Setting.FAN_OUT);
+        int active = share(connections, settings.number(Setting.ACTIVE_PERCENT)) / fanOut;
+        int payloadBytes = settings.number(Setting.PAYLOAD);
         int maxPayloadBytes = settings.number(Setting.PAYLOAD_MAX, payloadBytes);
         if (maxPayloadBytes < payloadBytes) {
             throw new IllegalArgumentException("--payload-max must be at least --payload, which is " + payloadBytes);
@@ -62,25 +60,25 @@ public record LoadSpec(
         return new LoadSpec(
                 connections,
                 active,
-                share(active, settings.number(Setting.SLOW_PERCENT, 0)),
+                share(active, settings.number(Setting.SLOW_PERCENT)),
                 payloadBytes,
                 maxPayloadBytes,
                 replyBytes(settings),
                 fanOut,
-                settings.number(Setting.RATE, 0),
-                settings.number(Setting.BURST, 1),
-                settings.number(Setting.DEPTH, 1),
-                settings.number(Setting.REQUESTS_PER_CONNECTION)
+                settings.number(Setting.RATE),
+                settings.number(Setting.BURST),
+                settings.number(Setting.DEPTH),
+                settings.given(Setting.REQUESTS_PER_CONNECTION)
                         .map(Long::valueOf)
                         .orElse(Long.MAX_VALUE),
                 settings.number(Setting.SKEW_PERCENT, -1),
-                settings.isOn(Setting.GENERATOR_SLEEPS));
+                settings.given(Setting.GENERATOR_SLEEPS).map(Boolean::valueOf));
     }
 
     /** The size of a reply, or 0 for a plain echo. Several writes or a fan-out imply replies as long as the requests. */
     public static int replyBytes(Settings settings) {
         boolean implied = settings.has(Setting.REPLY_WRITES) || settings.has(Setting.FAN_OUT);
-        return settings.number(Setting.REPLY, implied ? settings.number(Setting.PAYLOAD, DEFAULT_PAYLOAD_BYTES) : 0);
+        return settings.number(Setting.REPLY, implied ? settings.number(Setting.PAYLOAD) : 0);
     }
 
     public boolean isOpenLoop() {
@@ -88,22 +86,13 @@ public record LoadSpec(
     }
 
     /** The same messages in a closed loop, on a few connections that are replaced all the time. */
-    public LoadSpec withShortConnections() {
-        int few = Math.min(connections, SHORT_CONNECTIONS);
-        return new LoadSpec(
-                few,
-                few,
-                0,
-                payloadBytes,
-                maxPayloadBytes,
-                replyBytes,
-                1,
-                0,
-                1,
-                depth,
-                REQUESTS_A_SHORT_CONNECTION,
-                -1,
-                sleeps);
+    public static LoadSpec onShortConnections(Settings settings) {
+        int replyBytes = replyBytes(settings);
+        Settings messages =
+                settings.only(List.of(Setting.PAYLOAD, Setting.PAYLOAD_MAX, Setting.DEPTH, Setting.GENERATOR_SLEEPS));
+        return of((replyBytes == 0 ? messages : messages.with(Setting.REPLY, replyBytes))
+                .with(Setting.CONNECTIONS, Math.min(settings.number(Setting.CONNECTIONS), SHORT_CONNECTIONS))
+                .with(Setting.REQUESTS_PER_CONNECTION, REQUESTS_A_SHORT_CONNECTION));
     }
 
     boolean isEcho() {

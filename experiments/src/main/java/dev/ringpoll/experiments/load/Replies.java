@@ -33,6 +33,11 @@ public final class Replies {
         return reply;
     }
 
+    /** Where one of a reply's writes starts, and so the one before it ends. */
+    public static int startOfWrite(int index, int writes, int replyBytes) {
+        return (int) ((long) replyBytes * index / writes);
+    }
+
     /**
      * The index of the first wrong byte of {@code actual} from {@code from} to {@code to}, or -1.
      *

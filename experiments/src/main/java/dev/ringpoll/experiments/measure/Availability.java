@@ -1,8 +1,8 @@
 package dev.ringpoll.experiments.measure;
 
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Manifest;
 import java.util.List;
@@ -19,22 +19,23 @@ public final class Availability {
     private Availability() {}
 
     /** Why this machine cannot run each cell that it cannot, by the cell's key. */
-    public static SortedMap<String, String> unavailable(Experiment experiment, Profile profile, Bench bench) {
+    public static SortedMap<String, String> unavailable(Experiment experiment, Profile profile, Bench bench)
+            throws InterruptedException {
         var reasons = new TreeMap<String, String>();
         for (Slot slot :
                 Slot.rounds(experiment, 0).stream().flatMap(List::stream).toList()) {
             if (slot.repetition() == 1) {
                 String screening = slot.contestant().bestOf();
-                (screening == null
-                                ? check(slot, profile, bench)
-                                : whyNoCandidate(experiment.stage(screening), slot.point(), reasons))
-                        .ifPresent(reason -> reasons.put(slot.cellKey(), reason));
+                Optional<String> why = screening == null
+                        ? check(slot, profile, bench)
+                        : whyNoCandidate(experiment.stage(screening), slot.point(), reasons);
+                why.ifPresent(reason -> reasons.put(slot.cellKey(), reason));
             }
         }
         return reasons;
     }
 
-    private static Optional<String> check(Slot slot, Profile profile, Bench bench) {
+    private static Optional<String> check(Slot slot, Profile profile, Bench bench) throws InterruptedException {
         try {
             return bench.check(slot.trial(slot.settings(slot.contestant(), TRIAL_RATE), profile, 0));
         } catch (IllegalArgumentException e) {
@@ -43,7 +44,7 @@ public final class Availability {
     }
 
     /** A pick is one of the contestants of an earlier stage, which were checked there. */
-    private static Optional<String> whyNoCandidate(Stage screening, Flags point, Map<String, String> reasons) {
+    private static Optional<String> whyNoCandidate(Stage screening, Settings point, Map<String, String> reasons) {
         List<String> keys = screening.contestants().stream()
                 .map(candidate -> Manifest.key(screening, point, candidate.name()))
                 .toList();

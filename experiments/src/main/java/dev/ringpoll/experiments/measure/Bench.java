@@ -1,5 +1,7 @@
 package dev.ringpoll.experiments.measure;
 
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -12,7 +14,7 @@ public interface Bench {
      * @return why this machine cannot run the trial's contestant, or empty if it can
      * @throws IllegalArgumentException if a setting is wrong or a limit too low, with the cause and the cure
      */
-    Optional<String> check(Trial trial);
+    Optional<String> check(Trial trial) throws InterruptedException;
 
     /** The name and version of the peer that a trial runs; empty for ringpoll and the JDK. */
     default Optional<String> peerVersion(Trial trial) throws IOException {

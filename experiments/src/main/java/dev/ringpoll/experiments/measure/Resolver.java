@@ -6,8 +6,9 @@ import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.analysis.SizingRule;
 import dev.ringpoll.experiments.catalog.Sizing;
 import dev.ringpoll.experiments.model.Contestant;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
@@ -24,25 +25,31 @@ final class Resolver {
     private final ResultFolder folder;
     private final Manifest.Entry entry;
 
+    /** An earlier stage has no valid run to go by. */
+    static final class Unsettled extends Exception {
+        Unsettled(Stage source) {
+            super("it depends on stage " + source.name() + ", which has no valid run at this point");
+        }
+    }
+
     Resolver(ResultFolder folder, Manifest.Entry entry) {
         this.folder = folder;
         this.entry = entry;
     }
 
-    /** @throws TrialFailedException if the earlier stage has no valid run to go by */
-    Flags settings(Slot slot) throws TrialFailedException, IOException {
+    Settings settings(Slot slot) throws Unsettled, IOException {
         Contestant actual = contestant(slot);
-        Flags settings = slot.settings(actual, slot.point().has(Flags.LOAD_PERCENT) ? rate(slot) : 0);
-        return actual.settings().has(Sizing.BY_RULE) ? settings.with(ruledSizes(settings)) : settings;
+        Settings settings = slot.settings(actual, slot.point().has(Setting.LOAD_PERCENT) ? rate(slot) : 0);
+        return actual.settings().has(Setting.SIZED_BY_RULE) ? settings.with(ruledSizes(settings)) : settings;
     }
 
-    private Flags ruledSizes(Flags settings) throws TrialFailedException, IOException {
+    private Settings ruledSizes(Settings settings) throws Unsettled, IOException {
         return SizingRule.of(Findings.of(folder.results(), entry))
-                .orElseThrow(() -> nothingToGoBy(entry.declaration().stage(Sizing.FIT_STAGE)))
+                .orElseThrow(() -> new Unsettled(entry.declaration().stage(Sizing.FIT_STAGE)))
                 .sizes(SizingRule.demandAt(settings));
     }
 
-    private long rate(Slot slot) throws TrialFailedException, IOException {
+    private long rate(Slot slot) throws Unsettled, IOException {
         String key = Manifest.key(slot.stage(), slot.point());
         Long rate = entry.rates().get(key);
         if (rate == null) {
@@ -51,15 +58,15 @@ final class Resolver {
             double capacity = measured(source, slot.point(), Metric.REQUESTS_PER_S).stream()
                     .mapToDouble(cell -> value(cell, Metric.REQUESTS_PER_S))
                     .min()
-                    .orElseThrow(() -> nothingToGoBy(source));
-            rate = Math.max(1, Math.round(capacity * slot.point().number(Flags.LOAD_PERCENT, 100) / 100));
+                    .orElseThrow(() -> new Unsettled(source));
+            rate = Math.max(1, Math.round(capacity * slot.point().number(Setting.LOAD_PERCENT, 100) / 100));
             entry.rates().put(key, rate);
             folder.put(entry);
         }
         return rate;
     }
 
-    private Contestant contestant(Slot slot) throws TrialFailedException, IOException {
+    private Contestant contestant(Slot slot) throws Unsettled, IOException {
         String screening = slot.contestant().bestOf();
         if (screening == null) {
             return slot.contestant();
@@ -69,7 +76,7 @@ final class Resolver {
             Metric cost = source.columns().getFirst();
             Cell best = measured(source, slot.point(), cost).stream()
                     .min(Comparator.comparingDouble(cell -> value(cell, cost)))
-                    .orElseThrow(() -> nothingToGoBy(source));
+                    .orElseThrow(() -> new Unsettled(source));
             entry.picks().put(slot.cellKey(), best.contestant());
             folder.put(entry);
         }
@@ -79,7 +86,7 @@ final class Resolver {
                 .orElseThrow();
     }
 
-    private List<Cell> measured(Stage source, Flags point, Metric metric) throws IOException {
+    private List<Cell> measured(Stage source, Settings point, Metric metric) throws IOException {
         return Findings.of(folder.results(), entry).cells().of(source).stream()
                 .filter(cell ->
                         cell.point().agreesWith(point) && cell.estimate(metric).isPresent())
@@ -88,10 +95,5 @@ final class Resolver {
 
     private static double value(Cell cell, Metric metric) {
         return cell.estimate(metric).map(Estimate::value).orElseThrow();
-    }
-
-    private static TrialFailedException nothingToGoBy(Stage source) {
-        return new TrialFailedException(
-                "it depends on stage " + source.name() + ", which has no valid run at this point");
     }
 }

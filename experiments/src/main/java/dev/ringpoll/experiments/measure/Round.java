@@ -2,6 +2,14 @@ package dev.ringpoll.experiments.measure;
 
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.subjects.Children;
+import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Metrics;
+import dev.ringpoll.experiments.subjects.Subject;
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
+import dev.ringpoll.experiments.subjects.Window;
+import dev.ringpoll.experiments.subjects.Windows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -21,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  * cycle, so it falls on all alike.
  */
 final class Round {
-    /** Windows are this long unless the load needs longer ones. */
-    static final Duration WINDOW = Duration.ofMillis(50);
-
     private static final Duration LONGEST_WINDOW = Duration.ofSeconds(10);
 
     /** A noisy machine may add this many times a round's cycles. After that, disturbed cycles are kept and marked. */
@@ -36,7 +41,7 @@ final class Round {
     private final Trial first;
 
     /** Makes the subject of a trial. */
-    interface Subjects {
+    interface Factory {
         Subject of(Trial trial, Children children) throws IOException;
     }
 
@@ -50,7 +55,7 @@ final class Round {
     }
 
     /** @param cpus those that the trials use, whose steal time counts */
-    static List<TrialOutcome> measure(List<Trial> trials, List<Integer> cpus, Subjects subjects)
+    static List<TrialOutcome> measure(List<Trial> trials, List<Integer> cpus, Factory subjects)
             throws IOException, InterruptedException {
         Round round = new Round(trials);
         try {
@@ -139,7 +144,7 @@ final class Round {
             return window;
         }
 
-        void warm(Subjects subjects) throws InterruptedException {
+        void warm(Factory subjects) throws InterruptedException {
             step(() -> {
                 subject = subjects.of(trial, children);
                 subject.warm();
@@ -151,7 +156,7 @@ final class Round {
                 Metrics metrics = new Metrics();
                 if (subject instanceof Subject.Windowed windowed) {
                     metrics =
-                            windows.toMetrics(windowed.role(), trial.settings().containsKey(Setting.RATE.key()));
+                            windows.toMetrics(windowed.role(), trial.settings().has(Setting.RATE));
                     metrics.putCount("windows_set_aside", disturbance.cyclesSetAside + repeatedWindows);
                     metrics.put("steal_percent", disturbance.stealPercent);
                 }

@@ -1,23 +1,20 @@
 package dev.ringpoll.experiments.measure;
 
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
-import dev.ringpoll.experiments.results.Run;
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** Measures the rounds of one experiment, and stores each as it ends. */
 public final class Runner {
-    /** Ctrl-C reaches a trial's databases too, and their death can be seen before this process is told. */
+    /** Ctrl-C reaches JMH's forks too, and their death can be seen before this process is told. */
     private static final Duration SIGNAL_GRACE = Duration.ofMillis(100);
-
-    private static final Measurement NOTHING = new Measurement(new TreeMap<>(), List.of(), null);
 
     private final Bench bench;
     private final ResultFolder folder;
@@ -48,60 +45,36 @@ public final class Runner {
             throw new InterruptedException();
         }
         Manifest manifest = folder.results().manifest();
-        Map<Slot, String> failures = new LinkedHashMap<>();
         Map<Slot, Trial> trials = new LinkedHashMap<>();
+        Map<Slot, TrialOutcome> outcomes = new LinkedHashMap<>();
         for (Slot slot : round) {
             try {
                 trials.put(slot, slot.trial(resolver.settings(slot), manifest.profile(), manifest.seed()));
-            } catch (TrialFailedException e) {
-                failures.put(slot, String.valueOf(e.getMessage()));
-                store(slot, slot.point(), Run.Status.FAILED, String.valueOf(e.getMessage()), NOTHING);
+            } catch (Resolver.Unsettled e) {
+                outcomes.put(slot, new TrialOutcome.Failure(String.valueOf(e.getMessage())));
             }
         }
-        if (trials.isEmpty()) {
-            return failures;
+        if (!trials.isEmpty()) {
+            var measured = bench.measure(List.copyOf(trials.values())).iterator();
+            trials.keySet().forEach(slot -> outcomes.put(slot, measured.next()));
         }
-        List<TrialOutcome> outcomes = bench.measure(List.copyOf(trials.values()));
-        if (outcomes.stream().anyMatch(TrialOutcome.Failure.class::isInstance)) {
+        Map<Slot, String> failures = new LinkedHashMap<>();
+        outcomes.forEach((slot, outcome) -> {
+            if (outcome instanceof TrialOutcome.Failure(String cause)) {
+                failures.put(slot, cause);
+            }
+        });
+        if (!failures.isEmpty()) {
             Thread.sleep(SIGNAL_GRACE);
         }
-        int next = 0;
-        for (var entry : trials.entrySet()) {
-            Slot slot = entry.getKey();
-            Flags settings = new Flags(entry.getValue().settings());
-            switch (outcomes.get(next++)) {
-                case Measurement measurement ->
-                    store(
-                            slot,
-                            settings,
-                            Run.Status.OK,
-                            bench.peerVersion(entry.getValue()).orElse(""),
-                            measurement);
-                case TrialOutcome.Failure(String cause) -> {
-                    failures.put(slot, cause);
-                    store(slot, settings, Run.Status.FAILED, cause, NOTHING);
-                }
-            }
+        for (var outcome : outcomes.entrySet()) {
+            Slot slot = outcome.getKey();
+            Trial trial = trials.get(slot);
+            String version = trial == null || failures.containsKey(slot)
+                    ? ""
+                    : bench.peerVersion(trial).orElse("");
+            slot.store(folder, trial == null ? slot.point() : trial.settings(), outcome.getValue(), version);
         }
         return failures;
-    }
-
-    private void store(Slot slot, Flags settings, Run.Status status, String note, Measurement measurement)
-            throws IOException {
-        var run = new Run(
-                folder.nextRunNumber(),
-                slot.experiment(),
-                slot.stage().name(),
-                slot.point(),
-                slot.contestant().name(),
-                slot.repetition(),
-                status,
-                settings,
-                note,
-                measurement.metrics());
-        if (measurement.stacks() != null) {
-            folder.putStacks(run.number(), measurement.stacks());
-        }
-        folder.append(run, measurement.latencyIntervals(), measurement.jmhJson());
     }
 }

@@ -1,22 +1,30 @@
 package dev.ringpoll.experiments.measure;
 
-import dev.ringpoll.experiments.catalog.Sizing;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Manifest;
+import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Run;
+import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** A place in the schedule, which one valid run fills. */
-public record Slot(String experiment, Stage stage, Flags point, Contestant contestant, int repetition) {
+public record Slot(String experiment, Stage stage, Settings point, Contestant contestant, int repetition) {
 
     /**
      * The slots, grouped into rounds: the contestants of one point and repetition, which are measured side by side.
@@ -26,13 +34,17 @@ public record Slot(String experiment, Stage stage, Flags point, Contestant conte
         var rounds = new ArrayList<List<Slot>>();
         var random = new Random(mix(seed, experiment.name().hashCode()));
         for (Stage stage : experiment.stages()) {
+            var pointsByLoad = stage.points().stream()
+                    .collect(Collectors.groupingBy(Slot::loadAt, LinkedHashMap::new, Collectors.toList()));
             for (int repetition = 1; repetition <= stage.repetitions(); repetition++) {
-                for (Flags point : shuffled(stage.points(), random)) {
+                for (List<Settings> points : shuffled(List.copyOf(pointsByLoad.values()), random)) {
                     var round = new ArrayList<Slot>();
-                    for (Contestant contestant : shuffled(stage.contestantsAt(point), random)) {
-                        round.add(new Slot(experiment.name(), stage, point, contestant, repetition));
+                    for (Settings point : points) {
+                        for (Contestant contestant : stage.contestantsAt(point)) {
+                            round.add(new Slot(experiment.name(), stage, point, contestant, repetition));
+                        }
                     }
-                    rounds.add(round);
+                    rounds.add(shuffled(round, random));
                 }
             }
         }
@@ -61,28 +73,49 @@ public record Slot(String experiment, Stage stage, Flags point, Contestant conte
     }
 
     /** All that the bench is told, with a share of capacity turned into the given rate. */
-    Flags settings(Contestant actual, long rate) {
-        Flags settings = point.with(actual.settings()).without(List.of(Sizing.BY_RULE));
-        return point.has(Flags.LOAD_PERCENT)
-                ? settings.without(List.of(Flags.LOAD_PERCENT)).with(Flags.RATE, Long.toString(rate))
+    Settings settings(Contestant actual, long rate) {
+        Settings settings = point.with(actual.settings()).without(List.of(Setting.SIZED_BY_RULE));
+        return point.has(Setting.LOAD_PERCENT)
+                ? settings.without(List.of(Setting.LOAD_PERCENT)).with(Setting.RATE, rate)
                 : settings;
     }
 
     /** The contestants of a pair get the same seed, and so the same payloads and arrivals. */
-    Trial trial(Flags settings, Profile profile, long seed) {
-        long pairSeed = mix(seed, Objects.hash(experiment, stage.name(), point.toString(), repetition));
+    Trial trial(Settings settings, Profile profile, long seed) {
+        long pairSeed =
+                mix(seed, Objects.hash(experiment, stage.name(), loadAt(point).toString(), repetition));
         return new Trial(
-                stage.workload(),
-                settings.values(),
-                profile.minWarmup(),
-                profile.maxWarmup(),
-                profile.measuring(),
-                pairSeed);
+                stage.workload(), settings, profile.minWarmup(), profile.maxWarmup(), profile.measuring(), pairSeed);
+    }
+
+    /** @param peerVersion empty for ringpoll and the JDK */
+    public void store(ResultFolder folder, Settings settings, TrialOutcome outcome, String peerVersion)
+            throws IOException {
+        Measurement found = outcome instanceof Measurement it ? it : new Measurement(new TreeMap<>(), List.of(), null);
+        String note = outcome instanceof TrialOutcome.Failure(String cause) ? cause : peerVersion;
+        Run.Status status = outcome instanceof Measurement ? Run.Status.OK : Run.Status.FAILED;
+        var run = new Run(
+                folder.nextRunNumber(),
+                experiment,
+                stage.name(),
+                point,
+                contestant.name(),
+                repetition,
+                status,
+                settings,
+                note,
+                found.metrics());
+        folder.append(run, found.latencyIntervals(), found.jmhJson(), found.stacks());
     }
 
     @Override
     public String toString() {
         return (experiment + "/" + stage.name() + ", " + contestant.name() + " " + point).strip();
+    }
+
+    /** Points that differ only in how a ring is set up are measured by turns, like contestants. */
+    private static Settings loadAt(Settings point) {
+        return point.without(Setting.ofUring());
     }
 
     private static long mix(long seed, int salt) {

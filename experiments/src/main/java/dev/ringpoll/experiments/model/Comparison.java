@@ -1,6 +1,6 @@
 package dev.ringpoll.experiments.model;
 
-/** What a claim or a target expects of a quantity. */
+/** What a claim expects of a quantity. */
 public record Comparison(Quantity quantity, Expect expect, double limit) {
 
     public enum Expect {
@@ -13,8 +13,8 @@ public record Comparison(Quantity quantity, Expect expect, double limit) {
     }
 
     public Comparison {
-        boolean relative = quantity.form() == Quantity.Form.RATIO || quantity.form() == Quantity.Form.GROWTH;
-        if ((expect == Expect.LOWER || expect == Expect.HIGHER) && !relative) {
+        if ((expect == Expect.LOWER || expect == Expect.HIGHER)
+                && !quantity.form().isRelative()) {
             throw new IllegalArgumentException("a margin is relative, so lower and higher need a ratio");
         }
     }

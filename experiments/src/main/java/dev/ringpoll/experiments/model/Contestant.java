@@ -12,20 +12,20 @@ import org.jspecify.annotations.Nullable;
  */
 public record Contestant(
         String name,
-        Flags settings,
+        Settings settings,
         @JsonSetter(nulls = Nulls.SET) @Nullable String twinOf,
         @JsonSetter(nulls = Nulls.SET) @Nullable String bestOf) {
 
     public static Contestant of(String name, String settings) {
-        return new Contestant(name, Flags.of(settings), null, null);
+        return new Contestant(name, Settings.of(settings), null, null);
     }
 
     public static Contestant bestOf(String name, Stage screening) {
-        return new Contestant(name, Flags.NONE, null, screening.name());
+        return new Contestant(name, Settings.NONE, null, screening.name());
     }
 
     public Contestant variant(String variantName, String changes) {
-        return new Contestant(variantName, settings.with(Flags.of(changes)), null, null);
+        return new Contestant(variantName, settings.with(Settings.of(changes)), null, null);
     }
 
     public Contestant with(String changes) {

@@ -2,19 +2,12 @@ package dev.ringpoll.experiments.model;
 
 import java.util.List;
 
-/**
- * A question, what to measure for it, and how the answer is computed.
- *
- * @param targets only format 1 folders have any
- */
-public record Experiment(String name, String question, List<Stage> stages, List<Claim> claims, List<Target> targets) {
-
-    /** The name under which the command {@code load} stores its runs. */
+/** A question, what to measure for it, and how the answer is computed. */
+public record Experiment(String name, String question, List<Stage> stages, List<Claim> claims) {
+    /** The names under which the commands {@code load} and {@code compare} store their runs. */
     public static final String OF_LOAD = "remote";
 
-    public Experiment(String name, String question, List<Stage> stages, List<Claim> claims) {
-        this(name, question, stages, claims, List.of());
-    }
+    public static final String OF_COMPARE = "compare";
 
     public Stage stage(String stageName) {
         return stages.stream()
@@ -28,6 +21,6 @@ public record Experiment(String name, String question, List<Stage> stages, List<
     }
 
     public Experiment with(List<Stage> newStages) {
-        return new Experiment(name, question, newStages, claims, targets);
+        return new Experiment(name, question, newStages, claims);
     }
 }

@@ -12,25 +12,33 @@ import org.jspecify.annotations.Nullable;
  */
 public record Quantity(
         String stage,
-        List<Flags> points,
+        List<Settings> points,
         Metric metric,
         Form form,
         String subject,
         String baseline,
-        @JsonSetter(nulls = Nulls.SET) @Nullable Flags baselinePoint) {
+        @JsonSetter(nulls = Nulls.SET) @Nullable Settings baselinePoint) {
 
     public enum Form {
         RATIO,
         /** The ratio at a point, over the same ratio at the baseline point. */
         GROWTH,
         DIFFERENCE,
-        VALUE
+        VALUE;
+
+        public boolean isRelative() {
+            return this == RATIO || this == GROWTH;
+        }
+    }
+
+    public static Quantity ratio(String stage, List<Settings> points, Metric metric, String subject, String baseline) {
+        return new Quantity(stage, points, metric, Form.RATIO, subject, baseline, null);
     }
 
     /** Only the points that agree with one of a grid's. */
     public Quantity at(String grid) {
-        List<Flags> kept = points.stream()
-                .filter(point -> Flags.grid(grid).stream().anyMatch(point::agreesWith))
+        List<Settings> kept = points.stream()
+                .filter(point -> Settings.grid(grid).stream().anyMatch(point::agreesWith))
                 .toList();
         if (kept.isEmpty()) {
             throw new IllegalArgumentException("stage " + stage + " has no point with " + grid);
@@ -38,7 +46,7 @@ public record Quantity(
         return at(kept);
     }
 
-    public Quantity at(List<Flags> newPoints) {
+    public Quantity at(List<Settings> newPoints) {
         return new Quantity(stage, newPoints, metric, form, subject, baseline, baselinePoint);
     }
 

@@ -1,227 +1,172 @@
 package dev.ringpoll.experiments.model;
 
-import java.math.BigDecimal;
-import java.util.Arrays;
+import static dev.ringpoll.experiments.model.Values.SWITCH;
+import static dev.ringpoll.experiments.model.Values.TEXT;
+import static dev.ringpoll.experiments.model.Values.count;
+import static dev.ringpoll.experiments.model.Values.decimal;
+import static dev.ringpoll.experiments.model.Values.oneOf;
+import static dev.ringpoll.experiments.model.Values.size;
+
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.ToLongFunction;
-import java.util.stream.Stream;
 
-/** Every setting of a server or a load. A trial's keys and the flags of {@code serve} and {@code load} are these. */
+/** Every setting of a server, a load or a trial, with its range and default. The commands' flags are made from these. */
 public enum Setting {
     BACKEND(
             oneOf(
-                    Stream.concat(Stream.of("auto"), Installed.BACKENDS.stream())
-                            .toList(),
-                    "jdk",
-                    "threads",
-                    "netty-epoll",
-                    "netty-uring",
-                    "go",
-                    "c-poll",
-                    "c-epoll",
-                    "c-uring",
-                    "libuv",
-                    "tokio",
-                    "erlang",
-                    "fio"),
-            "Whose sockets and threads to use (default: auto). Other projects' are for run and compare alone."),
-    PROCESSORS(count(1, 1024), "Threads that run handlers (default: 1)."),
-    HANDOFF(onOrOff(), "Move a stuck processor to a spare carrier (default: true)."),
-    EPOLL_PER_PROCESSOR(onOrOff(), "epoll: an instance for each processor."),
-    SKIP_EMPTY_READ(onOrOff(), "epoll: skip the read that would only return EAGAIN."),
-    BUFFERS(oneOf(Installed.POLICIES), "uring: who owns the memory while a read waits."),
-    SQ_ENTRIES(size(1, 32_768), "uring: submission entries a ring."),
-    CQ_ENTRIES(size(1, 65_536), "uring: completion slots a ring."),
-    POOL_BUFFERS(size(1, 32_768), "uring: pool buffers a ring."),
-    BUFFER_BYTES(size(1, 1 << 30), "uring: size of a pool buffer."),
-    RING(oneOf("cooperative", "deferred", "sqpoll"), "uring: who runs the ring's work."),
-    SUBMIT(oneOf("at-once", "per-pass", "when-idle"), "uring: when queued entries go to the kernel."),
-    WRITES(oneOf("adaptive", "direct", "ring", "zero-copy"), "uring: how a write is sent."),
-    FIXED_DESCRIPTORS(onOrOff(), "uring: register descriptors with the ring."),
-    MULTISHOT_ACCEPT(onOrOff(), "uring: keep one accept armed."),
-    API(
-            oneOf("heap", "native", "lease", "socket"),
-            "What the echo handler reads into (default: heap); socket is heap through java.net."),
-    READ_BUFFER(size(1, 16 << 20), "The handler's buffer (default: 4k; for http 8k, which bounds a request's head)."),
+                    "auto",
+                    String.join(" ", Installed.BACKENDS),
+                    "jdk threads netty-epoll netty-uring go c-poll c-epoll c-uring libuv tokio erlang fio"),
+            "auto",
+            "Whose sockets and threads to use. Other projects' are for run and compare alone."),
+    PROCESSORS(count(1, 1024), "1", "Threads that run handlers."),
+    HANDOFF(SWITCH, "true", "Move a stuck processor to a spare carrier."),
+    EPOLL_PER_PROCESSOR(SWITCH, "epoll: an instance for each processor."),
+    SKIP_EMPTY_READ(SWITCH, "epoll: skip the read that would only return EAGAIN."),
+    BUFFERS(new Values.Choice(Installed.POLICIES), "uring: who owns the memory while a read waits."),
+    SQ_ENTRIES(size(32_768), "uring: submission entries a ring."),
+    CQ_ENTRIES(size(65_536), "uring: completion slots a ring."),
+    POOL_BUFFERS(size(32_768), "uring: pool buffers a ring."),
+    BUFFER_BYTES(size(1 << 30), "uring: size of a pool buffer."),
+    RING(oneOf("cooperative deferred sqpoll"), "uring: who runs the ring's work."),
+    SUBMIT(oneOf("at-once per-pass when-idle"), "uring: when queued entries go to the kernel."),
+    WRITES(oneOf("adaptive direct ring zero-copy"), "uring: how a write is sent."),
+    FIXED_DESCRIPTORS(SWITCH, "uring: register descriptors with the ring."),
+    MULTISHOT_ACCEPT(SWITCH, "uring: keep one accept armed."),
+
+    API(oneOf("heap native lease socket"), "heap", "What the handler reads into; socket is heap through java.net."),
+    READ_BUFFER(
+            size(16 << 20),
+            "4096",
+            "The handler's buffer. For http it bounds a request's head, and is 8k unless given."),
     WORK_US(
-            new Decimal(1_000_000),
+            decimal(1_000_000),
+            "0",
             "Busy work for each request, in microseconds, such as 30 or 0.3. A plain echo's request is one read."),
-    REPLY_WRITES(count(1, 1024), "Send each reply in this many writes (default: 1)."),
+    REPLY_WRITES(count(1, 1024), "1", "Send each reply in this many writes."),
     DEADLINE_MS(count(1, 86_400_000), "Move the read deadline this far ahead on every read; retry on timeout."),
-    STALL(oneOf("spin", "sleep", "fsync"), "Have one thread hold its carrier from time to time."),
-    STALL_MS(count(1, 10_000), "How long a stall lasts (default: 20)."),
-    STALL_EVERY_MS(count(1, 3_600_000), "From one stall's start to the next (default: five times its length)."),
+    STALL(oneOf("spin sleep fsync"), "Have one thread hold its carrier from time to time."),
+    STALL_MS(count(1, 10_000), "20", "How long a stall lasts."),
+    STALL_EVERY_MS(count(1, 3_600_000), "From one stall's start to the next. Without it, five times its length."),
 
-    CONNECTIONS(count(1, 60_000), "Connections to open (default: 64)."),
-    PAYLOAD(size(1, 64 << 20), "Bytes a request (default: 128)."),
-    PAYLOAD_MAX(size(1, 64 << 20), "Mix sizes log-uniformly from --payload up to this."),
-    REPLY(size(1, 16 << 20), "Bytes a reply (default: a plain echo)."),
-    FAN_OUT(count(1, 60_000), "Each request is answered on this many connections (default: 1)."),
-    ACTIVE_PERCENT(count(1, 100), "Share of connections that send; the rest stay silent (default: 100)."),
-    RATE(count(1, 100_000_000), "Requests a second, in an open loop (default: a closed loop)."),
-    BURST(count(1, 1_000_000), "Requests that fall due together in an open loop (default: 1)."),
-    DEPTH(count(1, 4096), "Requests in flight on a connection (default: 1)."),
-    REQUESTS_PER_CONNECTION(count(1, Integer.MAX_VALUE), "Reconnect after this many (default: never)."),
-    SKEW_PERCENT(count(0, 100), "Share of requests that go to a tenth of the connections (default: no skew)."),
-    SLOW_PERCENT(count(0, 100), "Share of active connections that read late and in pieces (default: 0)."),
+    CONNECTIONS(count(1, 60_000), "64", "Connections to open."),
+    PAYLOAD(size(64 << 20), "128", "Bytes a request."),
+    PAYLOAD_MAX(size(64 << 20), "Mix sizes log-uniformly from --payload up to this."),
+    REPLY(size(16 << 20), "Bytes a reply. Without it, a plain echo."),
+    FAN_OUT(count(1, 60_000), "1", "Each request is answered on this many connections."),
+    ACTIVE_PERCENT(count(1, 100), "100", "Share of connections that send; the rest stay silent."),
+    RATE(count(1, 100_000_000), "Requests a second, in an open loop. Without it, a closed loop."),
+    BURST(count(1, 1_000_000), "1", "Requests that fall due together in an open loop."),
+    DEPTH(count(1, 4096), "1", "Requests in flight on a connection, or reads on a file."),
+    REQUESTS_PER_CONNECTION(count(1, Integer.MAX_VALUE), "Reconnect after this many."),
+    SKEW_PERCENT(count(0, 100), "Share of requests that go to a tenth of the connections."),
+    SLOW_PERCENT(count(0, 100), "0", "Share of active connections that read late and in pieces."),
     GENERATOR_SLEEPS(
-            onOrOff(),
-            "Sleep while waiting for answers, so that a server on this machine pays to wake the generator (default: only on CPUs that it shares)."),
+            SWITCH,
+            "Sleep while waiting, so that a local server pays to wake the generator. Without it, only on shared CPUs."),
 
-    APPLICATION(oneOf("httpcore", "tls", "jedis", "pgjdbc"), "The library that an application trial runs."),
-    NETTY_BUFFER_RING(onOrOff(), "netty-uring: multishot receive into a buffer ring (default: if the kernel can)."),
-    NETTY_BUNDLES(onOrOff(), "netty-uring: let one receive fill several buffers of the ring (default: false)."),
-    DIRECT(onOrOff(), "Read the file with O_DIRECT."),
-    COLD_THREADS(onOrOff(), "Measure on the connections that warmed the server's JVM."),
-    PROFILE_CPU(onOrOff(), "Sample the server's stacks with perf, and split its CPU time."),
-    FRAME_POINTERS(onOrOff(), "Make a profiled JVM keep frame pointers: whole stacks, but slower thread switches."),
-    COUNT_SYSCALLS(onOrOff(), "Count the server's system calls with perf."),
-    JAR(new Text(), "Another build's jar, whose own serve runs the contestant."),
-    COMMAND(new Text(), "A shell command that starts an echo server.");
+    NETTY_BUFFER_RING(SWITCH, "netty-uring: multishot receive into a buffer ring. Without it, if the kernel can."),
+    NETTY_BUNDLES(SWITCH, "false", "netty-uring: let one receive fill several buffers of the ring."),
+    JAR(TEXT, "Another build's jar, whose own serve runs the contestant."),
+    COMMAND(TEXT, "A shell command that starts an echo server."),
 
-    @SuppressWarnings("ImmutableEnumChecker") // Every Values is a record of constants.
+    COLD_THREADS(SWITCH, "Measure on the connections that warmed the server's JVM."),
+    PROFILE_CPU(SWITCH, "Sample the server's stacks with perf, and split its CPU time."),
+    FRAME_POINTERS(SWITCH, "Make a profiled JVM keep frame pointers: whole stacks, but slower thread switches."),
+    COUNT_SYSCALLS(SWITCH, "Count the server's system calls with perf."),
+
+    APPLICATION(oneOf("httpcore tls jedis pgjdbc"), "The library that an application trial runs."),
+    DIRECT(SWITCH, "Read the file with O_DIRECT."),
+    BENCHMARK(TEXT, "A JMH benchmark's class and method."),
+    SIZE(count(1, 4096), "No-ops a batch."),
+    LOAD_PERCENT(count(1, 100), "Offered load, as a share of the slowest contestant's capacity."),
+    SIZED_BY_RULE(SWITCH, "Give the ring the sizes that the sizing rule finds for the point.");
+
+    @SuppressWarnings("ImmutableEnumChecker") // Every Values holds only constants.
     private final Values values;
 
+    private final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
+    private final String byDefault;
     private final String description;
 
     Setting(Values values, String description) {
+        this(values, "", description);
+    }
+
+    Setting(Values values, String byDefault, String description) {
         this.values = values;
+        this.byDefault = byDefault;
         this.description = description;
     }
 
-    public static Set<Setting> ofServer() {
-        return EnumSet.range(BACKEND, STALL_EVERY_MS);
+    public static Setting named(String key) {
+        return valueOf(key.toUpperCase(Locale.ROOT).replace('-', '_'));
     }
 
-    /** A server that does not just echo is also told the sizes. */
-    public static Set<Setting> ofServe() {
-        return union(ofServer(), EnumSet.of(PAYLOAD, REPLY));
+    /** A range of the constants, and some more. */
+    public static Set<Setting> from(Setting first, Setting last, Setting... more) {
+        Set<Setting> group = EnumSet.range(first, last);
+        group.addAll(List.of(more));
+        return group;
+    }
+
+    public static Set<Setting> ofRuntime(Setting... more) {
+        return from(BACKEND, MULTISHOT_ACCEPT, more);
+    }
+
+    public static Set<Setting> ofUring() {
+        return from(BUFFERS, MULTISHOT_ACCEPT);
+    }
+
+    /** Those of the runtime and of the handler. */
+    public static Set<Setting> ofServer(Setting... more) {
+        return from(BACKEND, STALL_EVERY_MS, more);
     }
 
     /** What may differ between the contestants of a comparison. */
     public static Set<Setting> ofContestant() {
-        return union(union(ofServer(), ofNetty()), EnumSet.of(JAR, COMMAND));
-    }
-
-    /** What a comparison can set for all its contestants. */
-    public static Set<Setting> ofComparison() {
-        return union(ofLoad(), EnumSet.range(PROCESSORS, STALL_EVERY_MS));
+        return ofServer(NETTY_BUFFER_RING, NETTY_BUNDLES, JAR, COMMAND);
     }
 
     public static Set<Setting> ofLoad() {
-        return EnumSet.range(CONNECTIONS, GENERATOR_SLEEPS);
-    }
-
-    public static Set<Setting> ofNetty() {
-        return EnumSet.range(NETTY_BUFFER_RING, NETTY_BUNDLES);
+        return from(CONNECTIONS, GENERATOR_SLEEPS);
     }
 
     public String key() {
-        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        return key;
     }
 
     public String flag() {
-        return "--" + key();
+        return "--" + key;
+    }
+
+    /** Empty if it has none, or if the runtime chooses. */
+    public String byDefault() {
+        return byDefault;
     }
 
     public String description() {
-        return values instanceof Choice choice && !isSwitch()
-                ? description + " One of: " + String.join(", ", choice.names()) + "."
+        return values instanceof Values.Choice(List<String> names) && !isSwitch()
+                ? description + " One of: " + String.join(", ", names) + "."
                 : description;
     }
 
     public String label() {
-        return isSwitch() ? "true|false" : values instanceof Choice ? "NAME" : "N";
+        return isSwitch() ? "true|false" : values instanceof Values.Choice ? "NAME" : "N";
     }
 
     public boolean isSwitch() {
-        return values.equals(onOrOff());
+        return values.equals(SWITCH);
     }
 
-    /** The one spelling of a value: a plain integer or a lower-case name. */
-    String canonical(String text) {
+    /** The one spelling of a value. */
+    public String canonical(String text) {
         try {
             return values.canonical(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(flag() + ": " + e.getMessage(), e);
         }
-    }
-
-    private interface Values {
-        String canonical(String text);
-    }
-
-    private record Choice(List<String> names) implements Values {
-        @Override
-        public String canonical(String text) {
-            String name = text.strip().toLowerCase(Locale.ROOT).replace('_', '-');
-            if (!names.contains(name)) {
-                throw new IllegalArgumentException("'" + text + "' is not one of " + String.join(", ", names));
-            }
-            return name;
-        }
-    }
-
-    private record Range(ToLongFunction<String> parser, long min, long max) implements Values {
-        @Override
-        public String canonical(String text) {
-            long value = parser.applyAsLong(text);
-            if (value < min || value > max) {
-                throw new IllegalArgumentException(text + " is out of range; use " + min + " to " + max);
-            }
-            return Long.toString(value);
-        }
-    }
-
-    /** At most two places, since 1.000 is a thousand in some locales. */
-    private record Decimal(long max) implements Values {
-        @Override
-        public String canonical(String text) {
-            return text.strip().matches("\\d{1,3}[.,]\\d{1,2}")
-                    ? new BigDecimal(text.strip().replace(',', '.'))
-                            .stripTrailingZeros()
-                            .toPlainString()
-                    : count(0, max).canonical(text);
-        }
-    }
-
-    /** Made by {@link Settings#encode}, so that it is one word. */
-    private record Text() implements Values {
-        @Override
-        public String canonical(String text) {
-            if (text.isEmpty()) {
-                throw new IllegalArgumentException("it is empty");
-            }
-            return text;
-        }
-    }
-
-    private static Set<Setting> union(Set<Setting> some, Set<Setting> others) {
-        Set<Setting> all = EnumSet.copyOf(some);
-        all.addAll(others);
-        return all;
-    }
-
-    private static Values oneOf(String... names) {
-        return new Choice(Arrays.asList(names));
-    }
-
-    private static Values oneOf(List<String> names, String... more) {
-        return new Choice(Stream.concat(names.stream(), Stream.of(more)).toList());
-    }
-
-    private static Values onOrOff() {
-        return oneOf("true", "false");
-    }
-
-    private static Values count(long min, long max) {
-        return new Range(Sizes::parseCount, min, max);
-    }
-
-    private static Values size(long min, long max) {
-        return new Range(Sizes::parseBytes, min, max);
     }
 }

@@ -2,55 +2,80 @@ package dev.ringpoll.experiments.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Collection;
-import java.util.EnumMap;
-import java.util.HashMap;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
-/** Checked values of some {@link Setting}s. Immutable; an absent setting means its default. */
-public record Settings(Map<Setting, String> values) {
+/**
+ * Values of some {@link Setting}s, written as {@code connections=256 payload=128}. A point, a contestant, a trial and a
+ * command line each have these. They are kept by name, since a stored folder may hold some that this build lacks.
+ */
+public record Settings(SortedMap<String, String> values) {
+    public static final Settings NONE = new Settings(new TreeMap<>());
+
     public Settings {
-        values = Map.copyOf(values);
+        values = Collections.unmodifiableSortedMap(new TreeMap<>(values));
     }
 
-    /** @throws IllegalArgumentException for a key that is not allowed or a value out of its range */
-    public static Settings parse(Map<String, String> texts, Set<Setting> allowed) {
-        Map<String, Setting> byKey = new HashMap<>();
-        allowed.forEach(setting -> byKey.put(setting.key(), setting));
-        Map<Setting, String> values = new EnumMap<>(Setting.class);
-        texts.forEach((key, text) -> {
-            Setting setting = byKey.get(key);
-            if (setting == null) {
-                throw new IllegalArgumentException("'" + key + "' is not a setting here; use "
-                        + String.join(", ", allowed.stream().map(Setting::key).toList()));
+    /** The inverse of {@link #toString}. It checks only the form. */
+    @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+    public static Settings of(String text) {
+        var values = new TreeMap<String, String>();
+        for (String pair : text.strip().split("\\s+", -1)) {
+            int equals = pair.indexOf('=');
+            if (equals > 0) {
+                values.put(pair.substring(0, equals), pair.substring(equals + 1));
+            } else if (!pair.isEmpty()) {
+                throw new IllegalArgumentException("'" + pair + "' is not of the form name=value");
             }
-            values.put(setting, setting.canonical(text));
-        });
+        }
         return new Settings(values);
     }
 
-    /** The inverse of {@link #toArguments}. */
-    public static Settings fromArguments(String... arguments) {
-        Map<String, String> texts = new HashMap<>();
-        for (String argument : arguments) {
-            int equals = argument.indexOf('=');
-            texts.put(argument.substring(0, equals), argument.substring(equals + 1));
+    /** Every combination of comma-separated values: {@code connections=1,256 payload=64,128} is four points. */
+    public static List<Settings> grid(String text) {
+        List<Settings> points = List.of(NONE);
+        for (var axis : of(text).values.entrySet()) {
+            List<String> values = List.of(axis.getValue().split(","));
+            points = points.stream()
+                    .flatMap(point -> values.stream().map(value -> point.with(of(axis.getKey() + "=" + value))))
+                    .toList();
         }
-        return parse(texts, Set.of(Setting.values()));
+        return points;
     }
 
-    /** One {@code key=value} word a setting, for a child process. */
-    public List<String> toArguments() {
-        return values.entrySet().stream()
-                .map(entry -> entry.getKey().key() + "=" + entry.getValue())
-                .sorted()
-                .toList();
+    /** What all of the points have in common. */
+    public static Settings sharedBy(List<Settings> points) {
+        var shared = new TreeMap<>(points.getFirst().values);
+        points.forEach(point -> shared.entrySet().retainAll(point.values.entrySet()));
+        return new Settings(shared);
+    }
+
+    /**
+     * The same with each value in its one spelling.
+     *
+     * @throws IllegalArgumentException for a setting that is not allowed, or a value out of its range
+     */
+    public Settings checked(Set<Setting> allowed) {
+        List<String> keys = allowed.stream().map(Setting::key).toList();
+        var checked = new TreeMap<String, String>();
+        values.forEach((key, text) -> {
+            if (!keys.contains(key)) {
+                throw new IllegalArgumentException(
+                        "'" + key + "' is not a setting here; use " + String.join(", ", keys));
+            }
+            checked.put(key, Setting.named(key).canonical(text));
+        });
+        return new Settings(checked);
     }
 
     /** Any text as the value of a setting, which is one word. */
@@ -59,44 +84,79 @@ public record Settings(Map<Setting, String> values) {
     }
 
     public String decoded(Setting setting) {
-        return URLDecoder.decode(text(setting, ""), UTF_8);
+        return URLDecoder.decode(text(setting), UTF_8);
     }
 
     public boolean has(Setting setting) {
-        return values.containsKey(setting);
+        return values.containsKey(setting.key());
     }
 
-    public String text(Setting setting, String fallback) {
-        return values.getOrDefault(setting, fallback);
+    /** Empty if the setting is absent, whatever its default. */
+    public Optional<String> given(Setting setting) {
+        return Optional.ofNullable(values.get(setting.key()));
     }
 
-    public int number(Setting setting, int fallback) {
-        return number(setting).orElse(fallback);
+    /** The value, or else the setting's default, or else an empty string. */
+    public String text(Setting setting) {
+        return given(setting).orElse(setting.byDefault());
     }
 
-    public Optional<Integer> number(Setting setting) {
-        return Optional.ofNullable(values.get(setting)).map(Integer::valueOf);
+    public boolean is(Setting setting, String value) {
+        return text(setting).equals(value);
     }
 
-    public Optional<Boolean> isOn(Setting setting) {
-        return Optional.ofNullable(values.get(setting)).map(Boolean::valueOf);
+    public boolean isOn(Setting setting) {
+        return is(setting, "true");
+    }
+
+    /** The value, or else the setting's default, or else zero. */
+    public int number(Setting setting) {
+        return text(setting).isEmpty() ? 0 : Integer.parseInt(text(setting));
+    }
+
+    public int number(Setting setting, int absent) {
+        return has(setting) ? number(setting) : absent;
     }
 
     public <E extends Enum<E>> Optional<E> choice(Setting setting, Class<E> type) {
-        return Optional.ofNullable(values.get(setting))
+        return given(setting)
                 .map(name -> Enum.valueOf(type, name.toUpperCase(Locale.ROOT).replace('-', '_')));
     }
 
+    public Settings with(Setting setting, Object value) {
+        return with(of(setting.key() + "=" + value));
+    }
+
+    public Settings with(Settings overrides) {
+        var changed = new TreeMap<>(values);
+        changed.putAll(overrides.values);
+        return new Settings(changed);
+    }
+
     public Settings withDefault(Setting setting, Object value) {
-        Map<Setting, String> more = new HashMap<>(values);
-        more.putIfAbsent(setting, setting.canonical(value.toString()));
-        return new Settings(more);
+        return has(setting) ? this : with(setting, value);
     }
 
     public Settings only(Collection<Setting> kept) {
-        Map<Setting, String> fewer = new HashMap<>(values);
-        fewer.keySet().retainAll(kept);
+        return without(without(kept));
+    }
+
+    public Settings without(Collection<Setting> dropped) {
+        var fewer = new TreeMap<>(values);
+        dropped.forEach(setting -> fewer.remove(setting.key()));
         return new Settings(fewer);
+    }
+
+    /** Without those that the others name, whatever their values. */
+    public Settings without(Settings others) {
+        var fewer = new TreeMap<>(values);
+        fewer.keySet().removeAll(others.values.keySet());
+        return new Settings(fewer);
+    }
+
+    /** Whether no setting has one value here and another there. */
+    public boolean agreesWith(Settings other) {
+        return with(other).equals(other.with(this));
     }
 
     /** Refuses the first of these settings that is present, since it would have no effect. */
@@ -106,5 +166,18 @@ public record Settings(Map<Setting, String> values) {
                 throw new IllegalArgumentException(setting.flag() + " " + why);
             }
         }
+    }
+
+    /** Each as {@code name=value}. */
+    public List<String> words() {
+        return values.entrySet().stream()
+                .map(entry -> entry.getKey() + "=" + entry.getValue())
+                .toList();
+    }
+
+    @JsonValue
+    @Override
+    public String toString() {
+        return String.join(" ", words());
     }
 }

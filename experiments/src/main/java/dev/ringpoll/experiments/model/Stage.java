@@ -19,7 +19,7 @@ public record Stage(
         String title,
         Workload workload,
         List<Contestant> contestants,
-        List<Flags> points,
+        List<Settings> points,
         int repetitions,
         @JsonSetter(nulls = Nulls.SET) @Nullable String capacityFrom,
         List<Metric> columns,
@@ -34,7 +34,7 @@ public record Stage(
     }
 
     /** Who runs at a point. One noise floor serves a stage, so a twin runs at the first point alone. */
-    public List<Contestant> contestantsAt(Flags point) {
+    public List<Contestant> contestantsAt(Settings point) {
         return contestants.stream()
                 .filter(contestant -> contestant.twinOf() == null || point.equals(points.getFirst()))
                 .toList();
@@ -45,14 +45,14 @@ public record Stage(
                 * points.stream().mapToInt(point -> contestantsAt(point).size()).sum();
     }
 
-    public Stage with(List<Contestant> newContestants, List<Flags> newPoints, int newRepetitions) {
+    public Stage with(List<Contestant> newContestants, List<Settings> newPoints, int newRepetitions) {
         return new Stage(
                 name, title, workload, newContestants, newPoints, newRepetitions, capacityFrom, columns, plots);
     }
 
     /** The paired ratio of two contestants, at every point. */
     public Quantity ratio(Metric metric, Contestant subject, Contestant baseline) {
-        return new Quantity(name, points, metric, Quantity.Form.RATIO, entered(subject), entered(baseline), null);
+        return Quantity.ratio(name, points, metric, entered(subject), entered(baseline));
     }
 
     /** One contestant's own value, at every point. */
@@ -68,8 +68,8 @@ public record Stage(
     }
 
     /** A completion queue is never smaller than its submission queue, so a grid over both is a triangle. */
-    public static boolean isPossible(Flags point) {
-        return point.number("cq-entries", Long.MAX_VALUE) >= point.number("sq-entries", 0);
+    public static boolean isPossible(Settings point) {
+        return !point.has(Setting.CQ_ENTRIES) || point.number(Setting.CQ_ENTRIES) >= point.number(Setting.SQ_ENTRIES);
     }
 
     public static final class Builder {
@@ -77,7 +77,7 @@ public record Stage(
         private final String title;
         private final Workload workload;
         private final List<Contestant> contestants = new ArrayList<>();
-        private List<Flags> points = List.of(Flags.NONE);
+        private List<Settings> points = List.of(Settings.NONE);
         private @Nullable String capacityFrom;
         private List<Metric> columns = List.of(Metric.SERVER_CPU_US, Metric.MACHINE_CPU_US, Metric.REQUESTS_PER_S);
         private List<Plot> plots = List.of(Plot.bars(Metric.SERVER_CPU_US));
@@ -102,14 +102,14 @@ public record Stage(
             return contestants(contestant.twin());
         }
 
-        /** The points, as grids in the form of {@link Flags#grid}. */
+        /** The points, as grids in the form of {@link Settings#grid}. */
         public Builder points(String... grids) {
             return points(List.of(grids));
         }
 
         public Builder points(List<String> grids) {
             points = grids.stream()
-                    .flatMap(grid -> Flags.grid(grid).stream())
+                    .flatMap(grid -> Settings.grid(grid).stream())
                     .filter(Stage::isPossible)
                     .distinct()
                     .toList();

@@ -6,7 +6,10 @@ public enum Verdict {
     REFUTED("refuted"),
     LIFTED("lifted by later kernels"),
     NO_DIFFERENCE("no difference"),
-    UNDECIDED("undecided");
+    UNDECIDED("undecided"),
+    /** This and the next are for the engineering targets of a format 1 folder. */
+    MET("met"),
+    MISSED("missed");
 
     private final String label;
 

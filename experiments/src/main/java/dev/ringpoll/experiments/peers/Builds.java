@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.peers;
 
+import dev.ringpoll.experiments.host.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,7 +86,7 @@ final class Builds {
             // Go's net package would otherwise want a C compiler, for name lookups that the peer never makes.
             command.environment().put("CGO_ENABLED", "0");
             try {
-                Tool.run(command);
+                Programs.run(command).outputOrThrow();
             } catch (IOException e) {
                 throw new IOException(e.getMessage() + "; install or update " + packages, e);
             }

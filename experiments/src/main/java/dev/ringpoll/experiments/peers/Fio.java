@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.peers;
 
+import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.host.ScratchFile;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
@@ -36,12 +37,12 @@ public final class Fio {
     static void tryEngine() throws IOException {
         try (ScratchFile file = ScratchFile.create()) {
             file.channel().write(ByteBuffer.allocate(BLOCK_BYTES));
-            Tool.run(job(file.path(), Settings.fromArguments()));
+            Programs.output(job(file.path(), Settings.NONE));
         }
     }
 
     private static List<String> job(Path file, Settings settings) throws IOException {
-        int depth = settings.number(Setting.DEPTH, 1);
+        int depth = settings.number(Setting.DEPTH);
         return Tool.FIO.command(
                 "--readonly",
                 "--output-format=terse",
@@ -52,7 +53,7 @@ public final class Fio {
                 "--filename=" + file,
                 "--rw=randread",
                 "--bs=" + payloadBytes(settings),
-                "--direct=" + (settings.isOn(Setting.DIRECT).orElse(false) ? 1 : 0),
+                "--direct=" + (settings.isOn(Setting.DIRECT) ? 1 : 0),
                 // Both would otherwise change the page cache that the other contestants read from.
                 "--invalidate=0",
                 "--fadvise_hint=0",

@@ -1,8 +1,10 @@
 package dev.ringpoll.experiments.peers;
 
 import dev.ringpoll.experiments.load.BytePattern;
+import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.serve.ServerRules;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -16,10 +18,18 @@ public final class NativePeers {
     private NativePeers() {}
 
     public static List<String> echo(Peer peer, Settings settings) throws IOException {
-        int processors = settings.number(Setting.PROCESSORS, 1);
-        int bufferBytes = settings.number(Setting.READ_BUFFER, DEFAULT_BUFFER_BYTES);
+        int processors = settings.number(Setting.PROCESSORS);
+        int bufferBytes = settings.number(Setting.READ_BUFFER);
         return switch (peer) {
-            case GO -> words(Builds.go(), "-processors=" + processors, "-buffer=" + bufferBytes);
+            case GO ->
+                words(
+                        Builds.go(),
+                        "-processors=" + processors,
+                        "-buffer=" + bufferBytes,
+                        "-work=" + ServerRules.workNanos(settings) + "ns",
+                        "-payload=" + settings.number(Setting.PAYLOAD),
+                        "-reply=" + LoadSpec.replyBytes(settings),
+                        "-writes=" + settings.number(Setting.REPLY_WRITES));
             case C_POLL -> words(Builds.c("echo_poll"), processors);
             case C_EPOLL -> words(Builds.c("echo_epoll"), processors);
             case C_URING -> {
@@ -55,11 +65,11 @@ public final class NativePeers {
     public static List<String> goReads(Path file, Settings settings, long seed) throws IOException {
         return words(
                 Builds.go(),
-                "-processors=" + settings.number(Setting.PROCESSORS, 1),
+                "-processors=" + settings.number(Setting.PROCESSORS),
                 "-buffer=" + settings.number(Setting.PAYLOAD, DEFAULT_BUFFER_BYTES),
                 "-file=" + file,
-                "-direct=" + settings.isOn(Setting.DIRECT).orElse(false),
-                "-depth=" + settings.number(Setting.DEPTH, 1),
+                "-direct=" + settings.isOn(Setting.DIRECT),
+                "-depth=" + settings.number(Setting.DEPTH),
                 "-period=" + BytePattern.PERIOD,
                 "-seed=" + seed);
     }

@@ -1,14 +1,19 @@
 package dev.ringpoll.experiments.peers;
 
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.serve.Server;
+import dev.ringpoll.experiments.serve.ServerRules;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufAllocatorMetricProvider;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.IoHandlerFactory;
@@ -30,6 +35,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** An echo server on one of Netty's native transports. It serves until the process ends. */
 public final class NettyEcho {
@@ -56,7 +62,7 @@ public final class NettyEcho {
                 "-Dio.netty.jfr.enabled=false",
                 // Of its two pools this one costs less CPU, even if the other gets large thread caches.
                 "-Dio.netty.allocator.type=adaptive",
-                "-Dio.netty.iouring.recvsendBundleEnabled=" + settings.text(Setting.NETTY_BUNDLES, "false"));
+                "-Dio.netty.iouring.recvsendBundleEnabled=" + settings.text(Setting.NETTY_BUNDLES));
     }
 
     /** Returns the address that it listens on. The event loops also accept, so there is no thread for that. */
@@ -72,10 +78,10 @@ public final class NettyEcho {
                 .childOption(ChannelOption.TCP_NODELAY, true)
                 .childOption(ChannelOption.RECVBUF_ALLOCATOR, reads)
                 .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, BACKLOG_BYTES)
-                .childHandler(new Echo());
+                .childHandler(handler(settings));
         IoHandlerFactory transport =
                 Peer.of(settings).orElseThrow() == Peer.NETTY_URING ? useUring(server, settings) : useEpoll(server);
-        server.group(new MultiThreadIoEventLoopGroup(settings.number(Setting.PROCESSORS, 1), transport));
+        server.group(new MultiThreadIoEventLoopGroup(settings.number(Setting.PROCESSORS), transport));
         return (InetSocketAddress)
                 server.bind(address).syncUninterruptibly().channel().localAddress();
     }
@@ -84,6 +90,21 @@ public final class NettyEcho {
     public static Map<String, Long> counters() {
         var pool = (ByteBufAllocatorMetricProvider) ByteBufAllocator.DEFAULT;
         return Map.of("peer_pool_bytes", pool.metric().usedDirectMemory());
+    }
+
+    private static ChannelHandler handler(Settings settings) {
+        Echo echo = new Echo(ServerRules.workNanos(settings));
+        if (LoadSpec.replyBytes(settings) == 0) {
+            return echo;
+        }
+        Supplier<NettyReplies> replies = NettyReplies.factory(settings);
+        return new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel channel) {
+                // No bytes get past the first handler, which leaves back-pressure and failures to the second.
+                channel.pipeline().addLast(replies.get(), echo);
+            }
+        };
     }
 
     private static IoHandlerFactory useEpoll(ServerBootstrap server) {
@@ -98,7 +119,9 @@ public final class NettyEcho {
                 .setRingSize(SQ_ENTRIES)
                 .setCqSize(CQ_ENTRIES)
                 .setSingleIssuer(true);
-        if (settings.isOn(Setting.NETTY_BUFFER_RING).orElse(IoUring.isRegisterBufferRingSupported())) {
+        if (settings.given(Setting.NETTY_BUFFER_RING)
+                .map(Boolean::valueOf)
+                .orElse(IoUring.isRegisterBufferRingSupported())) {
             boolean incremental = IoUring.isRegisterBufferRingIncSupported();
             ReceiveBuffers buffers = ReceiveBuffers.of(settings);
             ReceiveBuffers.Ring size = incremental ? buffers.incrementalRing() : buffers.wholeRing();
@@ -117,8 +140,15 @@ public final class NettyEcho {
     @ChannelHandler.Sharable
     @SuppressWarnings("FutureReturnValueIgnored") // A void promise reports failure through exceptionCaught.
     private static final class Echo extends ChannelInboundHandlerAdapter {
+        private final long workNanos;
+
+        Echo(long workNanos) {
+            this.workNanos = workNanos;
+        }
+
         @Override
         public void channelRead(ChannelHandlerContext context, Object bytes) {
+            Kernel.spin(workNanos);
             context.write(bytes, context.voidPromise());
         }
 

@@ -1,7 +1,9 @@
 package dev.ringpoll.experiments.peers;
 
+import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Workload;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.uring.IoUring;
 import io.netty.util.Version;
@@ -27,30 +29,27 @@ public enum Peer {
     FIO;
 
     public static Optional<Peer> of(Settings settings) {
-        String backend = settings.text(Setting.BACKEND, "auto");
+        String backend = settings.text(Setting.BACKEND);
         return Arrays.stream(values())
                 .filter(peer -> peer.toString().equals(backend))
                 .findFirst();
     }
 
-    public boolean servesEcho() {
-        return this != FIO;
-    }
-
-    public boolean readsFiles() {
-        return this == GO || this == FIO;
-    }
-
-    /** Refuses the settings that this peer would ignore. */
-    public void check(Settings settings) {
-        Set<Setting> ignored = Setting.ofServer();
-        ignored.addAll(List.of(Setting.REPLY, Setting.FAN_OUT, Setting.JAR));
+    /** Refuses a workload that this peer does not run, and the settings that it would ignore. */
+    public void check(Workload workload, Settings settings) {
+        if (workload == Workload.FILES ? this != GO && this != FIO : workload != Workload.ECHO || this == FIO) {
+            throw new IllegalArgumentException(this + " does not run this workload; choose another --backend");
+        }
+        Set<Setting> ignored = Setting.ofServer(Setting.REPLY, Setting.FAN_OUT, Setting.JAR);
         ignored.remove(Setting.BACKEND);
+        if (this == GO || this == NETTY_EPOLL || this == NETTY_URING) {
+            ignored.removeAll(Set.of(Setting.WORK_US, Setting.REPLY, Setting.REPLY_WRITES, Setting.FAN_OUT));
+        }
         if (this == FIO) {
             // Its reports come at its own times, so a trace would cover more than they do.
             ignored.add(Setting.COUNT_SYSCALLS);
         }
-        if (this != FIO || settings.number(Setting.PROCESSORS, 1) == 1) {
+        if (this != FIO || settings.number(Setting.PROCESSORS) == 1) {
             ignored.remove(Setting.PROCESSORS);
         }
         if (this == GO || this == TOKIO || this == ERLANG) {
@@ -66,7 +65,7 @@ public enum Peer {
                 case NETTY_EPOLL -> Epoll.ensureAvailability();
                 case NETTY_URING -> IoUring.ensureAvailability();
                 case FIO -> Fio.tryEngine();
-                default -> Tool.run(NativePeers.echo(this, Settings.fromArguments()));
+                default -> Programs.output(NativePeers.echo(this, Settings.NONE));
             }
             return Optional.empty();
         } catch (IOException e) {
@@ -88,7 +87,7 @@ public enum Peer {
             case C_POLL, C_EPOLL, C_URING -> Tool.GCC.version();
             case LIBUV ->
                 "libuv "
-                        + Tool.run(List.of(Builds.libuv().toString(), "--version"))
+                        + Programs.output(List.of(Builds.libuv().toString(), "--version"))
                                 .strip();
             case TOKIO -> Builds.tokioVersion() + ", " + Tool.CARGO.version();
             case ERLANG -> Tool.ERLANG.version();

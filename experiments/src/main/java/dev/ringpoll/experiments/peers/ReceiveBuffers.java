@@ -30,7 +30,7 @@ public record ReceiveBuffers(int connections, long inFlightBytes) {
     static ReceiveBuffers of(Settings settings) {
         LoadSpec load = LoadSpec.of(settings);
         return new ReceiveBuffers(
-                Math.ceilDiv(load.active(), settings.number(Setting.PROCESSORS, 1)),
+                Math.ceilDiv(load.active(), settings.number(Setting.PROCESSORS)),
                 (long) load.maxPayloadBytes() * load.depth());
     }
 

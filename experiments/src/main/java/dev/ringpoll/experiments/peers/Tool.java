@@ -1,10 +1,7 @@
 package dev.ringpoll.experiments.peers;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ringpoll.experiments.host.Programs;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -48,26 +45,12 @@ enum Tool {
     String version() throws IOException {
         String version = VERSIONS.get(this);
         if (version == null) {
-            version = run(command(versionArgument)).lines().findFirst().orElse("unknown");
+            version = Programs.output(command(versionArgument))
+                    .lines()
+                    .findFirst()
+                    .orElse("unknown");
             VERSIONS.put(this, version);
         }
         return version;
-    }
-
-    static String run(List<String> command) throws IOException {
-        return run(new ProcessBuilder(command));
-    }
-
-    /** Runs a command to its end, with no input, and returns what it printed. */
-    static String run(ProcessBuilder command) throws IOException {
-        Process process = command.redirectErrorStream(true).start();
-        process.getOutputStream().close();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.onExit().join().exitValue() != 0) {
-            String said =
-                    String.join(" ", output.lines().limit(3).map(String::strip).toList());
-            throw new IOException(Path.of(command.command().getFirst()).getFileName() + " failed (" + said + ")");
-        }
-        return output;
     }
 }

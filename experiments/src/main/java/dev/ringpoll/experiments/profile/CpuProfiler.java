@@ -1,10 +1,8 @@
 package dev.ringpoll.experiments.profile;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.Programs;
-import java.io.BufferedReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -12,34 +10,29 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
-import org.apache.commons.io.FileUtils;
-import org.jspecify.annotations.Nullable;
 
 /** Samples one process's stacks, the kernel's part included, with {@code perf record}. */
 public final class CpuProfiler implements Closeable {
-    /** A prime, so that sampling does not fall into step with a timer. */
-    private static final String SAMPLES_PER_SECOND = "4999";
+    /** The frequency is a prime, so that sampling does not fall into step with a timer. */
+    private static final String RECORD =
+            "record -g -e cpu-clock -F 4999 --no-buildid --no-buildid-cache --no-bpf-event";
 
     private static final List<String> JVM_FLAGS = List.of("-XX:+UnlockDiagnosticVMOptions", "-XX:+DumpPerfMapAtExit");
     private static final int PROBE_READS = 3_000;
 
     private final long pid;
-    private final boolean ownsPerfMap;
-    private final Path scratch;
     private final Path data;
-    private final Path errors;
-    private @Nullable Process perf;
+    private final ChildProcess perf;
 
-    /** Closing the profiler removes the process's perf map, unless the process is this one. */
-    public CpuProfiler(long pid) throws IOException {
+    /** Returns once sampling has begun. perf itself runs on the given CPUs. */
+    public CpuProfiler(long pid, List<Integer> cpus) throws IOException, InterruptedException {
         this.pid = pid;
-        ownsPerfMap = pid != ProcessHandle.current().pid();
-        scratch = Files.createTempDirectory("ringpoll-perf-");
-        data = scratch.resolve("perf.data");
-        errors = scratch.resolve("errors");
-        // Ctrl-C may end this JVM before close() runs. These go in reverse order.
-        List.of(scratch, data, errors).forEach(path -> path.toFile().deleteOnExit());
+        data = Files.createTempFile("ringpoll-", ".perf");
+        // Ctrl-C may end this JVM before close() runs.
+        data.toFile().deleteOnExit();
+        var arguments = new ArrayList<>(List.of(RECORD.split(" ")));
+        arguments.addAll(List.of("-o", data.toString()));
+        perf = Perf.attach(pid, cpus, arguments);
     }
 
     /**
@@ -57,9 +50,8 @@ public final class CpuProfiler implements Closeable {
     }
 
     /** Why profiling does not work here, with the cure. */
-    public static Optional<String> whyUnavailable() {
-        try (var profiler = new CpuProfiler(ProcessHandle.current().pid())) {
-            profiler.start(Kernel.allowedCpus());
+    public static Optional<String> whyUnavailable() throws InterruptedException {
+        try (var profiler = new CpuProfiler(ProcessHandle.current().pid(), Kernel.allowedCpus())) {
             for (int i = 0; i < PROBE_READS; i++) {
                 var _ = Files.readAllBytes(Path.of("/proc/self/stat"));
             }
@@ -77,73 +69,29 @@ public final class CpuProfiler implements Closeable {
         }
     }
 
-    /** Returns once sampling has begun. perf itself runs on the given CPUs. */
-    public void start(List<Integer> cpus) throws IOException {
-        var command = new ArrayList<>(List.of("perf", "record", "-g", "-e", "cpu-clock"));
-        command.addAll(List.of("-F", SAMPLES_PER_SECOND, "--no-buildid", "--no-buildid-cache", "--no-bpf-event"));
-        command.addAll(List.of("-o", data.toString(), "-p", Long.toString(pid)));
-        // perf samples for as long as its command runs, and this one runs until we close its input or die.
-        command.addAll(List.of("--", "sh", "-c", "echo; read x; true"));
-        if (run(Programs.pinned(cpus, command)).getInputStream().read() < 0) {
-            throw failure();
-        }
-    }
-
-    public void stop() throws IOException {
-        if (perf != null) {
-            perf.getOutputStream().close();
-            requireSuccess(perf);
-        }
+    public void stop() throws IOException, InterruptedException {
+        perf.finish();
     }
 
     /** What was sampled. A JVM's methods have names only once it has exited in good order. */
     public Stacks stacks() throws IOException {
-        Process script = run(List.of("perf", "script", "--no-inline", "-F", PerfScript.FIELDS, "-i", data.toString()));
-        Stacks stacks;
-        try (BufferedReader output = script.inputReader(UTF_8)) {
-            stacks = PerfScript.fold(output.lines());
-        }
-        requireSuccess(script);
+        var command = new ArrayList<>(Perf.COMMAND);
+        command.addAll(List.of("script", "--no-inline", "-F", PerfScript.FIELDS, "-i", data.toString()));
+        var script = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
+        Stacks stacks = PerfScript.fold(Programs.run(script).outputOrThrow().lines());
         if (stacks.samples() == 0) {
             throw new IOException("perf took no sample; raise the load or lengthen the window");
         }
         return stacks;
     }
 
-    private Process run(List<String> command) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(command).redirectError(errors.toFile());
-        builder.environment().put("LC_ALL", "C");
-        // Or perf would ask a server on the network for symbols.
-        builder.environment().remove("DEBUGINFOD_URLS");
-        perf = builder.start();
-        return perf;
-    }
-
-    private void requireSuccess(Process process) throws IOException {
-        if (process.onExit().join().exitValue() != 0) {
-            throw failure();
-        }
-    }
-
-    private IOException failure() throws IOException {
-        return new IOException("perf: "
-                + new String(Files.readAllBytes(errors), UTF_8)
-                        .lines()
-                        .map(String::strip)
-                        .filter(line -> !line.isEmpty())
-                        .limit(3)
-                        .collect(Collectors.joining(" ")));
-    }
-
     @Override
     public void close() throws IOException {
-        if (perf != null) {
-            perf.destroyForcibly().onExit().join();
-        }
-        if (ownsPerfMap) {
+        perf.close();
+        Files.deleteIfExists(data);
+        if (pid != ProcessHandle.current().pid()) {
             // The JVM and perf both fix this place, whatever the temporary directory is.
             Files.deleteIfExists(Path.of("/tmp", "perf-" + pid + ".map"));
         }
-        FileUtils.deleteDirectory(scratch.toFile());
     }
 }

@@ -13,6 +13,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 
@@ -80,6 +81,14 @@ public record Stacks(SortedMap<String, Long> samplesByStack) {
         return gzip;
     }
 
+    /** The inverse of {@link #parse}. */
+    @Override
+    public String toString() {
+        return samplesByStack.entrySet().stream()
+                .map(stack -> stack.getKey() + " " + stack.getValue() + "\n")
+                .collect(Collectors.joining());
+    }
+
     private Stacks withoutFramesUnder(long leastSamples) {
         var inclusive = new HashMap<String, Long>();
         samplesByStack.forEach((stack, samples) -> {
@@ -101,9 +110,7 @@ public record Stacks(SortedMap<String, Long> samplesByStack) {
     private byte[] gzip() throws IOException {
         var bytes = new ByteArrayOutputStream();
         try (var out = new GZIPOutputStream(bytes)) {
-            for (var entry : samplesByStack.entrySet()) {
-                out.write((entry.getKey() + " " + entry.getValue() + "\n").getBytes(UTF_8));
-            }
+            out.write(toString().getBytes(UTF_8));
         }
         return bytes.toByteArray();
     }

@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.results;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ringpoll.experiments.host.Programs;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.FileSystem;
@@ -51,7 +52,7 @@ record Build(Path code) {
     }
 
     /** Ends in {@code -dirty} if a source differs from the commit. Results and documents are no sources. */
-    Optional<String> commit() throws InterruptedException {
+    Optional<String> commit() {
         Path folder = code.getParent();
         // A jar that was copied out of its checkout has no commit, whatever repository it now lies in.
         if (folder == null || !folder.endsWith("experiments/target")) {
@@ -81,17 +82,12 @@ record Build(Path code) {
         return HexFormat.of().formatHex(digest.digest());
     }
 
-    private static String git(Path folder, List<String> arguments) throws IOException, InterruptedException {
+    private static String git(Path folder, List<String> arguments) throws IOException {
         var command = new ArrayList<>(List.of("git", "--no-optional-locks"));
         command.addAll(arguments);
-        Process git = new ProcessBuilder(command)
-                .directory(folder.toFile())
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        String output = new String(git.getInputStream().readAllBytes(), UTF_8).strip();
-        if (git.waitFor() != 0) {
-            throw new IOException("git " + arguments.getFirst() + " failed");
-        }
-        return output;
+        var git = new ProcessBuilder(command).directory(folder.toFile());
+        return Programs.run(git.redirectError(ProcessBuilder.Redirect.DISCARD))
+                .outputOrThrow()
+                .strip();
     }
 }

@@ -28,7 +28,7 @@ public record Environment(
     private static final String UNKNOWN = "unknown";
     private static final int HASH_DIGITS = 16;
 
-    public static Environment current() throws IOException, InterruptedException {
+    public static Environment current() throws IOException {
         Build build = Build.running();
         return new Environment(
                 build.commit().orElse(UNKNOWN),

@@ -1,9 +1,11 @@
 package dev.ringpoll.experiments.results;
 
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -51,11 +53,17 @@ public record Manifest(
         }
     }
 
-    public static String key(Stage stage, Flags point) {
+    public static Manifest starting(
+            String command, Profile profile, long seed, double stealLimitPercent, List<Entry> entries) {
+        String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+        return new Manifest(FORMAT_VERSION, now, command, profile, seed, stealLimitPercent, 0, entries);
+    }
+
+    public static String key(Stage stage, Settings point) {
         return stage.name() + "/" + point;
     }
 
-    public static String key(Stage stage, Flags point, String contestant) {
+    public static String key(Stage stage, Settings point, String contestant) {
         return key(stage, point) + "/" + contestant;
     }
 

@@ -115,13 +115,9 @@ public final class ResultFolder implements Closeable {
         save();
     }
 
-    /** Stores the stacks of the run that is appended next. */
-    public void putStacks(int run, Stacks stacks) throws IOException {
-        replace(StackLog.file(folder, run), stacks.compress(StackLog.MAX_BYTES));
-    }
-
     /** Stores a run, with its logs. */
-    public void append(Run run, List<Histogram> latencyIntervals, @Nullable String jmhJson) throws IOException {
+    public void append(Run run, List<Histogram> latencyIntervals, @Nullable String jmhJson, @Nullable Stacks stacks)
+            throws IOException {
         var metrics = new TreeMap<String, Double>();
         run.metrics().forEach((name, value) -> {
             if (Double.isFinite(value)) {
@@ -133,6 +129,9 @@ public final class ResultFolder implements Closeable {
         if (samples > 0) {
             metrics.put(Run.LATENCY_SAMPLES, (double) samples);
             replace(Results.latencyLog(folder, run.number()), LatencyLog.format(latencyIntervals));
+        }
+        if (stacks != null) {
+            replace(StackLog.file(folder, run.number()), stacks.compress(StackLog.MAX_BYTES));
         }
         if (jmhJson != null) {
             String name = String.format(Locale.ROOT, "%05d.json", run.number());
@@ -157,7 +156,7 @@ public final class ResultFolder implements Closeable {
         replace(file, text.getBytes(UTF_8));
     }
 
-    private static void replace(Path file, byte[] contents) throws IOException {
+    public static void replace(Path file, byte[] contents) throws IOException {
         Path temporary = file.resolveSibling(
                 "." + file.getFileName() + "." + ProcessHandle.current().pid());
         Files.createDirectories(temporary.toAbsolutePath().getParent());

@@ -2,14 +2,17 @@ package dev.ringpoll.experiments.results;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Stage;
 import java.io.IOException;
-import java.io.InputStream;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import org.HdrHistogram.Histogram;
+import org.apache.commons.io.function.Uncheck;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
@@ -25,7 +28,7 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
     public static final String REPORT = "report.html";
 
     /** Where the run that comes with ringpoll is, in a checkout and in the jar. */
-    public static final String STORED_RUN = "paper/results";
+    private static final String STORED_RUN = "paper/results";
 
     static final String MANIFEST = "manifest.json";
     static final String CSV = "results.csv";
@@ -58,11 +61,30 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
         return new Results(folder, manifest, contents.runs(), warnings);
     }
 
-    /** Of the run that comes with ringpoll. */
-    public static Manifest storedManifest() throws IOException {
-        try (InputStream in = Results.class.getResourceAsStream("/" + STORED_RUN + "/" + MANIFEST)) {
-            return JSON.readValue(in, Manifest.class);
-        }
+    /** What the run that comes with ringpoll declared. */
+    public static List<Experiment> storedRun() {
+        return Stored.RESULTS.manifest.experiments().stream()
+                .map(Manifest.Entry::declaration)
+                .toList();
+    }
+
+    /** The run that comes with ringpoll. The jar has none of its logs, so it has no percentiles. */
+    public static Results stored() {
+        return Stored.RESULTS;
+    }
+
+    /** Read on first use. */
+    private static final class Stored {
+        static final Results RESULTS = Uncheck.get(() -> {
+            Path code = Build.running().code();
+            try (FileSystem jar = Files.isDirectory(code) ? null : FileSystems.newFileSystem(code)) {
+                Results whole = read(jar == null ? code.resolve(STORED_RUN) : jar.getPath(STORED_RUN));
+                List<Run> runs = whole.runs.stream()
+                        .map(run -> run.without(Run.LATENCY_SAMPLES))
+                        .toList();
+                return new Results(Path.of(STORED_RUN), whole.manifest, runs, whole.warnings);
+            }
+        });
     }
 
     /** All latencies of a run, in nanoseconds; empty if it recorded none. */
@@ -71,15 +93,6 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
         return samples == null
                 ? new Histogram(3)
                 : LatencyLog.read(latencyLog(folder, run.number()), samples.longValue());
-    }
-
-    /** For a reader that needs no percentiles, of a folder that may lack its latency logs. */
-    public Results withoutLatencies() {
-        return new Results(
-                folder,
-                manifest,
-                runs.stream().map(run -> run.without(Run.LATENCY_SAMPLES)).toList(),
-                warnings);
     }
 
     /** The runs in the form of {@code results.csv}. */
@@ -107,6 +120,9 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
                         file,
                         "has format version " + version + ", and this build reads up to " + Manifest.FORMAT_VERSION
                                 + "; use a newer ringpoll");
+            }
+            if (version == 1) {
+                Format1.migrate(tree);
             }
             return JSON.treeToValue(tree, Manifest.class);
         } catch (JacksonException e) {

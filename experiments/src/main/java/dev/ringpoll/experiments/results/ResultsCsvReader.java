@@ -5,7 +5,7 @@ import static dev.ringpoll.experiments.results.ResultsCsv.CHECK_LENGTH;
 import static dev.ringpoll.experiments.results.ResultsCsv.LABELS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -167,9 +167,9 @@ final class ResultsCsvReader {
                     + "; write a plain number such as 1234.5, with no grouping or unit");
         }
 
-        private Flags settings(String column) throws ResultFolderException {
+        private Settings settings(String column) throws ResultFolderException {
             try {
-                return Flags.of(text(column));
+                return Settings.of(text(column));
             } catch (IllegalArgumentException e) {
                 throw bad("has a wrong " + column + ": " + e.getMessage());
             }

@@ -1,6 +1,6 @@
 package dev.ringpoll.experiments.results;
 
-import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Settings;
 import java.util.Locale;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -16,11 +16,11 @@ public record Run(
         int number,
         String experiment,
         String stage,
-        Flags point,
+        Settings point,
         String contestant,
         int repetition,
         Status status,
-        Flags settings,
+        Settings settings,
         String note,
         SortedMap<String, Double> metrics) {
 

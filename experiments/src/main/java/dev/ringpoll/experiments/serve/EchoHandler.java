@@ -18,14 +18,14 @@ abstract class EchoHandler<B> extends Handler {
 
     private EchoHandler(Settings settings) {
         super(settings);
-        bufferBytes = settings.number(Setting.READ_BUFFER, 4096);
+        bufferBytes = settings.number(Setting.READ_BUFFER);
     }
 
     static Handler of(Settings settings) {
         if (LoadSpec.replyBytes(settings) > 0) {
             return new ReplyHandler(settings);
         }
-        return switch (settings.text(Setting.API, "heap")) {
+        return switch (settings.text(Setting.API)) {
             case "native" -> new OfNative(settings);
             case "lease" -> new OfLease(settings);
             default -> new OfHeap(settings);

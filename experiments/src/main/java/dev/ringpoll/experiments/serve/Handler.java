@@ -1,8 +1,10 @@
 package dev.ringpoll.experiments.serve;
 
+import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
+import java.net.SocketTimeoutException;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Serves connections, each on its own thread. One instance is shared by all of them. */
@@ -12,8 +14,8 @@ abstract class Handler {
     private final long workNanos;
 
     Handler(Settings settings) {
-        deadlineMillis = settings.number(Setting.DEADLINE_MS, 0);
-        workNanos = Math.round(Double.parseDouble(settings.text(Setting.WORK_US, "0")) * 1000);
+        deadlineMillis = settings.number(Setting.DEADLINE_MS);
+        workNanos = ServerRules.workNanos(settings);
     }
 
     /** Returns when the peer is done. The caller closes the connection. */
@@ -34,16 +36,19 @@ abstract class Handler {
         }
     }
 
-    final void work() {
-        if (workNanos > 0) {
-            spin(workNanos);
+    /** Returns -1 at the end of the stream. A timeout is counted, and the read tried again. */
+    final int read(Connection connection, byte[] buffer, int offset, int length) throws IOException {
+        while (true) {
+            try {
+                moveDeadline(connection);
+                return connection.read(buffer, offset, length);
+            } catch (SocketTimeoutException _) {
+                timeouts.increment();
+            }
         }
     }
 
-    static void spin(long nanos) {
-        long start = System.nanoTime();
-        while (System.nanoTime() - start < nanos) {
-            Thread.onSpinWait();
-        }
+    final void work() {
+        Kernel.spin(workNanos);
     }
 }

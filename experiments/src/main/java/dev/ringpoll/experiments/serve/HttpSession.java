@@ -6,7 +6,6 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.SocketTimeoutException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.hc.core5.http.ClassicHttpRequest;
@@ -157,14 +156,7 @@ final class HttpSession {
         @Override
         public int read(byte[] bytes, int offset, int length) throws IOException {
             output.flush();
-            while (true) {
-                try {
-                    handler.moveDeadline(connection);
-                    return connection.read(bytes, offset, length);
-                } catch (SocketTimeoutException _) {
-                    handler.timeouts.increment();
-                }
-            }
+            return handler.read(connection, bytes, offset, length);
         }
 
         @Override

@@ -5,7 +5,6 @@ import dev.ringpoll.experiments.load.Replies;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
-import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,8 +20,8 @@ final class ReplyHandler extends Handler {
 
     ReplyHandler(Settings settings) {
         super(settings);
-        payloadBytes = settings.number(Setting.PAYLOAD, LoadSpec.DEFAULT_PAYLOAD_BYTES);
-        writes = settings.number(Setting.REPLY_WRITES, 1);
+        payloadBytes = settings.number(Setting.PAYLOAD);
+        writes = settings.number(Setting.REPLY_WRITES);
         blank = Replies.blank(LoadSpec.replyBytes(settings));
     }
 
@@ -80,8 +79,8 @@ final class ReplyHandler extends Handler {
         work();
         for (Connection member : group) {
             for (int i = 0; i < writes; i++) {
-                int from = (int) ((long) reply.length * i / writes);
-                member.write(reply, from, (int) ((long) reply.length * (i + 1) / writes) - from);
+                int from = Replies.startOfWrite(i, writes, reply.length);
+                member.write(reply, from, Replies.startOfWrite(i + 1, writes, reply.length) - from);
             }
         }
         return filled - payloadBytes;
@@ -91,16 +90,11 @@ final class ReplyHandler extends Handler {
     private int readAtLeast(Connection connection, byte[] buffer, int held, int least) throws IOException {
         int filled = held;
         while (filled < least) {
-            try {
-                moveDeadline(connection);
-                int count = connection.read(buffer, filled, buffer.length - filled);
-                if (count < 0) {
-                    return -1;
-                }
-                filled += count;
-            } catch (SocketTimeoutException _) {
-                timeouts.increment();
+            int count = read(connection, buffer, filled, buffer.length - filled);
+            if (count < 0) {
+                return -1;
             }
+            filled += count;
         }
         return filled;
     }

@@ -6,35 +6,121 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
-/** A contestant that is listening in this JVM. */
-public interface Server extends Closeable {
+/** A contestant that listens in this JVM, and gives each connection a thread. */
+public final class Server implements Closeable {
     /** The kernel caps this at {@code net.core.somaxconn}. */
-    int BACKLOG = 4096;
+    public static final int BACKLOG = 4096;
 
-    enum Protocol {
+    private static final long FIRST_BACK_OFF_NANOS = 1_000_000;
+    private static final long LONGEST_BACK_OFF_NANOS = 100_000_000;
+    private static final long QUIET_AFTER_WARNING_NANOS = 10_000_000_000L;
+
+    private final Network network;
+    private final Handler handler;
+    private final Listener listener;
+    private final @Nullable Staller staller;
+    private final LongAdder openConnections = new LongAdder();
+    private volatile boolean closed;
+
+    public enum Protocol {
         ECHO,
         HTTP
     }
 
-    /** @throws IllegalArgumentException if the settings do not fit together */
-    static Server start(Protocol protocol, Settings settings, InetSocketAddress address) throws IOException {
-        ServerRules.check(protocol, settings);
-        Transport transport = ServerRules.usesRuntime(settings)
-                ? settings.text(Setting.API, "heap").equals("socket")
-                        ? AdapterTransport.listen(settings, address)
-                        : RuntimeTransport.listen(settings, address)
-                : JdkTransport.listen(settings, address);
-        return BlockingServer.start(transport, protocol, settings);
+    private Server(Network network, Protocol protocol, Settings settings, InetSocketAddress address)
+            throws IOException {
+        this.network = network;
+        handler = protocol == Protocol.ECHO ? EchoHandler.of(settings) : new HttpHandler(settings);
+        listener = Listener.open(network, settings, address);
+        staller = settings.has(Setting.STALL) ? Staller.start(settings, network.threads()) : null;
     }
 
-    InetSocketAddress address();
+    /** @throws IllegalArgumentException if the settings do not fit together */
+    public static Server start(Protocol protocol, Settings settings, InetSocketAddress address) throws IOException {
+        ServerRules.check(protocol, settings);
+        Network network = Network.start(settings);
+        try {
+            Server server = new Server(network, protocol, settings, address);
+            network.threads().newThread(server::acceptUntilClosed).start();
+            return server;
+        } catch (IOException | RuntimeException e) {
+            network.close();
+            throw e;
+        }
+    }
 
-    /** The backend that is really running. */
-    String backend();
+    public InetSocketAddress address() {
+        return (InetSocketAddress) listener.address();
+    }
 
-    String backendReason();
+    public Network network() {
+        return network;
+    }
 
-    /** Totals since the start, and gauges. The runtime's own carry the prefix {@code count_}. */
-    Map<String, Long> counters();
+    /** Totals since the start, and gauges. */
+    public Map<String, Long> counters() {
+        Map<String, Long> counters = network.counters();
+        long open = openConnections.sum();
+        counters.put("open_connections", open);
+        counters.put("caller_heap_bytes", open * handler.heapBufferBytes());
+        counters.put("caller_native_bytes", open * handler.nativeBufferBytes());
+        counters.put("timeouts", handler.timeouts.sum());
+        if (staller != null) {
+            counters.putAll(staller.counters());
+        }
+        return counters;
+    }
+
+    @Override
+    public void close() throws IOException {
+        closed = true;
+        try (network;
+                staller) {
+            listener.socket().close();
+        }
+    }
+
+    private void acceptUntilClosed() {
+        long backOffNanos = FIRST_BACK_OFF_NANOS;
+        long quietUntil = System.nanoTime();
+        while (!closed) {
+            try {
+                acceptOne();
+                backOffNanos = FIRST_BACK_OFF_NANOS;
+            } catch (IOException | OutOfMemoryError e) {
+                // Out of descriptors or threads. Clients wait in the backlog until some are free again.
+                if (!closed && System.nanoTime() - quietUntil >= 0) {
+                    System.err.println("ringpoll: cannot accept for now, retrying: " + e.getMessage());
+                    quietUntil = System.nanoTime() + QUIET_AFTER_WARNING_NANOS;
+                }
+                LockSupport.parkNanos(backOffNanos);
+                backOffNanos = Math.min(2 * backOffNanos, LONGEST_BACK_OFF_NANOS);
+            }
+        }
+    }
+
+    private void acceptOne() throws IOException {
+        Connection connection = listener.connections().accept();
+        try {
+            network.threads().newThread(() -> serve(connection)).start();
+        } catch (OutOfMemoryError e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    private void serve(Connection connection) {
+        openConnections.increment();
+        try (connection) {
+            handler.serve(connection);
+        } catch (IOException _) {
+            // A peer that resets or vanishes ends only its own connection.
+        } finally {
+            openConnections.decrement();
+        }
+    }
 }

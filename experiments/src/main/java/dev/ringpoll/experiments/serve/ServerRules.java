@@ -4,7 +4,6 @@ import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Installed;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
@@ -12,12 +11,8 @@ import java.util.Set;
 public final class ServerRules {
     private ServerRules() {}
 
-    public static String backend(Settings settings) {
-        return settings.text(Setting.BACKEND, "auto");
-    }
-
     public static boolean usesRuntime(Settings settings) {
-        return backend(settings).equals("auto") || Installed.BACKENDS.contains(backend(settings));
+        return settings.is(Setting.BACKEND, "auto") || Installed.BACKENDS.contains(settings.text(Setting.BACKEND));
     }
 
     /** The part of a trial's settings that its server takes. */
@@ -25,16 +20,20 @@ public final class ServerRules {
         int replyBytes = LoadSpec.replyBytes(trial);
         return replyBytes == 0
                 ? trial.only(Setting.ofServer())
-                : trial.only(Setting.ofServe()).withDefault(Setting.REPLY, replyBytes);
+                : trial.only(Setting.ofServer(Setting.PAYLOAD, Setting.REPLY)).withDefault(Setting.REPLY, replyBytes);
     }
 
     public static int stallPeriodMillis(Settings settings) {
-        return Staller.periodMillis(settings);
+        return settings.number(Setting.STALL_EVERY_MS, 5 * settings.number(Setting.STALL_MS));
+    }
+
+    public static long workNanos(Settings settings) {
+        return Math.round(Double.parseDouble(settings.text(Setting.WORK_US)) * 1000);
     }
 
     public static void check(Server.Protocol protocol, Settings settings) {
         checkBackend(settings);
-        String api = settings.text(Setting.API, "heap");
+        String api = settings.text(Setting.API);
         if (!usesRuntime(settings) && api.equals("lease")) {
             throw new IllegalArgumentException("--api lease needs --backend epoll or uring; the JDK has no leases");
         }
@@ -51,7 +50,7 @@ public final class ServerRules {
         checkReplies(protocol, settings);
         if (!settings.has(Setting.STALL)) {
             settings.refuse(List.of(Setting.STALL_MS, Setting.STALL_EVERY_MS), "needs --stall spin, sleep or fsync");
-        } else if (Staller.periodMillis(settings) <= Staller.lengthMillis(settings)) {
+        } else if (stallPeriodMillis(settings) <= settings.number(Setting.STALL_MS)) {
             throw new IllegalArgumentException("--stall-every-ms must exceed --stall-ms, or the stall never ends");
         }
     }
@@ -65,30 +64,31 @@ public final class ServerRules {
             settings.refuse(List.of(Setting.REPLY, Setting.REPLY_WRITES), "applies only to serve echo");
         }
         settings.refuse(List.of(Setting.READ_BUFFER), "applies only to a plain echo: a reply's buffer has its size");
-        if (!Set.of("heap", "socket").contains(settings.text(Setting.API, "heap"))) {
+        if (!Set.of("heap", "socket").contains(settings.text(Setting.API))) {
             throw new IllegalArgumentException("--api native and lease apply only to a plain echo");
         }
-        if (settings.number(Setting.REPLY_WRITES, 1) > replyBytes) {
+        if (settings.number(Setting.REPLY_WRITES) > replyBytes) {
             throw new IllegalArgumentException("--reply-writes cannot exceed the reply's " + replyBytes + " bytes");
         }
     }
 
     public static void checkBackend(Settings settings) {
-        String backend = backend(settings);
+        String backend = settings.text(Setting.BACKEND);
         String instead = ", not " + backend + "; leave it out or change --backend";
         if (!backend.equals("uring")) {
-            settings.refuse(
-                    EnumSet.range(Setting.BUFFERS, Setting.MULTISHOT_ACCEPT), "applies only to uring" + instead);
+            settings.refuse(Setting.ofUring(), "applies only to uring" + instead);
         }
         if (!backend.equals("epoll")) {
             settings.refuse(
                     List.of(Setting.EPOLL_PER_PROCESSOR, Setting.SKIP_EMPTY_READ), "applies only to epoll" + instead);
         }
         if (!backend.equals("netty-uring")) {
-            settings.refuse(Setting.ofNetty(), "applies only to netty-uring" + instead);
+            settings.refuse(
+                    Setting.from(Setting.NETTY_BUFFER_RING, Setting.NETTY_BUNDLES),
+                    "applies only to netty-uring" + instead);
         }
 
-        if (!settings.isOn(Setting.NETTY_BUFFER_RING).orElse(true)) {
+        if (settings.is(Setting.NETTY_BUFFER_RING, "false")) {
             settings.refuse(List.of(Setting.NETTY_BUNDLES), "needs Netty's buffer ring");
         }
         if (!usesRuntime(settings)) {

@@ -27,22 +27,15 @@ final class Staller implements Closeable {
         timer = Thread.ofPlatform().name("staller").daemon().unstarted(() -> repeat(stall, periodNanos, threads));
     }
 
-    static int lengthMillis(Settings settings) {
-        return settings.number(Setting.STALL_MS, 20);
-    }
-
-    static int periodMillis(Settings settings) {
-        return settings.number(Setting.STALL_EVERY_MS, 5 * lengthMillis(settings));
-    }
-
     static Staller start(Settings settings, ThreadFactory threads) throws IOException {
-        long nanos = TimeUnit.MILLISECONDS.toNanos(lengthMillis(settings));
-        Stall stall = switch (settings.text(Setting.STALL, "spin")) {
+        long nanos = TimeUnit.MILLISECONDS.toNanos(settings.number(Setting.STALL_MS));
+        Stall stall = switch (settings.text(Setting.STALL)) {
             case "sleep" -> () -> Kernel.sleepInNativeCall(nanos);
             case "fsync" -> new Fsync(ScratchFile.create().channel(), nanos);
-            default -> () -> Handler.spin(nanos);
+            default -> () -> Kernel.spin(nanos);
         };
-        Staller staller = new Staller(stall, TimeUnit.MILLISECONDS.toNanos(periodMillis(settings)), threads);
+        Staller staller =
+                new Staller(stall, TimeUnit.MILLISECONDS.toNanos(ServerRules.stallPeriodMillis(settings)), threads);
         staller.timer.start();
         return staller;
     }

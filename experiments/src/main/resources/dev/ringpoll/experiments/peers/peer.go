@@ -17,6 +17,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -25,6 +26,10 @@ import (
 var (
 	processors  = flag.Int("processors", 1, "GOMAXPROCS")
 	bufferBytes = flag.Int("buffer", 4096, "bytes a read")
+	work        = flag.Duration("work", 0, "busy work for each request")
+	payload     = flag.Int("payload", 128, "bytes a request, with -reply")
+	replyBytes  = flag.Int("reply", 0, "bytes a reply, or 0 for a plain echo")
+	writes      = flag.Int("writes", 1, "writes a reply")
 	path        = flag.String("file", "", "read random blocks of this file, in place of serving echo")
 	direct      = flag.Bool("direct", false, "open the file with O_DIRECT")
 	depth       = flag.Int("depth", 1, "goroutines that read the file")
@@ -55,9 +60,13 @@ func serveEcho() {
 	config := net.ListenConfig{KeepAlive: -1}
 	listener := must(config.Listen(context.Background(), "tcp4", "127.0.0.1:0"))
 	fmt.Println("listening on", listener.Addr())
+	serve := echo
+	if *replyBytes > 0 {
+		serve = reply
+	}
 	go func() {
 		for {
-			go echo(must(listener.Accept()))
+			go serve(must(listener.Accept()))
 		}
 	}()
 	must(io.Copy(io.Discard, os.Stdin))
@@ -72,8 +81,60 @@ func echo(connection net.Conn) {
 		if err != nil {
 			return
 		}
+		spin()
 		if _, err := connection.Write(buffer[:length]); err != nil {
 			return
+		}
+	}
+}
+
+// The members of each group, by its greeting. A generator fills a group before it sends a request to it.
+var groups sync.Map
+
+// The protocol of docs/compare.md.
+func reply(connection net.Conn) {
+	defer connection.Close()
+	var greeting [4]byte
+	if _, err := io.ReadFull(connection, greeting[:]); err != nil {
+		return
+	}
+	entry, _ := groups.LoadOrStore(greeting, &group{})
+	defer groups.Delete(greeting)
+	own := entry.(*group)
+	own.Lock()
+	own.members = append(own.members, connection)
+	own.Unlock()
+
+	request, answer := make([]byte, *payload), make([]byte, *replyBytes)
+	for i := range answer {
+		answer[i] = byte(i % 251)
+	}
+	// A write that fails shows in that connection's next read.
+	connection.Write(greeting[:])
+	for {
+		if _, err := io.ReadFull(connection, request); err != nil {
+			return
+		}
+		copy(answer, request)
+		spin()
+		own.RLock()
+		for _, member := range own.members {
+			for i := 0; i < *writes; i++ {
+				member.Write(answer[len(answer)*i / *writes : len(answer)*(i+1) / *writes])
+			}
+		}
+		own.RUnlock()
+	}
+}
+
+type group struct {
+	sync.RWMutex
+	members []net.Conn
+}
+
+func spin() {
+	if *work > 0 {
+		for start := time.Now(); time.Since(start) < *work; {
 		}
 	}
 }

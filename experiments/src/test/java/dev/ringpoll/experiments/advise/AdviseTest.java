@@ -53,17 +53,17 @@ class AdviseTest {
     void inAnOpenLoopTheRuleSizesForTheRateAndNotForTheConnections() {
         // 50,000 requests a second are 500 in 10 ms, on 4,096 connections.
         assertThat(BENCH.measured)
-                .filteredOn(trial -> "50000".equals(trial.settings().get("rate"))
-                        && trial.settings().containsKey("cq-entries"))
+                .filteredOn(trial -> "50000".equals(trial.settings().values().get("rate"))
+                        && trial.settings().values().containsKey("cq-entries"))
                 .isNotEmpty()
-                .allSatisfy(trial -> assertThat(trial.settings()).containsEntry("cq-entries", "512"));
+                .allSatisfy(trial -> assertThat(trial.settings().values()).containsEntry("cq-entries", "512"));
     }
 
     @Test
     void theRuleIsTriedWithTheSizesThatItFound() {
         assertThat(BENCH.measured)
-                .filteredOn(trial -> trial.settings().containsKey("work-us"))
-                .anySatisfy(trial -> assertThat(trial.settings())
+                .filteredOn(trial -> trial.settings().values().containsKey("work-us"))
+                .anySatisfy(trial -> assertThat(trial.settings().values())
                         .containsEntry("sq-entries", "64")
                         .containsEntry("cq-entries", "1024")
                         .containsEntry("pool-buffers", "256"));

@@ -135,10 +135,10 @@ class ChoicesTest {
         measure("files --profile smoke", _ -> 1);
 
         assertThat(backend("uncached files").pick()).isEqualTo("undecided");
-        assertThat(backend("uncached files").remark())
-                .contains("./ringpoll run files --repetitions", "lean to io_uring");
+        assertThat(backend("uncached files").remark()).contains("lean to io_uring");
+        assertThat(backend("uncached files").command()).isEqualTo("./ringpoll run files --repetitions 5");
         assertThat(backend("uninterruptible").pick()).isEqualTo("not measured");
-        assertThat(backend("uninterruptible").remark()).isEqualTo("run `./ringpoll run scheduling --profile full`");
+        assertThat(backend("uninterruptible").command()).isEqualTo("./ringpoll run scheduling --profile full");
     }
 
     @Test

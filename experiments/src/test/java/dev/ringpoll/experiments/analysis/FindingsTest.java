@@ -141,7 +141,7 @@ class FindingsTest {
         // Two thirds of all samples are fast, so the median is their p75: 20 us. The runs' medians average 4,700 us.
         Cell cell = findings.cells().of(findings.stages().getFirst()).getFirst();
         assertThat(cell.estimate(Metric.P50_US).orElseThrow().value()).isCloseTo(20, within(0.2));
-        assertThat(cell.marks()).contains("generator-limited");
+        assertThat(cell.marks()).contains(Mark.GENERATOR_LIMITED);
     }
 
     @Test

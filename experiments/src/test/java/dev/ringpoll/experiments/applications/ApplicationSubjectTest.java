@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringpoll.experiments.host.Prerequisites;
-import dev.ringpoll.experiments.measure.Measurement;
 import dev.ringpoll.experiments.measure.ProcessBench;
-import dev.ringpoll.experiments.measure.Trial;
 import dev.ringpoll.experiments.measure.Trials;
-import dev.ringpoll.experiments.model.Flags;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
+import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Trial;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -40,6 +40,6 @@ class ApplicationSubjectTest {
 
     private static Trial trial(String settings) {
         Duration warmup = Duration.ofMillis(100);
-        return new Trial(Workload.APPLICATION, Flags.of(settings).values(), warmup, warmup, Duration.ofMillis(500), 1);
+        return new Trial(Workload.APPLICATION, Settings.of(settings), warmup, warmup, Duration.ofMillis(500), 1);
     }
 }

@@ -6,6 +6,7 @@ import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Counter;
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +21,7 @@ final class Fixtures {
 
     static Network network(String backend) throws IOException {
         try {
-            return Network.start(Settings.fromArguments("backend=" + backend, "processors=2"));
+            return Network.start(Settings.of("backend=" + backend + " processors=2"));
         } catch (BackendUnavailableException e) {
             Prerequisites.require(Optional.of(e.getMessage()));
             throw e;
@@ -40,12 +41,14 @@ final class Fixtures {
         CountDownLatch counted = new CountDownLatch(1);
         List<Future<Boolean>> callers = IntStream.range(0, connections)
                 .mapToObj(caller -> start(network, () -> {
-                    try (Exchange exchange = opener.open(caller)) {
+                    try {
+                        Exchange exchange = opener.open(caller);
                         connected.countDown();
                         counted.await();
                         for (int number = 0; number < 100; number++) {
-                            exchange.perform(number);
+                            exchange.roundTrip().make(number);
                         }
+                        exchange.connection().close();
                         return true;
                     } finally {
                         connected.countDown();

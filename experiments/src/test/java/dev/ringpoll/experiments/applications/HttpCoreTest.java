@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.applications;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.host.Prerequisites;
+import dev.ringpoll.experiments.serve.Network;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;

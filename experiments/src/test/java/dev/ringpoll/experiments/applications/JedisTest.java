@@ -4,11 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.Prerequisites;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -35,7 +36,7 @@ class JedisTest {
     @BeforeEach
     void start() throws Exception {
         Prerequisites.require(Application.JEDIS.whyUnavailable());
-        redis = Redis.start(List.of());
+        redis = Redis.start(Kernel.allowedCpus());
         network = Fixtures.network(backend);
     }
 
@@ -72,12 +73,13 @@ class JedisTest {
     }
 
     @Test
-    void aWrongAnswerIsNoticed() throws IOException {
-        try (JedisExchange exchange = new JedisExchange(connect(), 7);
+    void aWrongAnswerIsNoticed() throws Exception {
+        try (Jedis own = connect();
                 Jedis other = connect()) {
-            exchange.perform(0);
+            Exchange.RoundTrip roundTrip = Exchange.setAndGet(own, 7).roundTrip();
+            roundTrip.make(0);
             other.set("caller:7", "changed");
-            assertThatThrownBy(() -> exchange.perform(1)).hasMessageContaining("wrong answer");
+            assertThatThrownBy(() -> roundTrip.make(1)).hasMessageContaining("wrong answer");
         }
     }
 

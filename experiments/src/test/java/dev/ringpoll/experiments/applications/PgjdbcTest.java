@@ -3,14 +3,15 @@ package dev.ringpoll.experiments.applications;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.Prerequisites;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,7 +25,7 @@ class PgjdbcTest {
     void startOnce() throws Exception {
         Prerequisites.require(Application.PGJDBC.whyUnavailable());
         if (postgres == null) {
-            postgres = Postgres.start(List.of());
+            postgres = Postgres.start(Kernel.allowedCpus());
         }
     }
 

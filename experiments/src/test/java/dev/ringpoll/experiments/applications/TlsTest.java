@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.applications;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ringpoll.experiments.serve.Network;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Path;

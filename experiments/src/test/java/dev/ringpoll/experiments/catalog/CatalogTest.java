@@ -10,8 +10,9 @@ import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Comparison;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
@@ -58,15 +59,15 @@ class CatalogTest {
             for (List<Slot> round : Runner.pending(results.results(), entry)) {
                 assertThat(runner.measure(round)).isEmpty();
             }
-            assertThat(Findings.of(results.results(), entry).measured()).hasSize(1);
+            assertThat(Findings.of(results.results(), entry).measured("saturated"))
+                    .hasSize(1);
         }
     }
 
     @Test
     void everySuccessorOfAFormerStageExists() throws IOException {
         List<String> present = stagesOf(Catalog.all(Profile.FULL, 2).stream());
-        List<String> former =
-                stagesOf(Results.storedManifest().experiments().stream().map(Manifest.Entry::declaration));
+        List<String> former = stagesOf(Results.storedRun().stream());
 
         assertThat(former.stream().map(FormerNames::successor).filter(name -> !former.contains(name)))
                 .isNotEmpty()
@@ -102,8 +103,8 @@ class CatalogTest {
             assertThat(stages).extracting(Stage::name).doesNotHaveDuplicates();
             for (Stage stage : stages) {
                 assertThat(stage.contestants()).extracting(Contestant::name).doesNotHaveDuplicates();
-                for (Flags point : stage.points()) {
-                    if (point.has(Flags.LOAD_PERCENT)) {
+                for (Settings point : stage.points()) {
+                    if (point.has(Setting.LOAD_PERCENT)) {
                         Stage capacity = experiment.stage(stage.capacityFrom());
                         assertThat(stages.indexOf(capacity)).isLessThan(stages.indexOf(stage));
                         assertThat(capacity.repetitions()).isPositive();
@@ -120,8 +121,8 @@ class CatalogTest {
         assertThat(Buffers.declare(profile).stages())
                 .filteredOn(stage -> !stage.name().equals("screening"))
                 .flatExtracting(Stage::contestants)
-                .filteredOn(contestant -> contestant.settings().has("buffers"))
-                .extracting(contestant -> contestant.settings().value("writes").orElseThrow())
+                .filteredOn(contestant -> contestant.settings().has(Setting.BUFFERS))
+                .extracting(contestant -> contestant.settings().text(Setting.WRITES))
                 .containsOnly("ring");
     }
 }

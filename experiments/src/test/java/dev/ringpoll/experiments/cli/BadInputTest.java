@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,9 +59,10 @@ class BadInputTest {
 
     @Test
     void anySpellingOfASettingMeansTheSame() {
-        Settings typed = Settings.parse(
-                Map.of("backend", " URING", "submit", "AT_ONCE", "read-buffer", "16KiB"), Setting.ofServer());
-        assertThat(typed.toArguments()).containsExactly("backend=uring", "read-buffer=16384", "submit=at-once");
+        Settings typed = new Settings(
+                        new TreeMap<>(Map.of("backend", " URING", "submit", "AT_ONCE", "read-buffer", "16KiB")))
+                .checked(Setting.ofServer());
+        assertThat(typed.words()).containsExactly("backend=uring", "read-buffer=16384", "submit=at-once");
     }
 
     private static void assertRefused(Invocation invocation, String cause) {

@@ -8,6 +8,7 @@ import dev.ringpoll.experiments.measure.Availability;
 import dev.ringpoll.experiments.measure.ProcessBench;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.results.Results;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ class RealBenchTest {
     void theBenchAcceptsEveryDeclaredSetting() {
         var bench = new ProcessBench();
         // Few connections, so that the test does not depend on the machine's descriptor limit.
-        var few = new Overrides(Map.of(Axis.CONNECTIONS, List.of("256")), Set.of(), null);
+        var few = new Overrides(Map.of(Setting.CONNECTIONS, List.of("256")), Set.of(), null);
         for (Profile profile : Profile.values()) {
             for (Experiment experiment : few.applyTo(Catalog.all(profile, 2))) {
                 assertThatCode(() -> Availability.unavailable(experiment, profile, bench))

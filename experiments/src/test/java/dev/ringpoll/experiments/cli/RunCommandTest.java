@@ -3,10 +3,15 @@ package dev.ringpoll.experiments.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.ringpoll.experiments.catalog.Catalog;
 import dev.ringpoll.experiments.measure.FakeBench;
-import dev.ringpoll.experiments.measure.Trial;
+import dev.ringpoll.experiments.measure.Slot;
 import dev.ringpoll.experiments.measure.TrialFailedException;
+import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.subjects.Trial;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,10 +62,23 @@ class RunCommandTest {
     }
 
     @Test
+    void sizesOfARingTakeTurnsInOneRoundForEachLoad() {
+        Experiment rings = Catalog.all(Profile.FULL, 2).get(2);
+
+        assertThat(Slot.rounds(rings, 1))
+                .filteredOn(round -> round.getFirst().stage().name().equals("fit"))
+                .hasSize(3 * rings.stage("fit").repetitions())
+                .allSatisfy(round -> assertThat(round.stream()
+                                .map(slot -> slot.point().number(Setting.CONNECTIONS))
+                                .distinct())
+                        .hasSize(1));
+    }
+
+    @Test
     void everyContestantIsOfferedTheSameShareOfTheSlowestOnesCapacity() {
         List<Long> rates = trials("a", "applications --profile smoke").stream()
-                .filter(trial -> trial.settings().containsKey("rate"))
-                .map(trial -> Long.parseLong(trial.settings().get("rate")))
+                .filter(trial -> trial.settings().values().containsKey("rate"))
+                .map(trial -> Long.parseLong(trial.settings().values().get("rate")))
                 .toList();
 
         assertThat(rates).hasSize(3).containsOnly(rates.getFirst());
@@ -95,12 +113,12 @@ class RunCommandTest {
                 "backends --connections 1k --payload 16KiB --contestants JDK,epoll,uring --repetitions 2 --rate 500");
 
         assertThat(bench.measured)
-                .allSatisfy(trial -> assertThat(trial.settings())
+                .allSatisfy(trial -> assertThat(trial.settings().values())
                         .containsEntry("connections", "1000")
                         .containsEntry("payload", "16384")
                         .doesNotContainKey("skip-empty-read"));
         assertThat(bench.measured)
-                .extracting(trial -> trial.settings().get("rate"))
+                .extracting(trial -> trial.settings().values().get("rate"))
                 .containsOnly(null, "500");
         assertThat(run.out())
                 .contains("CONFIRMED: io_uring costs less CPU than our port of Go's netpoller at saturation");
@@ -122,7 +140,7 @@ class RunCommandTest {
             backends --sq-entries 8         | --sq-entries is not an axis of backends
             backends --contestants kqueue   | 'kqueue' does not take part; choose from epoll
             backends --repetitions 0        | use 1 to 100
-            applications --load-percent 101     | use 1 to 100
+            applications --load-percent 101 | use 1 to 100
             all --repetitions 100           | more than the 10000 trials
             backends --profile long         | --profile
             --resume elsewhere --seed 1     | leave out --profile
@@ -159,7 +177,7 @@ class RunCommandTest {
 
         assertThat(run.status()).isZero();
         assertThat(bench.measured)
-                .extracting(trial -> trial.settings().get("backend"))
+                .extracting(trial -> trial.settings().values().get("backend"))
                 .contains("jdk", "epoll", "netty-uring", "go", "c-uring")
                 .doesNotContain("uring");
         assertThat(folder.resolve("some/report.html")).content().contains("uring unavailable: EPERM");

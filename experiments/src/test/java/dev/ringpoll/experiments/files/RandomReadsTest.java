@@ -8,13 +8,12 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class RandomReadsTest {
     @Test
     void onlyTheWholeRightBlockCounts() throws IOException {
-        try (FileChannel file = JdkFiles.open(DataFile.shared(), false)) {
+        try (FileChannel file = FileChannel.open(DataFile.shared())) {
             assertThat(readOnce(file::read)).isOne();
             assertThatIOException()
                     .isThrownBy(() -> readOnce((into, position) -> file.read(into, position + 4096)))
@@ -32,7 +31,7 @@ class RandomReadsTest {
 
     private static long readOnce(RandomReads.Source source) throws IOException {
         MemorySegment memory = Arena.ofAuto().allocate(4096);
-        RandomReads reads = new RandomReads(source, 4096, Map::of);
+        RandomReads reads = new RandomReads(source, 4096);
         reads.readAndCheck(memory, memory.asByteBuffer(), 1 << 20);
         return reads.completed();
     }

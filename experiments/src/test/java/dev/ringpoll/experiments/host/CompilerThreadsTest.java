@@ -9,7 +9,6 @@ class CompilerThreadsTest {
     /** A warm-up that finds none takes the JIT compiler for idle, and ends too early. */
     @Test
     void areFoundUnderTheNamesThatThisJdkGivesThem() throws IOException {
-        assertThat(new ProcessProbe(ProcessHandle.current().pid()).compilerThreads())
-                .isNotEmpty();
+        assertThat(ProcessProbe.of(ProcessHandle.current()).compilerThreads()).isNotEmpty();
     }
 }

@@ -7,12 +7,14 @@ import static org.awaitility.Awaitility.await;
 import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -193,6 +195,6 @@ class LoadGeneratorTest {
     }
 
     private static LoadSpec spec(String load) {
-        return LoadSpec.of(Settings.fromArguments(load.split(" ", -1)));
+        return LoadSpec.of(Settings.of(load).checked(EnumSet.allOf(Setting.class)));
     }
 }

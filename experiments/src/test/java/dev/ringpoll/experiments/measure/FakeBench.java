@@ -4,6 +4,9 @@ import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.profile.Stacks;
 import dev.ringpoll.experiments.results.StackLog;
+import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +70,7 @@ public final class FakeBench implements Bench {
 
     @Override
     public Optional<String> check(Trial trial) {
-        return checker.apply(trial.settings());
+        return checker.apply(trial.settings().values());
     }
 
     @Override
@@ -85,7 +88,7 @@ public final class FakeBench implements Bench {
 
     private Measurement measure(Trial trial) throws TrialFailedException, InterruptedException {
         measured.add(trial);
-        double cost = COST.getOrDefault(trial.settings().getOrDefault("backend", "uring"), 9.0)
+        double cost = COST.getOrDefault(trial.settings().values().getOrDefault("backend", "uring"), 9.0)
                 * (0.99 + noise.nextDouble() / 50);
         var metrics = new TreeMap<String, Double>();
         for (Metric metric : Metric.values()) {
@@ -94,14 +97,14 @@ public final class FakeBench implements Bench {
         metrics.keySet().removeIf(name -> name.matches("p\\d+_us"));
         metrics.put("requests_per_s", 1e6 / cost);
         metrics.put("steal_percent", 0.0);
-        twist.apply(trial.settings(), metrics);
-        if (trial.settings().containsKey("rate")) {
+        twist.apply(trial.settings().values(), metrics);
+        if (trial.settings().values().containsKey("rate")) {
             metrics.put(
                     "requests_per_s",
-                    Math.min(Double.parseDouble(trial.settings().get("rate")), capacity));
+                    Math.min(Double.parseDouble(trial.settings().values().get("rate")), capacity));
         }
         var intervals = new ArrayList<Histogram>();
-        if (trial.settings().containsKey("rate")) {
+        if (trial.settings().values().containsKey("rate")) {
             var latency = new Histogram(3);
             double scaleNanos = 10_000 * metrics.get("server_cpu_us");
             for (int i = 1; i <= 1000; i++) {
@@ -112,7 +115,7 @@ public final class FakeBench implements Bench {
             metrics.put("p99_us", latency.getValueAtPercentile(99) / 1000.0);
         }
         String jmh = trial.workload() == Workload.MICRO ? "[{\"jvm\":\"/opt/java\",\"mode\":\"avgt\"}]" : null;
-        if (trial.settings().containsKey("profile-cpu")) {
+        if (trial.settings().values().containsKey("profile-cpu")) {
             var stacks = new Stacks(new TreeMap<>(Map.of("main;el0_svc_[k]", 3L, "main;<img src=\"x\">", 1L)));
             metrics.put(StackLog.SAMPLES, 4.0);
             return new Measurement(metrics, intervals, jmh, stacks);

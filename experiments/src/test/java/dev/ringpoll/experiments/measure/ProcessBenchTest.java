@@ -9,11 +9,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.host.ProcessProbe;
-import dev.ringpoll.experiments.host.SyscallCounter;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.profile.CpuProfiler;
+import dev.ringpoll.experiments.profile.SyscallCounter;
+import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.ServerProcess;
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -209,8 +212,8 @@ class ProcessBenchTest {
 
     @Test
     void aServerEndsWithItsParent() throws Exception {
-        Process server = new ProcessBuilder(ServerProcess.of(Settings.fromArguments("backend=epoll"))
-                        .command())
+        Process server = new ProcessBuilder(
+                        ServerProcess.of(Settings.of("backend=epoll")).command())
                 .start();
         try {
             assertThat(server.inputReader().readLine()).startsWith("listening on 127.0.0.1:");
@@ -270,7 +273,7 @@ class ProcessBenchTest {
 
     private static long threads(ProcessHandle process) {
         try {
-            return new ProcessProbe(process.pid()).threads();
+            return ProcessProbe.of(process).threads();
         } catch (IOException ended) {
             return 0;
         }
@@ -287,6 +290,6 @@ class ProcessBenchTest {
     }
 
     private static Trial trial(Workload workload, String words, Duration window) {
-        return new Trial(workload, Flags.of(words).values(), BRIEFLY, BRIEFLY, window, 7);
+        return new Trial(workload, Settings.of(words), BRIEFLY, BRIEFLY, window, 7);
     }
 }

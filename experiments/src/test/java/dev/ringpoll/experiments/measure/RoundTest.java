@@ -2,13 +2,19 @@ package dev.ringpoll.experiments.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
+import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Metrics;
+import dev.ringpoll.experiments.subjects.Subject;
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
+import dev.ringpoll.experiments.subjects.Window;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import org.HdrHistogram.Histogram;
@@ -82,14 +88,14 @@ class RoundTest {
         List<Trial> trials = names.stream()
                 .map(name -> new Trial(
                         Workload.ECHO,
-                        new TreeMap<>(Map.of("backend", name)),
+                        Settings.of("backend=" + name),
                         Duration.ZERO,
                         Duration.ZERO,
-                        Round.WINDOW.multipliedBy(CYCLES),
+                        Subject.Windowed.USUAL_WINDOW.multipliedBy(CYCLES),
                         7))
                 .toList();
         List<TrialOutcome> outcomes = Round.measure(trials, List.of(0), (trial, _) -> {
-            String name = trial.settings().get("backend");
+            String name = trial.settings().values().get("backend");
             return new Scripted(name, scripts.get(name));
         });
         return names.stream().collect(Collectors.toMap(name -> name, name -> outcomes.get(names.indexOf(name))));
@@ -114,7 +120,7 @@ class RoundTest {
 
         @Override
         public Duration shortestWindow() {
-            return Round.WINDOW;
+            return Subject.Windowed.USUAL_WINDOW;
         }
 
         @Override

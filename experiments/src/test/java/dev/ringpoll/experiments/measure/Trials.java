@@ -1,5 +1,8 @@
 package dev.ringpoll.experiments.measure;
 
+import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Trial;
+import dev.ringpoll.experiments.subjects.TrialOutcome;
 import java.util.List;
 
 /** Measures one trial by itself, for real. */

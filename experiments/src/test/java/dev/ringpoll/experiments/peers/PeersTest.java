@@ -6,13 +6,13 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.measure.ProcessBench;
-import dev.ringpoll.experiments.measure.Trial;
 import dev.ringpoll.experiments.measure.Trials;
 import dev.ringpoll.experiments.model.Addresses;
-import dev.ringpoll.experiments.model.Flags;
 import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
+import dev.ringpoll.experiments.subjects.Trial;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.Arrays;
@@ -24,6 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PeersTest {
     private static final ProcessBench BENCH = new ProcessBench();
@@ -48,6 +49,9 @@ class PeersTest {
         "ECHO, backend=libuv requests-per-connection=10" + MIXED + ", libuv",
         "ECHO, backend=tokio processors=2 requests-per-connection=10" + MIXED + ", tokio",
         "ECHO, backend=erlang requests-per-connection=10" + MIXED + ", Erlang",
+        "ECHO, backend=go connections=12 payload=100 reply=20k reply-writes=3 fan-out=4 depth=2 work-us=1, go1.",
+        "ECHO, backend=netty-epoll connections=12 payload=100 reply=20k reply-writes=3 fan-out=4 depth=2, Netty 4.2",
+        "ECHO, backend=netty-uring connections=8 payload=20k reply=3 requests-per-connection=7 work-us=1, Netty 4.2",
         "FILES, backend=go depth=8, go1.",
         "FILES, backend=fio depth=8, fio-"
     })
@@ -60,6 +64,14 @@ class PeersTest {
         assertThat(metrics.get("requests")).isPositive();
         assertThat(metrics.get("server_cpu_us")).isPositive();
         assertThat(BENCH.peerVersion(trial).orElseThrow()).contains(version);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"go", "netty-epoll", "go reply=64", "netty-epoll reply=64"})
+    void aPeerDoesTheWorkOfEachRequest(String peer) throws Exception {
+        Trial trial = trial(Workload.ECHO, "connections=2 work-us=2000 backend=" + peer);
+        Prerequisites.require(BENCH.check(trial));
+        assertThat(Trials.measure(BENCH, trial).metrics().get("requests_per_s")).isBetween(1.0, 500.0);
     }
 
     /**
@@ -82,8 +94,9 @@ class PeersTest {
         Prerequisites.require(peer.whyUnavailable());
         byte[] sent = new byte[24 << 20];
         new Random(7).nextBytes(sent);
-        Process server =
-                new ProcessBuilder(NativePeers.echo(peer, Settings.fromArguments("payload=" + payload))).start();
+        Process server = new ProcessBuilder(
+                        NativePeers.echo(peer, Settings.of("payload=" + payload).checked(Setting.ofLoad())))
+                .start();
         try (Socket client = new Socket()) {
             InetSocketAddress address =
                     Addresses.parse(server.inputReader().readLine().replace("listening on ", ""));
@@ -119,7 +132,7 @@ class PeersTest {
         "ECHO, backend=fio, does not run this workload",
         "FILES, backend=c-uring, does not run this workload",
         "PARKED, backend=go, does not run this workload",
-        "ECHO, backend=go work-us=10, --work-us does not apply to go",
+        "ECHO, backend=libuv work-us=10, --work-us does not apply to libuv",
         "FILES, backend=fio processors=2, --processors does not apply to fio",
         "ECHO, backend=uring netty-buffer-ring=false, applies only to netty-uring",
         "ECHO, backend=netty-uring netty-buffer-ring=false netty-bundles=true, needs Netty's buffer ring"
@@ -132,7 +145,6 @@ class PeersTest {
 
     private static Trial trial(Workload workload, String settings) {
         Profile smoke = Profile.SMOKE;
-        return new Trial(
-                workload, Flags.of(settings).values(), smoke.minWarmup(), smoke.maxWarmup(), smoke.measuring(), 7);
+        return new Trial(workload, Settings.of(settings), smoke.minWarmup(), smoke.maxWarmup(), smoke.measuring(), 7);
     }
 }

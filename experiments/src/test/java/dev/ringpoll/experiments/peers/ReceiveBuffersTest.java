@@ -2,8 +2,10 @@ package dev.ringpoll.experiments.peers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.peers.ReceiveBuffers.Ring;
+import java.util.EnumSet;
 import org.junit.jupiter.api.Test;
 
 class ReceiveBuffersTest {
@@ -27,6 +29,6 @@ class ReceiveBuffersTest {
     }
 
     private static ReceiveBuffers fittedTo(String... settings) {
-        return ReceiveBuffers.of(Settings.fromArguments(settings));
+        return ReceiveBuffers.of(Settings.of(String.join(" ", settings)).checked(EnumSet.allOf(Setting.class)));
     }
 }

@@ -9,12 +9,17 @@ import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.measure.FakeBench;
+import dev.ringpoll.experiments.model.Claim;
+import dev.ringpoll.experiments.model.Source;
+import dev.ringpoll.experiments.model.Verdict;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +45,27 @@ class StoredRunTest {
         Invocation report = Invocation.report(folder, "--out", scratch.resolve("report.html"));
         assertThat(report.status()).as(report.err()).isZero();
         assertThat(report.out()).contains("== backends", "== gap", "== micro").doesNotContain("unfinished", "FAILED");
+    }
+
+    @Test
+    void theStoredRunKeepsItsTargetsAndTheSourcesOfItsClaims() throws IOException {
+        List<Findings> folder = Findings.of(Results.read(Path.of("../paper/results")));
+
+        assertThat(folder.stream()
+                        .flatMap(findings -> findings.targets().stream())
+                        .collect(Collectors.groupingBy(Findings.OfClaim::verdict, Collectors.counting())))
+                .isEqualTo(Map.of(Verdict.MET, 13L, Verdict.MISSED, 12L, Verdict.UNDECIDED, 3L));
+        assertThat(folder.stream()
+                        .flatMap(findings -> findings.claims().stream())
+                        .map(found -> found.claim().source())
+                        .distinct())
+                .containsExactlyInAnyOrder(
+                        Claim.THREAD_2019,
+                        Claim.THREAD_2024,
+                        Claim.INFERRED,
+                        Claim.OURS,
+                        new Source(Source.Kind.OTHER_GO_ISSUE, "golang/go#65064", true),
+                        Source.of("OpenJDK Loom's notes on io_uring"));
     }
 
     @Test

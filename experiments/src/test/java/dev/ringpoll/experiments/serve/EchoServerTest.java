@@ -9,6 +9,7 @@ import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Addresses;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -17,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
@@ -140,6 +142,6 @@ class EchoServerTest {
     }
 
     private static Settings settings(String words) {
-        return Settings.fromArguments(words.split(" ", -1));
+        return Settings.of(words).checked(EnumSet.allOf(Setting.class));
     }
 }

@@ -34,8 +34,7 @@ class HttpClientsTest {
     }
 
     private static Server start(String backend) throws IOException {
-        return Server.start(
-                Server.Protocol.HTTP, Settings.fromArguments("backend=" + backend), Addresses.parse("127.0.0.1:0"));
+        return Server.start(Server.Protocol.HTTP, Settings.of("backend=" + backend), Addresses.parse("127.0.0.1:0"));
     }
 
     private static String url(Server server) {

@@ -25,7 +25,7 @@ class HttpSessionTest {
             + "PUT / HTTP/1.1~Host: a~Transfer-Encoding: Chunked~~3;x=y~abc~A~0123456789~0~Trailer: t~~"
             + "~HEAD / HTTP/1.1\nHost: a\n\n";
 
-    private final HttpHandler handler = new HttpHandler(Settings.fromArguments());
+    private final HttpHandler handler = new HttpHandler(Settings.NONE);
 
     @Test
     void pipelinedRequestsGetTheSameAnswersHoweverTheyAreSplit() throws IOException {

@@ -1,0 +1,73 @@
+package dev.ringpoll.experiments.cli;
+
+import dev.ringpoll.experiments.advise.Advice;
+import dev.ringpoll.experiments.advise.Traffic;
+import dev.ringpoll.experiments.model.Sizes;
+import dev.ringpoll.experiments.render.TerminalReport;
+import dev.ringpoll.experiments.results.Results;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+@Command(name = "advise", description = "Ring and pool sizes and a buffer policy for a workload, with the evidence.")
+public final class AdviseCommand implements Callable<Integer> {
+    @Spec
+    @Nullable
+    CommandSpec spec;
+
+    @Option(names = "--connections", required = true, paramLabel = "N", description = "Open connections, in all.")
+    String connections = "";
+
+    @Option(
+            names = "--payload",
+            paramLabel = "SIZE",
+            description = "Bytes in a typical message (default: ${DEFAULT-VALUE}).")
+    String payload = "128";
+
+    @Option(
+            names = "--rate",
+            paramLabel = "N",
+            description = "Requests a second at the peak, in all (default: as many as the connections can make).")
+    @Nullable
+    String rate;
+
+    @Option(
+            names = "--processors",
+            paramLabel = "N",
+            description = "Processors, each with a ring (default: ${DEFAULT-VALUE}).")
+    String processors = "1";
+
+    @Option(
+            names = "--results",
+            paramLabel = "DIR",
+            description = "A folder from `run buffers rings`, in place of the runs that come with ringpoll.")
+    @Nullable
+    Path results;
+
+    @Override
+    public Integer call() throws IOException {
+        var workload = new Traffic(
+                within("--connections", Sizes.parseCount(connections), 100_000_000),
+                within("--payload", Sizes.parseBytes(payload), 1 << 30),
+                rate == null ? Traffic.SATURATED : within("--rate", Sizes.parseCount(rate), 1_000_000_000),
+                (int) within("--processors", Sizes.parseCount(processors), 1024));
+        var advice = new Advice(results == null ? Results.stored() : Results.read(results), workload);
+        advice.lines()
+                .forEach(new TerminalReport(
+                        Objects.requireNonNull(spec).commandLine().getOut())::println);
+        return 0;
+    }
+
+    private static long within(String flag, long value, long most) {
+        if (value < 1 || value > most) {
+            throw new IllegalArgumentException(flag + " must be from 1 to " + most + ", not " + value);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,75 @@
+package dev.ringpoll.experiments.cli;
+
+import dev.ringpoll.experiments.render.HtmlReport;
+import dev.ringpoll.experiments.render.TerminalReport;
+import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.view.FolderView;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code ringpoll report}. */
+@Command(name = "report", description = "Rebuild the report of a result folder, or set several side by side.")
+public final class ReportCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "DIR", arity = "1..*", description = "Folders that 'ringpoll run' wrote.")
+    List<Path> folders = new ArrayList<>();
+
+    @Option(
+            names = "--out",
+            paramLabel = "FILE",
+            description = "The page to write (default: DIR/report.html, or comparison.html for several folders).")
+    @Nullable
+    Path out;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Set by picocli.
+    CommandSpec spec;
+
+    @Override
+    public Integer call() throws IOException {
+        Path page = page();
+        var all = new ArrayList<Results>();
+        for (Path folder : folders) {
+            all.add(Results.read(folder));
+        }
+        List<FolderView> views = FolderView.of(all);
+        HtmlReport.write(views, page);
+        var terminal = new TerminalReport(spec.commandLine().getOut());
+        for (FolderView folder : views) {
+            if (all.size() > 1) {
+                terminal.println("\n#### " + folder.results().folder());
+            }
+            folder.experiments().forEach(terminal::printExperiment);
+            terminal.printChoices(folder);
+        }
+        views.stream().skip(1).forEach(later -> terminal.printRatios(views.getFirst(), later));
+        terminal.println("Report: " + page);
+        for (Results results : all) {
+            results.warnings()
+                    .forEach(warning ->
+                            spec.commandLine().getErr().println("ringpoll: " + results.folder() + "/" + warning));
+        }
+        return 0;
+    }
+
+    private Path page() {
+        if (out == null) {
+            return folders.size() == 1 ? folders.getFirst().resolve(Results.REPORT) : Path.of("comparison.html");
+        }
+        // The page replaces what is there, which must never be a folder's data.
+        if (Files.isDirectory(out) || !out.toString().toLowerCase(Locale.ROOT).matches(".*\\.html?")) {
+            throw new IllegalArgumentException("--out: '" + out + "' must name a file that ends in .html");
+        }
+        return out;
+    }
+}

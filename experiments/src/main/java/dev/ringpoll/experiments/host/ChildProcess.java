@@ -1,0 +1,226 @@
+package dev.ringpoll.experiments.host;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongUnaryOperator;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * A pinned process that we talk to in lines. It leads a process group, so that signals reach all that it starts. A
+ * watchdog ends it when the watchdog's input ends, which happens on close and however this JVM ends.
+ */
+public final class ChildProcess implements AutoCloseable {
+    private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
+
+    /** A dying process closes its sockets a moment before it can be waited for. */
+    private static final Duration DYING = Duration.ofMillis(200);
+
+    private static final Duration STOPPING_STEP = Duration.ofMillis(1);
+    private static final int MOST_STOPPING_STEPS = 2000;
+    private static final int THREADS_WOKEN_A_STEP = 50;
+    private static final int MOST_KEPT_LINES = 1024;
+
+    /**
+     * Its arguments are the process, and perhaps a database's folder. A database gets 30 s to free its shared memory.
+     * The process is named as well as its group, since it may have none yet.
+     */
+    private static final String WATCHDOG = """
+            read -r _
+            if [ -n "$2" ] && kill -s INT $1; then
+                tries=0
+                while [ $((tries += 1)) -le 1500 ] && kill -0 $1; do sleep 0.02; done
+            fi
+            kill -s KILL -- -$1 $1
+            [ -z "$2" ] || rm -rf -- "$2"
+            """;
+
+    private static final Set<ChildProcess> RUNNING = ConcurrentHashMap.newKeySet();
+    private static volatile boolean shuttingDown;
+
+    static {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            shuttingDown = true;
+            RUNNING.forEach(ChildProcess::close);
+        }));
+    }
+
+    private final String role;
+    private final Process process;
+
+    /** It is in a group of its own, since the process's may be stopped and this JVM's killed. */
+    private final Process watchdog;
+
+    /** Output and errors; an empty element marks their end. */
+    private final BlockingQueue<Optional<String>> lines = new LinkedBlockingQueue<>(MOST_KEPT_LINES);
+
+    /** The lines that nobody waited for. */
+    private final List<String> remarks = new ArrayList<>();
+
+    /** @param role what messages call it, such as "the server" */
+    public ChildProcess(String role, List<Integer> cpus, List<String> command) throws IOException {
+        this(role, cpus, command, "");
+    }
+
+    /** @param databaseFolder unless empty, the process is asked to stop before it is killed, and the folder then removed */
+    public ChildProcess(String role, List<Integer> cpus, List<String> command, String databaseFolder)
+            throws IOException {
+        this.role = role;
+        String cpuList = cpus.stream().map(String::valueOf).collect(Collectors.joining(","));
+        List<String> pinned = new ArrayList<>(List.of("setsid", "taskset", "-c", cpuList));
+        pinned.addAll(command);
+        process = new ProcessBuilder(pinned).redirectErrorStream(true).start();
+        watchdog = new ProcessBuilder(
+                        "setsid", "sh", "-c", WATCHDOG, "watchdog", Long.toString(process.pid()), databaseFolder)
+                .redirectError(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        RUNNING.add(this);
+        Thread.ofPlatform().daemon().name("child-output").start(this::collectOutput);
+    }
+
+    /** Ctrl-C ends the children too, and that is no fault of a contestant's. */
+    public static void throwIfShuttingDown() throws InterruptedException {
+        if (shuttingDown || Thread.interrupted()) {
+            throw new InterruptedException("the run was stopped");
+        }
+    }
+
+    /** Of the process and the descendants that it has now. */
+    public ProcessProbe probe() {
+        return ProcessProbe.of(process.toHandle());
+    }
+
+    /** Returns once the process uses no more CPU. Each thread has to run in order to stop, and there may be thousands. */
+    public void pause() throws InterruptedException {
+        Kernel.signalGroup(process.pid(), Kernel.SIGSTOP);
+        awaitIdle(_ -> MOST_STOPPING_STEPS);
+    }
+
+    /** Each thread runs again too. A process may never be idle, so this waits only as long as that can take. */
+    public void resume() throws InterruptedException {
+        Kernel.signalGroup(process.pid(), Kernel.SIGCONT);
+        awaitIdle(threads -> threads / THREADS_WOKEN_A_STEP);
+    }
+
+    private void awaitIdle(LongUnaryOperator mostStepsForThreads) throws InterruptedException {
+        try {
+            ProcessProbe probe = probe();
+            long mostSteps = mostStepsForThreads.applyAsLong(probe.threads());
+            long seenNanos = -1;
+            for (int step = 0; step < mostSteps && seenNanos != probe.cpuNanos(); step++) {
+                seenNanos = probe.cpuNanos();
+                Thread.sleep(STOPPING_STEP);
+            }
+        } catch (IOException _) {
+            // It has ended, which its next step reports.
+        }
+    }
+
+    public void send(String line) throws IOException {
+        process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+        process.getOutputStream().flush();
+    }
+
+    /** Ends the input, at which the process must end well. */
+    public void finish() throws IOException, InterruptedException {
+        process.getOutputStream().close();
+        if (!process.waitFor(REPLY_LIMIT) || process.exitValue() != 0) {
+            throw new IOException(explain(new IOException(role + " did not end in good order")));
+        }
+    }
+
+    /** Forgets the lines so far that start with {@code prefix}. */
+    public void discard(String prefix) {
+        lines.removeIf(line -> line.orElse("").startsWith(prefix));
+    }
+
+    /** Returns the rest of the next line that starts with {@code prefix}, in any letter case. */
+    public String await(String prefix) throws IOException, InterruptedException {
+        Predicate<String> starts = line -> line.regionMatches(true, 0, prefix, 0, prefix.length());
+        return await(starts, "starts with '" + prefix.strip() + "'").substring(prefix.length());
+    }
+
+    /** @param what completes "a line that" */
+    public String await(Predicate<String> wanted, String what) throws IOException, InterruptedException {
+        long endNanos = System.nanoTime() + REPLY_LIMIT.toNanos();
+        String missing = role + " printed no line that " + what;
+        while (true) {
+            long leftNanos = endNanos - System.nanoTime();
+            Optional<String> next = leftNanos > 0 ? lines.poll(leftNanos, TimeUnit.NANOSECONDS) : null;
+            if (next == null) {
+                throw new IOException(missing + " within " + REPLY_LIMIT.toSeconds() + " s");
+            }
+            String line = next.orElseThrow(() -> new IOException(missing));
+            if (wanted.test(line)) {
+                return line;
+            }
+            if (remarks.size() < MOST_KEPT_LINES) {
+                remarks.add(line);
+            }
+        }
+    }
+
+    /** Waits for a sign that the process has started. Without one, closes it and fails with what it said. */
+    public ChildProcess startedBy(Predicate<String> sign, String what) throws IOException, InterruptedException {
+        try {
+            await(sign, what);
+            return this;
+        } catch (IOException e) {
+            try (ChildProcess _ = this) {
+                throw new IOException(explain(e), e);
+            }
+        } catch (InterruptedException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public boolean hasDied() throws InterruptedException {
+        return process.waitFor(DYING);
+    }
+
+    /** Adds what the process has to say to a failure that it may have caused. */
+    public String explain(IOException failure) {
+        String said =
+                Programs.quote(Stream.concat(remarks.stream(), lines.stream().flatMap(Optional::stream)));
+        return (process.isAlive() ? "" : role + " died with exit status " + process.exitValue() + ": ")
+                + failure.getMessage()
+                + (said.isEmpty() ? "" : "; it said: " + said);
+    }
+
+    @Override
+    public void close() {
+        // A descendant may have left the group.
+        List<ProcessHandle> descendants = process.descendants().toList();
+        IOUtils.closeQuietly(watchdog.getOutputStream());
+        watchdog.onExit().join();
+        descendants.forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly().onExit().join();
+        RUNNING.remove(this);
+    }
+
+    private void collectOutput() {
+        try (BufferedReader output = process.inputReader(UTF_8)) {
+            for (String line = output.readLine(); line != null; line = output.readLine()) {
+                // A process that floods us loses lines, and is never held up.
+                boolean _ = lines.offer(Optional.of(line));
+            }
+        } catch (IOException _) {
+            // Killing the process closes the stream.
+        }
+        boolean _ = lines.offer(Optional.empty());
+    }
+}

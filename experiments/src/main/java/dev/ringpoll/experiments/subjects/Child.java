@@ -1,0 +1,105 @@
+package dev.ringpoll.experiments.subjects;
+
+import dev.ringpoll.experiments.applications.AcceptLoop;
+import dev.ringpoll.experiments.applications.Application;
+import dev.ringpoll.experiments.applications.Callers;
+import dev.ringpoll.experiments.files.RandomReads;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Workload;
+import dev.ringpoll.experiments.peers.NettyEcho;
+import dev.ringpoll.experiments.peers.Peer;
+import dev.ringpoll.experiments.serve.Network;
+import dev.ringpoll.experiments.serve.Server;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.HdrHistogram.Histogram;
+
+/** The main class of every measured JVM. It skips the command-line parser, which is slow to load. */
+public final class Child {
+    private Child() {}
+
+    /** Of a server that listens on any free port. */
+    static List<String> command(Workload workload, Settings settings) {
+        return command(workload, settings, 0, Path.of(""), 0);
+    }
+
+    /**
+     * @param port the one to call, or 0 to serve
+     * @param file the one to read, or that with an application's secret
+     */
+    static List<String> command(Workload workload, Settings settings, int port, Path file, long seed) {
+        return Jvm.command(
+                Child.class,
+                Stream.of(workload, settings, port, file, seed)
+                        .map(Object::toString)
+                        .toList());
+    }
+
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        // There is nothing to save, and a thread that fails makes the figures worthless.
+        Thread.setDefaultUncaughtExceptionHandler((_, failure) -> {
+            failure.printStackTrace();
+            Runtime.getRuntime().halt(1);
+        });
+        Settings settings = Settings.of(arguments[1]);
+        int port = Integer.parseInt(arguments[2]);
+        Path file = Path.of(arguments[3]);
+        long seed = Long.parseLong(arguments[4]);
+        ControlChannel.answerUntilOrphaned(
+                switch (Workload.valueOf(arguments[0])) {
+                    case FILES -> readFile(settings, file, seed);
+                    case APPLICATION -> port == 0 ? serveApplication(settings, file) : call(settings, port, file, seed);
+                    default -> serveEcho(settings);
+                });
+    }
+
+    private static ControlChannel.Source serveEcho(Settings settings) throws IOException {
+        var anyPort = new InetSocketAddress(Network.LOOPBACK, 0);
+        if (Peer.of(settings).isPresent()) {
+            announce(NettyEcho.start(settings, anyPort).getPort());
+            return NettyEcho::counters;
+        }
+        Server server = Server.start(Server.Protocol.ECHO, settings, anyPort);
+        announce(server.address().getPort());
+        return server::counters;
+    }
+
+    private static ControlChannel.Source readFile(Settings settings, Path file, long seed) throws IOException {
+        Network network = Network.start(settings);
+        RandomReads reads = RandomReads.start(network, file, settings, seed);
+        return () -> SelfDrivenSubject.makeReport(reads::completed, network);
+    }
+
+    private static ControlChannel.Source serveApplication(Settings settings, Path keys) throws IOException {
+        Network network = Network.start(settings);
+        AcceptLoop server = Application.of(settings).serve(network, keys);
+        announce(server.port());
+        return () -> SelfDrivenSubject.makeReport(server::requests, network);
+    }
+
+    private static ControlChannel.Source call(Settings settings, int port, Path secret, long seed)
+            throws IOException, InterruptedException {
+        Network network = Network.start(settings);
+        Callers callers = Callers.start(
+                network.threads(), Application.of(settings).callers(network, port, secret), settings, seed);
+        return new ControlChannel.Source() {
+            @Override
+            public Map<String, Long> counters() throws IOException {
+                return SelfDrivenSubject.makeReport(callers::completed, network);
+            }
+
+            @Override
+            public Histogram latency() {
+                return callers.nextInterval();
+            }
+        };
+    }
+
+    private static void announce(int port) {
+        System.out.println(ServerProcess.LISTENING + "127.0.0.1:" + port);
+    }
+}

@@ -1,0 +1,185 @@
+package dev.ringpoll.experiments.subjects;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.ringpoll.experiments.applications.Application;
+import dev.ringpoll.experiments.files.DataFile;
+import dev.ringpoll.experiments.files.RandomReads;
+import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Workload;
+import dev.ringpoll.experiments.peers.Peer;
+import dev.ringpoll.experiments.peers.ReceiveBuffers;
+import dev.ringpoll.experiments.profile.CpuProfiler;
+import dev.ringpoll.experiments.profile.SyscallCounter;
+import dev.ringpoll.experiments.serve.Network;
+import dev.ringpoll.experiments.serve.Server;
+import dev.ringpoll.experiments.serve.ServerRules;
+import dev.ringpoll.uring.UringSupport;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** Finds out, before anything is measured, whether a trial can run. What it asks the machine, it asks once. */
+public final class Preflight {
+    private static final long RING_RELEASE_NANOS = 100_000_000;
+
+    private final Map<Object, Optional<String>> answers = new HashMap<>();
+
+    /** Returns what the machine lacks, if anything. */
+    private interface Question {
+        Optional<String> ask() throws InterruptedException;
+    }
+
+    /** A trial's settings, checked and with their defaults. A micro trial has only a backend, if that. */
+    static Settings settingsOf(Trial trial) {
+        Settings given = trial.settings();
+        return switch (trial.workload()) {
+            case ECHO -> ofServer(given.checked(Setting.from(Setting.BACKEND, Setting.COUNT_SYSCALLS)), Workload.ECHO);
+            case PARKED -> ofServer(given.checked(Setting.ofServer(Setting.CONNECTIONS)), Workload.PARKED);
+            case FILES ->
+                ofReader(given.checked(
+                        Setting.ofRuntime(Setting.DEPTH, Setting.DIRECT, Setting.PAYLOAD, Setting.COUNT_SYSCALLS)));
+            case APPLICATION ->
+                ApplicationSubject.checked(
+                        given.checked(Setting.ofRuntime(Setting.APPLICATION, Setting.CONNECTIONS, Setting.RATE)));
+            case MICRO ->
+                given.only(List.of(Setting.BACKEND))
+                        .withDefault(Setting.BACKEND, given.has(Setting.SIZE) ? "uring" : "jdk");
+        };
+    }
+
+    private static Settings ofReader(Settings settings) {
+        Peer.of(settings).ifPresent(peer -> peer.check(Workload.FILES, settings));
+        ServerRules.checkBackend(settings);
+        RandomReads.check(settings);
+        return settings;
+    }
+
+    private static Settings ofServer(Settings settings, Workload workload) {
+        if (settings.has(Setting.COMMAND)) {
+            Set<Setting> ignored = Setting.ofContestant();
+            ignored.removeAll(Set.of(Setting.COMMAND, Setting.PROCESSORS));
+            settings.refuse(
+                    ignored,
+                    "cannot be passed to a command; give it to the other contestants, as in 'uring work-us=30'");
+            return settings;
+        }
+        Peer.of(settings).ifPresent(peer -> peer.check(workload, settings));
+        ServerRules.check(Server.Protocol.ECHO, settings);
+        if (!settings.isOn(Setting.PROFILE_CPU)) {
+            settings.refuse(Set.of(Setting.FRAME_POINTERS), "applies only with profile-cpu=true");
+        }
+        if (LoadSpec.replyBytes(settings) > 0 || settings.is(Setting.API, "lease")) {
+            return settings;
+        }
+        long inFlight = (long) LoadSpec.of(settings).maxPayloadBytes() * settings.number(Setting.DEPTH);
+        // With room to spare, since only a read that does not fill its buffer shows that the socket is empty.
+        return settings.withDefault(
+                Setting.READ_BUFFER, Math.clamp(inFlight + 1, 4096, ReceiveBuffers.MAX_BUFFER_BYTES));
+    }
+
+    public Optional<String> check(Trial trial) throws InterruptedException {
+        Settings settings = settingsOf(trial);
+        if (trial.workload() == Workload.MICRO) {
+            var _ = new MicroSubject(trial, List.of());
+        } else {
+            once("util-linux", Preflight::whyNoLauncher).ifPresent(why -> {
+                throw new IllegalArgumentException(why);
+            });
+        }
+        if (trial.workload() == Workload.ECHO || trial.workload() == Workload.PARKED) {
+            LoadGenerator.checkDescriptorLimit(LoadSpec.of(settings).connections());
+            checkMemory(settings);
+        }
+        if (settings.has(Setting.COMMAND) || settings.has(Setting.JAR)) {
+            // Only starting it shows whether it runs.
+            return Optional.empty();
+        }
+        for (var need : needsOf(trial.workload(), settings).entrySet()) {
+            Optional<String> why = once(need.getKey(), need.getValue());
+            if (why.isPresent()) {
+                return why;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** By what each asks about, in the order of asking. */
+    private static Map<Object, Question> needsOf(Workload workload, Settings settings) {
+        Map<Object, Question> needs = new LinkedHashMap<>();
+        Settings runtime = settings.only(Setting.ofRuntime());
+        needs.put(runtime, () -> whyNoRuntime(runtime));
+        if (settings.is(Setting.BUFFERS, "multishot")) {
+            needs.put("multishot", UringSupport::whyNoMultishotReceive);
+        }
+        Peer.of(settings).ifPresent(peer -> needs.put(peer, peer::whyUnavailable));
+        settings.choice(Setting.APPLICATION, Application.class).ifPresent(it -> needs.put(it, it::whyUnavailable));
+        if (workload == Workload.FILES) {
+            boolean direct = settings.isOn(Setting.DIRECT);
+            needs.put(direct ? "direct file" : "file", () -> DataFile.whyUnavailable(direct));
+        }
+        if (settings.isOn(Setting.PROFILE_CPU)) {
+            needs.put("perf record", CpuProfiler::whyUnavailable);
+        }
+        if (settings.isOn(Setting.COUNT_SYSCALLS)) {
+            needs.put("perf stat", SyscallCounter::whyUnavailable);
+        }
+        return needs;
+    }
+
+    private Optional<String> once(Object topic, Question question) throws InterruptedException {
+        Optional<String> answer = answers.containsKey(topic) ? answers.get(topic) : question.ask();
+        answers.put(topic, answer);
+        return answer;
+    }
+
+    private static void checkMemory(Settings settings) {
+        LoadSpec load = LoadSpec.of(settings);
+        long bufferBytes =
+                (long) load.connections() * Math.max(settings.number(Setting.READ_BUFFER, 0), load.replyBytes());
+        // A JVM's default heap is a quarter of the memory.
+        long total = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
+        if (bufferBytes > total / 8) {
+            throw new IllegalArgumentException(
+                    "the server's buffers need " + (bufferBytes >> 20)
+                            + " MiB, over an eighth of this machine's memory; use fewer connections or a smaller read-buffer or reply");
+        }
+    }
+
+    private static Optional<String> whyNoLauncher() {
+        return Stream.of("taskset", "setsid")
+                .filter(program -> !Programs.isInstalled(program))
+                .findFirst()
+                .map(program ->
+                        "servers are started with " + program + ", which is not on the PATH; install util-linux");
+    }
+
+    /** Starting the runtime itself tests the kernel's features, the ring's sizes and the locked-memory limit. */
+    private static Optional<String> whyNoRuntime(Settings settings) {
+        if (!ServerRules.usesRuntime(settings) || tryRuntime(settings).isEmpty()) {
+            return Optional.empty();
+        }
+        // The kernel frees a closed ring in the background, so earlier checks may still hold locked memory.
+        LockSupport.parkNanos(RING_RELEASE_NANOS);
+        return tryRuntime(settings);
+    }
+
+    private static Optional<String> tryRuntime(Settings settings) {
+        try {
+            Network.start(settings).close();
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+    }
+}

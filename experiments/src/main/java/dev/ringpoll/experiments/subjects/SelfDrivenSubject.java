@@ -1,0 +1,125 @@
+package dev.ringpoll.experiments.subjects;
+
+import dev.ringpoll.experiments.host.ChildProcess;
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.host.MachineTimes;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.serve.Network;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.HdrHistogram.Histogram;
+
+/** A contestant whose load runs whenever its processes do. A window is the difference between two of its reports. */
+@SuppressWarnings("NullAway.Init") // warm sets the fields, and a round calls it first.
+abstract class SelfDrivenSubject implements Subject.Windowed {
+    static final String REQUESTS = "requests";
+    static final String CPU_NANOS = "cpu_nanos";
+    static final String NANOS = "nanos";
+
+    /** A report takes the measured process's own CPU, which must be a small part of the window. */
+    private static final Duration SHORTEST_WINDOW = Duration.ofMillis(250);
+
+    private static final Duration LEAD_IN = Duration.ofMillis(20);
+
+    final Trial trial;
+    final Settings settings;
+    final CpuPlan cpus;
+    final Children children;
+
+    private Warmup warmup;
+    private Tally tally;
+    private long warmupNanos;
+    private long requestsSeen;
+
+    SelfDrivenSubject(Trial trial, Settings settings, CpuPlan cpus, Children children) {
+        this.trial = trial;
+        this.settings = settings;
+        this.cpus = cpus;
+        this.children = children;
+    }
+
+    /** Starts the load, and returns the process whose CPU time is measured. */
+    abstract ChildProcess start() throws IOException, InterruptedException;
+
+    /** At least {@link #REQUESTS}, {@link #CPU_NANOS} and {@link #NANOS}, all taken at one moment. */
+    abstract Map<String, Long> report() throws IOException, InterruptedException;
+
+    /** The latencies since the last call. A load with a schedule also forgives what fell due before the call. */
+    Histogram takeLatency() throws IOException, InterruptedException {
+        return new Histogram(3);
+    }
+
+    /** Makes a report, inside the measured JVM. */
+    static Map<String, Long> makeReport(LongSupplier completed, Network network) throws IOException {
+        long cpuNanos = Kernel.processCpuNanos(0);
+        long requests = completed.getAsLong();
+        long nanos = System.nanoTime();
+        Map<String, Long> report = network.counters();
+        report.putAll(Map.of(REQUESTS, requests, CPU_NANOS, cpuNanos, NANOS, nanos));
+        return report;
+    }
+
+    @Override
+    public final void warm() throws IOException, InterruptedException {
+        ChildProcess measured = start();
+        // These wait until the load runs, and load the classes that later answers need.
+        takeLatency();
+        requestsSeen = Metrics.get(report(), REQUESTS);
+        warmup = new Warmup(trial, measured.probe());
+        warmup.settle(
+                length -> {
+                    Thread.sleep(length);
+                    long before = requestsSeen;
+                    requestsSeen = Metrics.get(report(), REQUESTS);
+                    return requestsSeen - before;
+                },
+                Steadiness::isSteady);
+        warmupNanos = warmup.elapsedNanos();
+        tally = new Tally(settings, measured.probe(), this::report);
+    }
+
+    @Override
+    public final Duration shortestWindow() {
+        return SHORTEST_WINDOW;
+    }
+
+    @Override
+    public final Window measure(Duration length) throws IOException, InterruptedException {
+        // The first forgives the pause, and the second drops the lead-in.
+        takeLatency();
+        Thread.sleep(LEAD_IN);
+        takeLatency();
+        long startJitNanos = warmup.jitNanos();
+        Map<String, Long> before = report();
+        MachineTimes start = MachineTimes.of(cpus.all());
+        Thread.sleep(length);
+        Map<String, Long> after = report();
+        // A disk and the other end work outside the process.
+        long machineNanos = MachineTimes.of(cpus.all()).busyNanosSince(start);
+        return new Window(
+                Metrics.change(before, after, REQUESTS),
+                Metrics.change(before, after, NANOS),
+                Metrics.change(before, after, CPU_NANOS),
+                machineNanos,
+                warmup.jitNanos() - startJitNanos,
+                takeLatency());
+    }
+
+    @Override
+    public Measurement finish(Metrics metrics) throws IOException, InterruptedException {
+        Map<String, Long> counters = report();
+        tally.finish(counters, tally.changeOf(REQUESTS, counters), metrics);
+        new VariantProof(settings, counters).checkBackend();
+        metrics.put("warmup_seconds", warmupNanos / 1e9);
+        return metrics.toMeasurement();
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (Tally _ = tally) {
+            // Closes it if it was made.
+        }
+    }
+}

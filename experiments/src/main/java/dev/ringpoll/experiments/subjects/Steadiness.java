@@ -1,0 +1,28 @@
+package dev.ringpoll.experiments.subjects;
+
+/** Judges a warm-up slice by slice: it is over when the JIT is quiet and a request's cost has stopped moving. */
+final class Steadiness {
+    static final double QUIET_JIT_SHARE = 0.03;
+
+    private static final double COST_TOLERANCE = 0.15;
+    private static final int QUIET_SLICES = 2;
+
+    private int quietSlices;
+    private double lastCost = Double.NaN;
+    private boolean costHeld;
+
+    void add(long requests, long cpuNanos, long jitNanos) {
+        double cost = (double) cpuNanos / requests;
+        quietSlices = jitNanos <= QUIET_JIT_SHARE * cpuNanos ? quietSlices + 1 : 0;
+        costHeld = Math.abs(cost - lastCost) <= COST_TOLERANCE * lastCost;
+        lastCost = cost;
+    }
+
+    boolean isJitQuiet() {
+        return quietSlices >= QUIET_SLICES;
+    }
+
+    boolean isSteady() {
+        return isJitQuiet() && costHeld;
+    }
+}

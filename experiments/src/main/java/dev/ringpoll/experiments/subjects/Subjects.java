@@ -1,0 +1,76 @@
+package dev.ringpoll.experiments.subjects;
+
+import dev.ringpoll.experiments.host.ChildProcess;
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+
+/** Makes the subject of each workload. The load generator runs in this JVM, so it is equally fast for all of them. */
+public final class Subjects {
+    /** Between them they take every path of the generator, so no later trial makes it recompile. */
+    private static final List<String> GENERATOR_EXERCISES = List.of(
+            "connections=32 payload=64 payload-max=524288 depth=8 skew-percent=50 slow-percent=10",
+            "connections=32 rate=10000 burst=4 slow-percent=10 requests-per-connection=10",
+            "connections=32 rate=40000",
+            "connections=256");
+
+    private static final Duration EXERCISE_LENGTH = Duration.ofMillis(100);
+    private static final int EXERCISE_ROUNDS = 3;
+
+    private Subjects() {}
+
+    public static Subject of(Trial trial, Children children) throws IOException {
+        Settings settings = Preflight.settingsOf(trial);
+        CpuPlan cpus = CpuPlan.of(Kernel.allowedCpus(), settings);
+        return switch (trial.workload()) {
+            case ECHO -> new EchoSubject(trial, settings, cpus, children);
+            case PARKED -> new ParkedSubject(trial, settings, cpus, children);
+            case FILES -> new FilesSubject(trial, settings, cpus, children);
+            case APPLICATION -> new ApplicationSubject(trial, settings, cpus, children);
+            case MICRO -> new MicroSubject(trial, cpus.server());
+        };
+    }
+
+    /** Those that any of the trials uses. */
+    public static List<Integer> cpusOf(List<Trial> trials) throws IOException {
+        List<Integer> allowed = Kernel.allowedCpus();
+        return trials.stream()
+                .flatMap(trial -> CpuPlan.of(allowed, trial.settings()).all().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** This process holds the client's end of every contestant's connections at once. */
+    public static int mostSideBySide(Trial trial) {
+        return switch (trial.workload()) {
+            case ECHO -> LoadGenerator.mostAtOnce(Preflight.settingsOf(trial).number(Setting.CONNECTIONS));
+            case FILES, APPLICATION -> Integer.MAX_VALUE;
+            case PARKED, MICRO -> 1;
+        };
+    }
+
+    public static void warmGenerator(Trial trial) throws IOException, InterruptedException {
+        Settings server = Settings.of("backend=jdk read-buffer=65536");
+        CpuPlan cpus = CpuPlan.of(Kernel.allowedCpus(), server);
+        try (var child = new ChildProcess(
+                "the server that warms the generator",
+                cpus.server(),
+                ServerProcess.of(server).command())) {
+            InetSocketAddress address = ServerProcess.awaitAddress(child);
+            for (int round = 0; round < EXERCISE_ROUNDS; round++) {
+                for (String exercise : GENERATOR_EXERCISES) {
+                    try (LoadGenerator generator =
+                            EchoSubject.connect(address, LoadSpec.of(Settings.of(exercise)), trial, cpus)) {
+                        generator.run(EXERCISE_LENGTH);
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.ringpoll.experiments.subjects;
+
+import dev.ringpoll.experiments.host.ProcessProbe;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.profile.SyscallCounter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a contestant counts from the end of its warm-up to the finish. Asking at each window would disturb it, so this
+ * also covers lead-ins and windows that were set aside, and has its own count of requests to be divided by.
+ */
+final class Tally implements Closeable {
+    private final ProcessProbe processes;
+    private final Map<String, Long> countersBefore;
+    private final Map<Path, Long> switchesBefore;
+    private final @Nullable SyscallCounter syscalls;
+
+    interface Counters {
+        Map<String, Long> read() throws IOException, InterruptedException;
+    }
+
+    Tally(Settings settings, ProcessProbe processes, Counters counters) throws IOException, InterruptedException {
+        this.processes = processes;
+        switchesBefore = processes.contextSwitches();
+        syscalls = settings.isOn(Setting.COUNT_SYSCALLS) ? new SyscallCounter(processes.pid()) : null;
+        try {
+            countersBefore = counters.read();
+        } catch (IOException | InterruptedException e) {
+            close();
+            throw e;
+        }
+    }
+
+    long changeOf(String counter, Map<String, Long> after) {
+        return Metrics.change(countersBefore, after, counter);
+    }
+
+    void finish(Map<String, Long> countersAfter, long requests, Metrics metrics)
+            throws IOException, InterruptedException {
+        if (syscalls != null) {
+            metrics.putRatio("syscalls_per_request", syscalls.finish(), requests);
+        }
+        metrics.putRatio("context_switches_per_request", processes.contextSwitchesSince(switchesBefore), requests);
+        metrics.putCounters(countersBefore, countersAfter, requests);
+        metrics.putThreads(processes);
+        metrics.putCount("rss_bytes", processes.rssBytes());
+    }
+
+    @Override
+    public void close() {
+        if (syscalls != null) {
+            syscalls.close();
+        }
+    }
+}

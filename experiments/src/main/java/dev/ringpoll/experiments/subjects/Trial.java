@@ -1,0 +1,21 @@
+package dev.ringpoll.experiments.subjects;
+
+import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Workload;
+import java.time.Duration;
+
+/**
+ * One run to measure, in fresh processes.
+ *
+ * @param settings the contestant's and the workload's settings, not yet checked
+ * @param minWarmup the least warm-up of a JVM; it goes on until the rate is steady
+ * @param maxWarmup when warm-up ends even if the rate is not steady
+ * @param measuring how long all its windows are together
+ * @param seed seeds payloads, arrival times and the order of turns
+ */
+public record Trial(
+        Workload workload, Settings settings, Duration minWarmup, Duration maxWarmup, Duration measuring, long seed) {
+    Trial withMaxWarmup(Duration longer) {
+        return new Trial(workload, settings, minWarmup, longer, measuring, seed);
+    }
+}

@@ -1,0 +1,97 @@
+package dev.ringpoll.experiments.subjects;
+
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.host.MachineTimes;
+import dev.ringpoll.experiments.host.ProcessProbe;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Drives a fresh process until it is steady, within a trial's bounds. The clock starts on construction. */
+final class Warmup {
+    private static final Duration SLICE = Duration.ofMillis(100);
+    /** Before this many requests, a quiet JIT may only be waiting for the counts that call in its second compiler. */
+    private static final long REQUESTS_TO_COMPILE = 20_000;
+    /** Under heavy steal, a warm-up goes on for up to this many times its usual limit. */
+    private static final int PATIENCE_WITH_STEAL = 3;
+
+    /** Steal is counted in steps of 10 ms, so over a short slice only a large share means anything. */
+    private static final double HEAVY_STEAL_PERCENT = 10;
+
+    private static final long SPREADING_NANOS = 150_000_000;
+
+    private final Trial trial;
+    private final ProcessProbe processes;
+    private final List<Path> compilerThreads;
+    private final long startNanos = System.nanoTime();
+
+    private long requests;
+
+    /** Some load. */
+    interface Driver {
+        /** Returns how many requests were served. */
+        long drive(Duration length) throws IOException, InterruptedException;
+    }
+
+    Warmup(Trial trial, ProcessProbe processes) throws IOException {
+        this.trial = trial;
+        this.processes = processes;
+        compilerThreads = processes.compilerThreads();
+    }
+
+    boolean hasJit() {
+        return !compilerThreads.isEmpty();
+    }
+
+    /** Drives the load until the JIT is quiet, or this share of the longest warm-up has passed since its start. */
+    void compile(Driver driver, double untilShare) throws IOException, InterruptedException {
+        driveUntil(driver, Steadiness::isJitQuiet, 0, (long)
+                (untilShare * trial.maxWarmup().toNanos()));
+    }
+
+    /** Returns whether {@code goal} was reached in time. */
+    boolean settle(Driver driver, Predicate<Steadiness> goal) throws IOException, InterruptedException {
+        return driveUntil(
+                driver,
+                goal,
+                hasJit() ? trial.minWarmup().toNanos() : 0,
+                trial.maxWarmup().toNanos());
+    }
+
+    long elapsedNanos() {
+        return System.nanoTime() - startNanos;
+    }
+
+    long jitNanos() {
+        return ProcessProbe.cpuNanosOf(compilerThreads);
+    }
+
+    private boolean driveUntil(Driver driver, Predicate<Steadiness> goal, long leastNanos, long mostNanos)
+            throws IOException, InterruptedException {
+        Steadiness steadiness = new Steadiness();
+        List<Integer> cpus = Kernel.allowedCpus();
+        boolean done;
+        boolean stolen;
+        do {
+            MachineTimes start = MachineTimes.of(cpus);
+            long cpuNanos = processes.cpuNanos();
+            long jitNanos = jitNanos();
+            long served = driver.drive(SLICE);
+            requests += served;
+            steadiness.add(served, processes.cpuNanos() - cpuNanos, jitNanos() - jitNanos);
+            stolen = MachineTimes.of(cpus).stealPercentSince(start) > HEAVY_STEAL_PERCENT;
+            if (stolen) {
+                // A hypervisor may put two virtual CPUs that keep waking each other on one core, and leave them
+                // there. Keeping all of them busy gives it a reason to spread them out again.
+                Kernel.occupy(cpus, SPREADING_NANOS);
+            }
+            done = !stolen
+                    && goal.test(steadiness)
+                    && (requests >= REQUESTS_TO_COMPILE || !hasJit())
+                    && elapsedNanos() >= leastNanos;
+        } while (!done && elapsedNanos() < (stolen ? PATIENCE_WITH_STEAL : 1) * mostNanos);
+        return goal.test(steadiness);
+    }
+}

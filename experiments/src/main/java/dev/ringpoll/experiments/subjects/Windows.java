@@ -1,0 +1,74 @@
+package dev.ringpoll.experiments.subjects;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+import org.apache.commons.math3.stat.StatUtils;
+
+/** The windows of one trial that were kept, as the figures of one run. */
+public final class Windows {
+    /** How far the typical cost of the later windows may be from that of the earlier ones. */
+    private static final double MOST_DRIFT = 0.1;
+
+    private final List<Double> costs = new ArrayList<>();
+    private final Histogram latency = new Histogram(3);
+    private final List<Double> p50s = new ArrayList<>();
+    private final List<Double> p99s = new ArrayList<>();
+
+    private int count;
+    private long requests;
+    private long nanos;
+    private long cpuNanos;
+    private long bothEndsNanos;
+    private long jitNanos;
+
+    public void add(Window window) {
+        count++;
+        costs.add((double) window.cpuNanos() / Math.max(1, window.requests()));
+        requests += window.requests();
+        nanos += window.nanos();
+        cpuNanos += window.cpuNanos();
+        bothEndsNanos += window.bothEndsNanos();
+        jitNanos += window.jitNanos();
+        if (window.latency().getTotalCount() > 0) {
+            latency.add(window.latency());
+            p50s.add(window.latency().getValueAtPercentile(50) / 1e3);
+            p99s.add(window.latency().getValueAtPercentile(99) / 1e3);
+        }
+    }
+
+    /**
+     * CPU is a total and no median, which would leave out what comes only now and then, such as a collection.
+     *
+     * @param openLoop only then do latencies count from a due time, and stand as percentiles of the whole run
+     */
+    public Metrics toMetrics(String role, boolean openLoop) throws IOException {
+        if (requests == 0) {
+            throw new IOException("no request completed in any window; raise the rate or lower the burst");
+        }
+        Metrics metrics = new Metrics();
+        metrics.putCount("windows", count);
+        metrics.putRate(requests, nanos);
+        metrics.putCpu(role, requests, nanos, cpuNanos);
+        // Where the other end is known only by the machine's coarse clock, the sum can fall below its exact part.
+        metrics.put("machine_cpu_us", Math.max(bothEndsNanos, cpuNanos) / 1e3 / requests);
+        metrics.putRatio("jit_cpu_percent", 100 * jitNanos, cpuNanos);
+        metrics.putFlag("steady", jitNanos <= Steadiness.QUIET_JIT_SHARE * cpuNanos && !drifted());
+        metrics.put("window_p50_us", median(p50s));
+        metrics.put("window_p99_us", median(p99s));
+        if (openLoop) {
+            metrics.putLatency(latency);
+        }
+        return metrics;
+    }
+
+    private boolean drifted() {
+        double earlier = median(costs.subList(0, Math.ceilDiv(count, 2)));
+        return Math.abs(median(costs.subList(count / 2, count)) - earlier) > MOST_DRIFT * earlier;
+    }
+
+    private static double median(List<Double> values) {
+        return StatUtils.percentile(values.stream().mapToDouble(value -> value).toArray(), 50);
+    }
+}

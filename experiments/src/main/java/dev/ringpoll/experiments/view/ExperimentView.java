@@ -1,0 +1,46 @@
+package dev.ringpoll.experiments.view;
+
+import dev.ringpoll.experiments.analysis.Evidence;
+import dev.ringpoll.experiments.analysis.Findings;
+import dev.ringpoll.experiments.analysis.SizingRule;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** One experiment of a folder. */
+public record ExperimentView(FolderView folder, Findings findings) {
+    public String name() {
+        return findings.experiment().name();
+    }
+
+    public String title() {
+        return name() + ": " + findings.experiment().question();
+    }
+
+    public List<StageView> stages() {
+        return findings.stages().stream()
+                .map(stage -> new StageView(this, stage))
+                .toList();
+    }
+
+    /** A format 1 folder's engineering targets come last. */
+    public List<ClaimView> claims() {
+        return Stream.concat(findings.claims().stream(), findings.targets().stream())
+                .map(found -> new ClaimView(found.claim(), found.verdict(), found.reason(), view(found.evidence())))
+                .toList();
+    }
+
+    /** What the experiment found beside its verdicts. */
+    public List<String> notes() {
+        return SizingRule.of(findings).map(SizingRule::describe).orElseGet(findings::crossovers);
+    }
+
+    List<EvidenceView> view(List<Evidence> evidence) {
+        return evidence.stream()
+                .map(each -> new EvidenceView(each, anchor(each.quantity().stage())))
+                .toList();
+    }
+
+    String anchor(String stage) {
+        return findings.stage(stage).isPresent() ? name() + "-" + stage + "-" + folder.number() : name();
+    }
+}

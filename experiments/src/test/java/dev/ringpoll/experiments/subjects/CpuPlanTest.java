@@ -1,0 +1,19 @@
+package dev.ringpoll.experiments.subjects;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.experiments.model.Settings;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class CpuPlanTest {
+    @Test
+    void cpusComeFromTheAffinityMaskAndAreSharedOnlyWhenTheyMustBe() {
+        Settings two = Settings.of("processors=2");
+        assertThat(CpuPlan.of(List.of(3, 5), Settings.NONE)).isEqualTo(new CpuPlan(List.of(3), List.of(5)));
+        assertThat(CpuPlan.of(List.of(3, 5), two).isShared()).isTrue();
+        assertThat(CpuPlan.of(List.of(7), two)).isEqualTo(new CpuPlan(List.of(7), List.of(7)));
+        assertThat(CpuPlan.of(List.of(0, 1, 2, 3, 4, 5, 6, 7), two))
+                .isEqualTo(new CpuPlan(List.of(0, 1), List.of(4, 5, 6, 7)));
+    }
+}
