@@ -2,13 +2,13 @@ package dev.ringpoll.experiments;
 
 import dev.ringpoll.experiments.cli.AdviseCommand;
 import dev.ringpoll.experiments.cli.CompareCommand;
+import dev.ringpoll.experiments.cli.DoctorCommand;
 import dev.ringpoll.experiments.cli.ListCommand;
 import dev.ringpoll.experiments.cli.LoadCommand;
 import dev.ringpoll.experiments.cli.PaperCommand;
 import dev.ringpoll.experiments.cli.ReportCommand;
 import dev.ringpoll.experiments.cli.RunCommand;
 import dev.ringpoll.experiments.cli.ServeCommand;
-import dev.ringpoll.experiments.doctor.DoctorCommand;
 import dev.ringpoll.experiments.soak.SoakCommand;
 import java.io.IOException;
 import java.io.UncheckedIOException;

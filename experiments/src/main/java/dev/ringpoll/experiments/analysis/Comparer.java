@@ -14,19 +14,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.function.DoubleBinaryOperator;
 import java.util.stream.Stream;
 
 /** Estimates comparisons from an experiment's cells, and says whether each interval bears its expectation out. */
-final class Comparer {
-    private final Experiment experiment;
-    private final Cells cells;
-
-    Comparer(Experiment experiment, Cells cells) {
-        this.experiment = experiment;
-        this.cells = cells;
-    }
-
+record Comparer(Experiment experiment, Cells cells) {
     /**
      * On loopback the sender pays for the receiver's softirq, so a server can look cheaper by moving work to its peer.
      * A finding on server CPU therefore stands only if the whole machine's CPU agrees.
@@ -52,11 +45,6 @@ final class Comparer {
         return agrees ? evidence : evidence.undecided("server CPU and machine CPU disagree in direction");
     }
 
-    /** The paired ratio of two cells; empty without a pair, or with a value that has no logarithm. */
-    static Optional<Estimate> ratio(Cell subject, Cell baseline, Metric metric) {
-        return geometricMean(paired(subject, baseline, metric, (a, b) -> a / b));
-    }
-
     /** Dropping only the pairs that have no logarithm would drop the most extreme ones, and bias the rest. */
     private static Optional<Estimate> geometricMean(Map<Integer, Double> ratios) {
         boolean defined = !ratios.isEmpty() && ratios.values().stream().allMatch(r -> r > 0 && Double.isFinite(r));
@@ -66,7 +54,9 @@ final class Comparer {
     Evidence evaluate(Comparison comparison, Settings point, double margin) {
         Quantity quantity = comparison.quantity();
         Set<Mark> marks = EnumSet.noneOf(Mark.class);
-        Stream.of(subject(quantity, point), baseline(quantity, point))
+        Stream.of(
+                        cell(quantity, point, quantity.subject()),
+                        cell(quantity, baselinePoint(quantity, point), quantity.baseline()))
                 .flatMap(Optional::stream)
                 .forEach(cell -> marks.addAll(cell.marks()));
         Double noiseFloor = noiseFloor(quantity).orElse(null);
@@ -108,34 +98,27 @@ final class Comparer {
     }
 
     private Optional<Estimate> estimate(Quantity quantity, Settings point, Metric metric) {
-        return subject(quantity, point)
-                .flatMap(subject -> baseline(quantity, point).flatMap(baseline -> switch (quantity.form()) {
-                    case VALUE -> subject.estimate(metric);
-                    case RATIO -> ratio(subject, baseline, metric);
-                    case GROWTH -> growth(quantity, point, metric);
-                    case DIFFERENCE ->
-                        Optional.of(paired(subject, baseline, metric, (a, b) -> a - b))
-                                .filter(differences -> !differences.isEmpty())
-                                .map(differences -> Estimate.mean(samples(differences)));
-                }));
-    }
-
-    /** Pairs the four runs of each repetition. */
-    private Optional<Estimate> growth(Quantity quantity, Settings point, Metric metric) {
-        Settings from = Objects.requireNonNull(quantity.baselinePoint());
-        return geometricMean(paired(ratios(quantity, point, metric), ratios(quantity, from, metric), (a, b) -> a / b));
-    }
-
-    private Map<Integer, Double> ratios(Quantity quantity, Settings point, Metric metric) {
-        return subject(quantity, point)
-                .flatMap(subject -> cells.find(experiment.stage(quantity.stage()), point, quantity.baseline())
-                        .map(baseline -> paired(subject, baseline, metric, (a, b) -> a / b)))
+        BiFunction<Settings, String, Map<Integer, Double>> values = (where, who) -> cell(quantity, where, who)
+                .<Map<Integer, Double>>map(cell -> cell.byRepetition(metric.column()))
                 .orElse(Map.of());
-    }
-
-    private static Map<Integer, Double> paired(
-            Cell subject, Cell baseline, Metric metric, DoubleBinaryOperator combine) {
-        return paired(subject.byRepetition(metric.column()), baseline.byRepetition(metric.column()), combine);
+        Settings from = baselinePoint(quantity, point);
+        Map<Integer, Double> subject = values.apply(point, quantity.subject());
+        Map<Integer, Double> baseline = values.apply(from, quantity.baseline());
+        DoubleBinaryOperator over = (a, b) -> a / b;
+        return switch (quantity.form()) {
+            case VALUE -> cell(quantity, point, quantity.subject()).flatMap(cell -> cell.estimate(metric));
+            case RATIO -> geometricMean(paired(subject, baseline, over));
+            // This pairs the four runs of each repetition.
+            case GROWTH ->
+                geometricMean(paired(
+                        paired(subject, values.apply(point, quantity.baseline()), over),
+                        paired(values.apply(from, quantity.subject()), baseline, over),
+                        over));
+            case DIFFERENCE ->
+                Optional.of(samples(paired(subject, baseline, (a, b) -> a - b)))
+                        .filter(differences -> differences.length > 0)
+                        .map(Estimate::mean);
+        };
     }
 
     /** By repetition, for those that both sides have. */
@@ -166,21 +149,16 @@ final class Comparer {
     }
 
     private Optional<Estimate> againstItself(Stage stage, Contestant twin, Metric metric) {
-        String original = twin.twinOf();
-        if (original == null) {
-            return Optional.empty();
-        }
-        Settings point = stage.points().getFirst();
-        return cells.find(stage, point, twin.name())
-                .flatMap(again -> cells.find(stage, point, original).flatMap(first -> ratio(again, first, metric)));
+        return Optional.ofNullable(twin.twinOf())
+                .map(original -> Quantity.ratio(stage.name(), stage.points(), metric, twin.name(), original))
+                .flatMap(ratio -> estimate(ratio, stage.points().getFirst(), metric));
     }
 
-    private Optional<Cell> subject(Quantity quantity, Settings point) {
-        return cells.find(experiment.stage(quantity.stage()), point, quantity.subject());
+    private Optional<Cell> cell(Quantity quantity, Settings point, String contestant) {
+        return cells.find(experiment.stage(quantity.stage()), point, contestant);
     }
 
-    private Optional<Cell> baseline(Quantity quantity, Settings point) {
-        Settings where = Objects.requireNonNullElse(quantity.baselinePoint(), point);
-        return cells.find(experiment.stage(quantity.stage()), where, quantity.baseline());
+    private static Settings baselinePoint(Quantity quantity, Settings point) {
+        return Objects.requireNonNullElse(quantity.baselinePoint(), point);
     }
 }

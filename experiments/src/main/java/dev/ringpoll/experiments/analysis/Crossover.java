@@ -2,12 +2,12 @@ package dev.ringpoll.experiments.analysis;
 
 import dev.ringpoll.experiments.catalog.Backends;
 import dev.ringpoll.experiments.model.Metric;
+import dev.ringpoll.experiments.model.Quantity;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
 import java.math.BigDecimal;
 import java.math.MathContext;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,7 +15,6 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Stream;
 
 /**
  * The offered rate from which on io_uring costs less than the strongest epoll. Between two measured rates, the ratio is
@@ -34,24 +33,20 @@ record Crossover(Metric metric, NavigableMap<Long, Estimate> ratios) {
         }
         NavigableMap<Long, Estimate> ratios = new TreeMap<>();
         Settings workload = sweep.points().getFirst().without(List.of(Setting.RATE));
-        for (Settings point : sweep.points()) {
-            if (point.without(List.of(Setting.RATE)).equals(workload)) {
-                Optional<Cell> uring =
-                        findings.cells().find(sweep, point, "uring").filter(Crossover::keptUp);
-                Stream.of("epoll", "epoll-best")
-                        .flatMap(name -> findings.cells().find(sweep, point, name).stream())
-                        .filter(Crossover::keptUp)
-                        .flatMap(epoll -> uring.flatMap(it -> Comparer.ratio(it, epoll, metric)).stream())
-                        .filter(Estimate::hasInterval)
-                        .max(Comparator.comparingDouble(Estimate::value))
-                        .ifPresent(ratio -> ratios.put((long) point.number(Setting.RATE), ratio));
+        List<Settings> rates = sweep.points().stream()
+                .filter(point -> point.without(List.of(Setting.RATE)).equals(workload))
+                .toList();
+        for (String epoll : List.of("epoll", "epoll-best")) {
+            for (Evidence found : findings.weigh(
+                    Quantity.ratio(sweep.name(), rates, metric, "uring", epoll).lower())) {
+                Estimate ratio = found.effect();
+                if (ratio != null && ratio.hasInterval() && !found.marks().contains(Mark.OVERLOADED)) {
+                    ratios.merge(
+                            (long) found.point().number(Setting.RATE), ratio, (a, b) -> a.value() > b.value() ? a : b);
+                }
             }
         }
         return ratios.size() < 2 ? Optional.empty() : Optional.of(new Crossover(metric, ratios));
-    }
-
-    private static boolean keptUp(Cell cell) {
-        return !cell.marks().contains(Mark.OVERLOADED);
     }
 
     String describe() {

@@ -3,10 +3,12 @@ package dev.ringpoll.experiments.applications;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.serve.Network;
+import dev.ringpoll.experiments.serve.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
 
 /** A library at work. The process that runs it is the one measured; the other end is the same for every contestant. */
 public enum Application {
@@ -38,15 +40,16 @@ public enum Application {
         };
     }
 
-    /** @param keys the key store, for TLS */
-    public AcceptLoop serve(Network network, Path keys) throws IOException {
-        return new AcceptLoop(
-                network,
-                switch (this) {
-                    case HTTPCORE -> new HttpCoreSession();
-                    case TLS -> Tls.load(keys)::echo;
-                    case JEDIS, PGJDBC -> throw new IllegalStateException(this + " is a client");
-                });
+    /**
+     * @param keys the key store, for TLS
+     * @param requests counts those that are answered
+     */
+    public Server serve(Network network, Path keys, LongAdder requests) throws IOException {
+        return switch (this) {
+            case HTTPCORE -> Server.start(network, new HttpCoreSession(requests));
+            case TLS -> Server.start(network, Tls.load(keys).echo(requests));
+            case JEDIS, PGJDBC -> throw new IllegalStateException(this + " is a client");
+        };
     }
 
     /** @param secret the key store for TLS, and the password file for a database */

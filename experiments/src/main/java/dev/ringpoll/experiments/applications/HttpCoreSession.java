@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.applications;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ringpoll.experiments.serve.Server;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.concurrent.atomic.LongAdder;
@@ -25,18 +26,18 @@ import org.apache.hc.core5.http.protocol.HttpCoreContext;
  * HttpCore's {@code HttpService} with its usual interceptors. It answers with the request's body, or else its path.
  * HttpCore's own {@code HttpServer} is of no use here, since it makes platform threads.
  */
-final class HttpCoreSession implements AcceptLoop.Session {
-    private final HttpService service = new HttpService(
+record HttpCoreSession(LongAdder requests) implements Server.Session {
+    private static final HttpService SERVICE = new HttpService(
             HttpProcessors.server(),
             new BasicHttpServerExpectationDecorator(
                     new BasicHttpServerRequestHandler((_, _) -> HttpCoreSession::answer)));
 
     @Override
-    public void serve(Socket socket, LongAdder requests) throws IOException {
+    public void serve(Socket socket) throws IOException {
         try (var connection = new DefaultBHttpServerConnection("http", Http1Config.DEFAULT)) {
             connection.bind(socket);
             while (connection.isOpen()) {
-                service.handleRequest(connection, HttpCoreContext.create());
+                SERVICE.handleRequest(connection, HttpCoreContext.create());
                 requests.increment();
             }
         } catch (HttpException e) {

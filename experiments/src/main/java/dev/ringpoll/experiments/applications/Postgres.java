@@ -43,30 +43,17 @@ public final class Postgres {
         Path programs =
                 programs().orElseThrow(() -> new IOException(whyUnavailable().orElse("")));
         return Service.start("postgres", service -> {
-            String data = service.folder().resolve("data").toString();
-            service.prepare(List.of(
-                    programs.resolve("initdb").toString(),
-                    "--pgdata=" + data,
-                    "--username=" + USER,
-                    "--pwfile=" + service.passwordFile(),
-                    "--auth=password",
-                    "--encoding=UTF8",
-                    "--no-locale",
-                    "--no-sync"));
+            service.prepare(
+                    programs.resolve("initdb"),
+                    "--pgdata=data --pwfile=password --auth=password --encoding=UTF8 --no-locale --no-sync --username="
+                            + USER);
+            // A few connections more, since the one that made the table may still be counted.
             service.launch(
                     cpus,
-                    List.of(
-                            programs.resolve("postgres").toString(),
-                            "-D",
-                            data,
-                            "--listen_addresses=" + Network.LOOPBACK.getHostAddress(),
-                            "--port=" + service.port(),
-                            "--unix_socket_directories=",
-                            // A few more, since the connection that made the table may still be counted.
-                            "--max_connections=" + (MAX_CONNECTIONS + 5),
-                            "--shared_buffers=16MB",
-                            "--autovacuum=off",
-                            "--fsync=off"));
+                    programs.resolve("postgres"),
+                    "-D data --listen_addresses=127.0.0.1 --unix_socket_directories= --shared_buffers=16MB"
+                            + " --autovacuum=off --fsync=off --port=" + service.port() + " --max_connections="
+                            + (MAX_CONNECTIONS + 5));
             try (Connection connection = connect(SocketFactory.getDefault(), service.port(), service.password());
                     Statement statement = connection.createStatement()) {
                 statement.execute("create table items (id int primary key, name text not null);"

@@ -27,14 +27,10 @@ public final class Redis {
 
     public static Service start(List<Integer> cpus) throws IOException, InterruptedException {
         return Service.start("redis", service -> {
-            Path settings = Files.write(
-                    service.folder().resolve("redis.conf"),
-                    List.of(
-                            "bind " + Network.LOOPBACK.getHostAddress(),
-                            "port " + service.port(),
-                            "requirepass " + service.password(),
-                            "save \"\""));
-            service.launch(cpus, List.of("redis-server", settings.toString()));
+            String settings = "bind 127.0.0.1\nport %s\nrequirepass %s\nsave \"\"\n"
+                    .formatted(service.port(), service.password());
+            Files.writeString(service.folder().resolve("redis.conf"), settings);
+            service.launch(cpus, Path.of("redis-server"), "redis.conf");
         });
     }
 

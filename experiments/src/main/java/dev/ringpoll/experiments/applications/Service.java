@@ -49,7 +49,7 @@ public final class Service implements Closeable {
         } catch (IOException | SQLException e) {
             service.close();
             throw new IOException("cannot set up " + name + ": " + e.getMessage(), e);
-        } catch (InterruptedException e) {
+        } catch (InterruptedException | RuntimeException e) {
             service.close();
             throw e;
         }
@@ -71,14 +71,14 @@ public final class Service implements Closeable {
         return folder;
     }
 
-    /** Runs a program that prepares the folder, as the server's user. */
-    void prepare(List<String> command) throws IOException {
-        Programs.output(asServersUser(command));
+    /** Runs a program that prepares the folder, in it and as the server's user. */
+    void prepare(Path program, String arguments) throws IOException {
+        Programs.output(asServersUser(program, arguments));
     }
 
     /** Starts the server, and returns when it has printed that it accepts connections. */
-    void launch(List<Integer> cpus, List<String> command) throws IOException, InterruptedException {
-        server = new ChildProcess(name, cpus, asServersUser(command), folder.toString())
+    void launch(List<Integer> cpus, Path program, String arguments) throws IOException, InterruptedException {
+        server = new ChildProcess(name, cpus, asServersUser(program, arguments), folder.toString())
                 .startedBy(line -> line.matches("(?i).*ready to accept connections.*"), "says it is ready");
     }
 
@@ -93,13 +93,14 @@ public final class Service implements Closeable {
     }
 
     /** PostgreSQL refuses root. The folder changes hands, so we write nothing in it afterwards. */
-    private List<String> asServersUser(List<String> command) throws IOException {
+    private List<String> asServersUser(Path program, String arguments) throws IOException {
         List<String> whole = new ArrayList<>(List.of("env", "--chdir=" + folder, "LC_ALL=C"));
         if (Files.getAttribute(passwordFile(), "unix:uid").equals(0)) {
             Files.setAttribute(folder, "unix:uid", NOBODY);
             whole.addAll(List.of("setpriv", "--reuid=" + NOBODY, "--regid=" + NOBODY, "--clear-groups"));
         }
-        whole.addAll(command);
+        whole.add(program.toString());
+        whole.addAll(Programs.command(arguments));
         return whole;
     }
 }

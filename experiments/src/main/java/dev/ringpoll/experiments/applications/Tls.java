@@ -1,6 +1,7 @@
 package dev.ringpoll.experiments.applications;
 
 import dev.ringpoll.experiments.host.Programs;
+import dev.ringpoll.experiments.serve.Server;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -74,15 +75,17 @@ public final class Tls {
     }
 
     /** A request is one read. */
-    void echo(Socket plain, LongAdder requests) throws IOException {
-        try (Socket socket = context.getSocketFactory().createSocket(plain, null, true)) {
-            InputStream in = socket.getInputStream();
-            OutputStream out = socket.getOutputStream();
-            byte[] buffer = new byte[4096];
-            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-                out.write(buffer, 0, count);
-                requests.increment();
+    Server.Session echo(LongAdder requests) {
+        return plain -> {
+            try (Socket socket = context.getSocketFactory().createSocket(plain, null, true)) {
+                InputStream in = socket.getInputStream();
+                OutputStream out = socket.getOutputStream();
+                byte[] buffer = new byte[4096];
+                for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+                    out.write(buffer, 0, count);
+                    requests.increment();
+                }
             }
-        }
+        };
     }
 }

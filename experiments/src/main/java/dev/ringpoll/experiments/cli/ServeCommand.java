@@ -65,7 +65,8 @@ public final class ServeCommand implements Callable<Integer> {
         }
         try (Server server = start(settings, Addresses.resolve(bind, port));
                 StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
-            if (settings.is(Setting.BACKEND, "auto") && server.network().runtime() instanceof IoRuntime io) {
+            IoRuntime io = server.network().runtime();
+            if (io != null && settings.is(Setting.BACKEND, "auto")) {
                 PrintWriter err = command.commandLine().getErr();
                 err.println("auto chose " + io.backendName() + ": " + io.backendReason());
                 err.flush();

@@ -1,4 +1,4 @@
-/** The commands that serve and measure. */
+/** The commands. */
 @NullMarked
 package dev.ringpoll.experiments.cli;
 

@@ -46,9 +46,8 @@ public final class RandomReads {
 
     public static RandomReads start(Network contestant, Path file, Settings settings, long seed) throws IOException {
         OpenOption[] options = DataFile.options(settings.isOn(Setting.DIRECT));
-        Source source = contestant.runtime() instanceof IoRuntime io
-                ? io.open(file, options)::readAt
-                : FileChannel.open(file, options)::read;
+        IoRuntime io = contestant.runtime();
+        Source source = io != null ? io.open(file, options)::readAt : FileChannel.open(file, options)::read;
         RandomReads reads = new RandomReads(source, payloadBytes(settings));
         SplittableRandom seeds = new SplittableRandom(seed);
         for (int i = 0; i < settings.number(Setting.DEPTH); i++) {
@@ -62,7 +61,7 @@ public final class RandomReads {
         return completed.sum();
     }
 
-    private static int payloadBytes(Settings settings) {
+    public static int payloadBytes(Settings settings) {
         return settings.number(Setting.PAYLOAD, DataFile.BLOCK_BYTES);
     }
 

@@ -6,6 +6,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,7 +43,7 @@ public final class ChildProcess implements AutoCloseable {
             read -r _
             if [ -n "$2" ] && kill -s INT $1; then
                 tries=0
-                while [ $((tries += 1)) -le 1500 ] && kill -0 $1; do sleep 0.02; done
+                while [ $((tries += 1)) -le 1500 ] && grep -q "^State:.[^Z]" /proc/$1/status; do sleep 0.02; done
             fi
             kill -s KILL -- -$1 $1
             [ -z "$2" ] || rm -rf -- "$2"
@@ -180,6 +181,8 @@ public final class ChildProcess implements AutoCloseable {
             return this;
         } catch (IOException e) {
             try (ChildProcess _ = this) {
+                // A banner comes first, and the cause last.
+                Collections.reverse(remarks);
                 throw new IOException(explain(e), e);
             }
         } catch (InterruptedException e) {

@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.host;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.Syscalls;
@@ -12,16 +13,19 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.io.function.Uncheck;
 
 /** The few system calls that measuring needs and the JDK lacks. */
 public final class Kernel {
-    public static final int SIGKILL = 9;
     public static final int SIGCONT = 18;
     public static final int SIGSTOP = 19;
 
+    private static final int CAP_IPC_LOCK = 14;
     private static final int CPU_MASK_WORDS = 128;
     // A CPU clock's id holds the complement of a pid above these three bits; pid 0 is the caller.
     private static final int CPUCLOCK_SCHED = 2;
@@ -61,6 +65,19 @@ public final class Kernel {
 
     public static long descriptorLimit() {
         return Syscalls.softLimit(Abi.RLIMIT_NOFILE);
+    }
+
+    /** What all of this user's processes together may lock, which CAP_IPC_LOCK makes unlimited. */
+    public static long lockableBytes() throws IOException {
+        boolean exempt = Files.readAllLines(Path.of("/proc/self/status")).stream()
+                .filter(line -> line.startsWith("CapEff:"))
+                .anyMatch(line ->
+                        (Long.parseUnsignedLong(line.replace("CapEff:", "").strip(), 16) >> CAP_IPC_LOCK & 1) != 0);
+        return exempt ? Long.MAX_VALUE : Syscalls.softLimit(Abi.RLIMIT_MEMLOCK);
+    }
+
+    public static long memoryBytes() {
+        return ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
     }
 
     /** Busy work. It gives no spin hint, which a hypervisor takes as leave to run something else. */

@@ -15,10 +15,13 @@ public final class Programs {
     private static final int QUOTED_LINES = 4;
 
     /** @param output with the errors, unless the command sent those elsewhere */
-    public record Ended(String program, int status, String output) {
+    public record Ended(int status, String output) {
         public String outputOrThrow() throws IOException {
             if (status != 0) {
-                throw new IOException(program + " failed (" + quote(output.lines()) + ")");
+                // A program that fails says why last.
+                long before = Math.max(0, output.strip().lines().count() - QUOTED_LINES);
+                throw new IOException("exit status " + status + ": "
+                        + quote(output.strip().lines().skip(before)));
             }
             return output;
         }
@@ -35,14 +38,19 @@ public final class Programs {
         return searchPath().anyMatch(folder -> Files.isExecutable(folder.resolve(name)));
     }
 
+    /** @param words fixed text, split at white space; each further argument stays one word, whatever it holds */
+    public static List<String> command(String words, Object... more) {
+        return Stream.concat(Stream.of(words.split("\\s+")), Stream.of(more).map(Object::toString))
+                .toList();
+    }
+
     /** Runs a command to its end, with no input. */
     public static Ended run(ProcessBuilder command) throws IOException {
         Process process = command.redirectErrorStream(command.redirectError().equals(ProcessBuilder.Redirect.PIPE))
                 .start();
         process.getOutputStream().close();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        String program = new File(command.command().getFirst()).getName();
-        return new Ended(program, process.onExit().join().exitValue(), output);
+        return new Ended(process.onExit().join().exitValue(), output);
     }
 
     /** What a command prints, which must succeed. */

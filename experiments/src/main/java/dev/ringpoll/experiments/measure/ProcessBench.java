@@ -39,7 +39,7 @@ public final class ProcessBench implements Bench {
                 generatorIsWarm = true;
             }
             List<TrialOutcome> outcomes = new ArrayList<>();
-            int most = Math.min(round.size(), Subjects.mostSideBySide(first));
+            int most = Subjects.mostSideBySide(round);
             for (List<Trial> group :
                     round.stream().gather(Gatherers.windowFixed(most)).toList()) {
                 outcomes.addAll(Round.measure(group, Subjects.cpusOf(group), Subjects::of));

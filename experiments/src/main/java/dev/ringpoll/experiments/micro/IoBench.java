@@ -9,7 +9,11 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Instant;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.function.IORunnable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
@@ -41,7 +45,10 @@ public class IoBench {
     private final byte[] message = new byte[MESSAGE_BYTES];
     private final byte[] refill = new byte[MESSAGE_BYTES * MESSAGES_PER_REFILL];
     private IoRuntime io;
-    private Errands errands;
+
+    /** JMH's own threads are not the scheduler's. A batch is long enough to drown the cost of passing it over. */
+    private ExecutorService batches;
+
     private FD near;
     private FD far;
     private boolean farEndEchoes;
@@ -53,20 +60,20 @@ public class IoBench {
             near = io.connect(listener.localAddress());
             far = listener.accept();
         }
-        errands = new Errands(io.threadFactory());
+        batches = Executors.newSingleThreadExecutor(io.threadFactory());
     }
 
     @TearDown
     public void close() {
-        errands.close();
+        batches.close();
         io.close();
     }
 
     /** A read whose data is already there. One write in 256 reads keeps it so. */
     @Benchmark
     @OperationsPerInvocation(READY_READS)
-    public void readyRead() throws InterruptedException {
-        errands.run(() -> {
+    public void readyRead() throws InterruptedException, ExecutionException {
+        run(() -> {
             for (int i = 0; i < READY_READS; i++) {
                 if (i % MESSAGES_PER_REFILL == 0) {
                     far.write(refill);
@@ -79,12 +86,12 @@ public class IoBench {
     /** A read that parks, and a write. */
     @Benchmark
     @OperationsPerInvocation(ECHO_OPERATIONS)
-    public void parkingEcho() throws InterruptedException {
+    public void parkingEcho() throws InterruptedException, ExecutionException {
         echoAtFarEnd(() -> {
             readMessage(far, refill);
             far.write(refill, 0, MESSAGE_BYTES);
         });
-        errands.run(() -> {
+        run(() -> {
             for (int i = 0; i < ECHO_OPERATIONS / 2; i++) {
                 near.write(message);
                 readMessage(near, message);
@@ -95,9 +102,9 @@ public class IoBench {
     /** The same with leases, which are written out without a copy. */
     @Benchmark
     @OperationsPerInvocation(ECHO_OPERATIONS)
-    public void leaseEcho() throws InterruptedException {
+    public void leaseEcho() throws InterruptedException, ExecutionException {
         echoAtFarEnd(() -> echoLease(far));
-        errands.run(() -> {
+        run(() -> {
             near.write(message);
             for (int i = 1; i < ECHO_OPERATIONS / 2; i++) {
                 echoLease(near);
@@ -109,22 +116,26 @@ public class IoBench {
     /** Moving a deadline later as a server does, with its reading of the clock. */
     @Benchmark
     @OperationsPerInvocation(DEADLINE_MOVES)
-    public void moveDeadline() throws InterruptedException {
-        errands.run(() -> {
+    public void moveDeadline() throws InterruptedException, ExecutionException {
+        run(() -> {
             for (int i = 0; i < DEADLINE_MOVES; i++) {
                 near.setReadDeadline(Instant.now().plusSeconds(30));
             }
         });
     }
 
-    private void echoAtFarEnd(Errands.Batch echoOnce) {
+    private void run(IORunnable batch) throws InterruptedException, ExecutionException {
+        batches.submit(batch.asRunnable()).get();
+    }
+
+    private void echoAtFarEnd(IORunnable echoOnce) {
         if (!farEndEchoes) {
             farEndEchoes = true;
             io.threadFactory().newThread(() -> repeatUntilClosed(echoOnce)).start();
         }
     }
 
-    private void repeatUntilClosed(Errands.Batch echoOnce) {
+    private void repeatUntilClosed(IORunnable echoOnce) {
         try {
             while (true) {
                 echoOnce.run();

@@ -2,6 +2,9 @@ package dev.ringpoll.experiments.micro;
 
 import dev.ringpoll.IoRuntime;
 import java.io.IOException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -26,13 +29,13 @@ public class ParkBench {
     static final int TURNS = 20_000;
 
     @Benchmark
-    public void barePark(OnRuntime state) throws InterruptedException {
-        state.rally.play();
+    public void barePark(OnRuntime state) throws InterruptedException, ExecutionException {
+        state.threads.takeTurns();
     }
 
     @Benchmark
-    public void jdkPark(OnJdk state) throws InterruptedException {
-        state.rally.play();
+    public void jdkPark(OnJdk state) throws InterruptedException, ExecutionException {
+        state.threads.takeTurns();
     }
 
     @State(Scope.Benchmark)
@@ -41,12 +44,12 @@ public class ParkBench {
         public String backend;
 
         private IoRuntime io;
-        private Rally rally;
+        private TwoThreads threads;
 
         @Setup
         public void start() throws IOException {
             io = IoRuntime.builder().backend(backend).processors(1).start();
-            rally = new Rally(io.threadFactory());
+            threads = new TwoThreads(io.threadFactory());
         }
 
         @TearDown
@@ -57,38 +60,40 @@ public class ParkBench {
 
     @State(Scope.Benchmark)
     public static class OnJdk {
-        private Rally rally;
+        private TwoThreads threads;
 
         @Setup
         public void start() {
             System.setProperty("jdk.virtualThreadScheduler.parallelism", "1");
-            rally = new Rally(Thread.ofVirtual().factory());
+            threads = new TwoThreads(Thread.ofVirtual().factory());
         }
     }
 
     /** Its two virtual threads stay parked until the fork ends. */
-    private static final class Rally {
-        private final Errands errands;
+    private static final class TwoThreads {
+        private final ExecutorService batches;
         private final Thread partner;
         /** Not null while it is the partner's turn. */
         private volatile @Nullable Thread server;
 
-        Rally(ThreadFactory threads) {
-            errands = new Errands(threads);
+        TwoThreads(ThreadFactory threads) {
+            batches = Executors.newSingleThreadExecutor(threads);
             partner = threads.newThread(this::returnEveryTurn);
             partner.start();
         }
 
-        void play() throws InterruptedException {
-            errands.run(() -> {
-                for (int i = 0; i < TURNS / 2; i++) {
-                    server = Thread.currentThread();
-                    LockSupport.unpark(partner);
-                    while (server != null) {
-                        LockSupport.park();
-                    }
+        void takeTurns() throws InterruptedException, ExecutionException {
+            batches.submit(this::giveEveryTurn).get();
+        }
+
+        private void giveEveryTurn() {
+            for (int i = 0; i < TURNS / 2; i++) {
+                server = Thread.currentThread();
+                LockSupport.unpark(partner);
+                while (server != null) {
+                    LockSupport.park();
                 }
-            });
+            }
         }
 
         private void returnEveryTurn() {

@@ -4,103 +4,79 @@ import dev.ringpoll.experiments.host.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles the peers' sources, which the jar carries, each once, in a folder that lasts as long as this process. */
 final class Builds {
-    private static final String RESOURCES = "/dev/ringpoll/experiments/peers/";
-    private static final List<String> SOURCES = List.of(
-            "server.h",
-            "ring.h",
-            "echo_poll.c",
-            "echo_epoll.c",
-            "echo_uring.c",
-            "echo_libuv.c",
-            "peer.go",
-            "Cargo.toml",
-            "echo_tokio.rs",
-            "echo_erlang.erl");
+    private static final String SOURCES =
+            "server.h ring.h echo_poll.c echo_epoll.c echo_uring.c echo_libuv.c peer.go Cargo.toml echo_tokio.rs echo_erlang.erl";
+    private static final String C_PACKAGES = "gcc, libc6-dev and linux-libc-dev";
 
-    /** Where Debian's librust packages put their crates. */
-    private static final String CRATES = "/usr/share/cargo/registry";
+    /** Offline, from where Debian's librust packages put their crates. */
+    private static final String CARGO = """
+            cargo build --quiet --release --offline --target-dir target \\
+                --config "source.crates-io.replace-with='packaged'" \\
+                --config "source.packaged.directory='/usr/share/cargo/registry'"
+            echo tokio $(sed -n '/^name = "tokio"$/{n;s/version = //;s/"//gp}' Cargo.lock), $(cargo --version)""";
 
-    private static final Pattern LOCKED_TOKIO = Pattern.compile("name = \"tokio\"\\Rversion = \"(.*)\"");
-
-    private static final Set<String> BUILT = new HashSet<>();
+    private static final Map<Peer, String> VERSIONS = new HashMap<>();
     private static @Nullable Path folder;
 
     private Builds() {}
 
-    static Path c(String name) throws IOException {
-        return build(name, Tool.GCC.packages(), Tool.GCC, "-O2", "-pthread", "-o", name, name + ".c");
+    /** The path of something that a peer's build makes. */
+    static Path product(Peer peer, String name) throws IOException {
+        build(peer);
+        return folder().resolve(name);
     }
 
-    static Path libuv() throws IOException {
-        return build(
-                "echo_libuv", "libuv1-dev", Tool.GCC, "-O2", "-pthread", "-o", "echo_libuv", "echo_libuv.c", "-luv");
+    /** Returns the version of the library, compiler or program behind the peer. */
+    static synchronized String build(Peer peer) throws IOException {
+        String version = VERSIONS.containsKey(peer)
+                ? VERSIONS.get(peer)
+                : switch (peer) {
+                    // Go's net package would otherwise want a C compiler, for name lookups that the peer never makes.
+                    case GO -> run("golang-go", "CGO_ENABLED=0 go build -o peer peer.go; go version");
+                    case C_POLL -> run(C_PACKAGES, gcc("echo_poll") + "; gcc --version | head -n 1");
+                    case C_EPOLL -> run(C_PACKAGES, gcc("echo_epoll") + "; gcc --version | head -n 1");
+                    case C_URING -> run(C_PACKAGES, gcc("echo_uring") + "; gcc --version | head -n 1");
+                    case LIBUV ->
+                        run("gcc and libuv1-dev", gcc("echo_libuv") + " -luv; echo libuv $(./echo_libuv --version)");
+                    case TOKIO -> run("cargo and librust-tokio-dev", CARGO);
+                    case ERLANG -> run("erlang-base", "erlc echo_erlang.erl; erl +V");
+                    case FIO -> run("fio", "fio --version");
+                    case NETTY_EPOLL, NETTY_URING -> NettyEcho.version();
+                };
+        VERSIONS.put(peer, version);
+        return version;
     }
 
-    static Path go() throws IOException {
-        return build("peer", Tool.GO.packages(), Tool.GO, "build", "-o", "peer", "peer.go");
+    private static String gcc(String name) {
+        return "gcc -O2 -pthread -o " + name + " " + name + ".c";
     }
 
-    static Path tokio() throws IOException {
-        return build(
-                "target/release/echo_tokio",
-                "librust-tokio-dev",
-                Tool.CARGO,
-                "build",
-                "--quiet",
-                "--release",
-                "--offline",
-                "--target-dir",
-                "target",
-                "--config",
-                "source.crates-io.replace-with='packaged'",
-                "--config",
-                "source.packaged.directory='" + CRATES + "'");
-    }
-
-    static String tokioVersion() throws IOException {
-        tokio();
-        Matcher locked = LOCKED_TOKIO.matcher(Files.readString(folder().resolve("Cargo.lock")));
-        return "tokio " + (locked.find() ? locked.group(1) : "of unknown version");
-    }
-
-    static Path erlang() throws IOException {
-        return build("echo_erlang.beam", Tool.ERLANG_COMPILER.packages(), Tool.ERLANG_COMPILER, "echo_erlang.erl");
-    }
-
-    /** @param packages what a failure is likely to be cured by */
-    private static synchronized Path build(String product, String packages, Tool compiler, String... arguments)
-            throws IOException {
-        if (!BUILT.contains(product)) {
-            var command = new ProcessBuilder(compiler.command(arguments)).directory(folder().toFile());
-            // Go's net package would otherwise want a C compiler, for name lookups that the peer never makes.
-            command.environment().put("CGO_ENABLED", "0");
-            try {
-                Programs.run(command).outputOrThrow();
-            } catch (IOException e) {
-                throw new IOException(e.getMessage() + "; install or update " + packages, e);
-            }
-            BUILT.add(product);
+    /** Returns the last line that a script prints. */
+    private static String run(String packages, String script) throws IOException {
+        Programs.Ended ended = Programs.run(new ProcessBuilder("/bin/sh", "-ec", script).directory(folder().toFile()));
+        try {
+            return ended.outputOrThrow().strip().lines().toList().getLast();
+        } catch (IOException e) {
+            throw new IOException(e.getMessage() + "; install or update " + packages, e);
         }
-        return folder().resolve(product);
     }
 
     private static synchronized Path folder() throws IOException {
         if (folder == null) {
             Path created = Files.createTempDirectory("ringpoll-peers-");
             Runtime.getRuntime().addShutdownHook(new Thread(() -> FileUtils.deleteQuietly(created.toFile())));
-            for (String source : SOURCES) {
-                Files.write(created.resolve(source), IOUtils.resourceToByteArray(RESOURCES + source));
+            for (String source : SOURCES.split(" ", -1)) {
+                Files.write(
+                        created.resolve(source),
+                        IOUtils.resourceToByteArray("/dev/ringpoll/experiments/peers/" + source));
             }
             folder = created;
         }

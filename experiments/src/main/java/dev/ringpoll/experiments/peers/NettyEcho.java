@@ -29,6 +29,7 @@ import io.netty.channel.uring.IoUringFixedBufferRingAllocator;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringIoHandlerConfig;
 import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.util.Version;
 import io.netty.util.internal.logging.InternalLoggerFactory;
 import io.netty.util.internal.logging.JdkLoggerFactory;
 import java.io.IOException;
@@ -36,6 +37,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** An echo server on one of Netty's native transports. It serves until the process ends. */
 public final class NettyEcho {
@@ -84,6 +86,13 @@ public final class NettyEcho {
         server.group(new MultiThreadIoEventLoopGroup(settings.number(Setting.PROCESSORS), transport));
         return (InetSocketAddress)
                 server.bind(address).syncUninterruptibly().channel().localAddress();
+    }
+
+    static String version() {
+        return Version.identify().values().stream()
+                .map(artifact -> "Netty " + artifact.artifactVersion())
+                .distinct()
+                .collect(Collectors.joining(", "));
     }
 
     /** The direct memory that the pool holds. */

@@ -22,6 +22,9 @@ import java.util.function.Supplier;
 final class NettyReplies extends ByteToMessageDecoder {
     private static final ConcurrentMap<Integer, List<Channel>> GROUPS = new ConcurrentHashMap<>();
 
+    /** Beyond this, sending the filler from one shared buffer is cheaper than copying it. */
+    private static final int MOST_COPIED_BYTES = 4096;
+
     private final int payloadBytes;
     private final int writes;
     private final long workNanos;
@@ -29,6 +32,8 @@ final class NettyReplies extends ByteToMessageDecoder {
 
     /** Empty until the greeting has come. */
     private List<Channel> group = List.of();
+
+    private boolean unflushed;
 
     private NettyReplies(Settings settings, ByteBuf blank) {
         payloadBytes = settings.number(Setting.PAYLOAD);
@@ -38,7 +43,8 @@ final class NettyReplies extends ByteToMessageDecoder {
     }
 
     static Supplier<NettyReplies> factory(Settings settings) {
-        ByteBuf blank = Unpooled.directBuffer().writeBytes(Replies.blank(LoadSpec.replyBytes(settings)));
+        ByteBuf blank = Unpooled.unreleasableBuffer(
+                Unpooled.directBuffer().writeBytes(Replies.blank(LoadSpec.replyBytes(settings))));
         return () -> new NettyReplies(settings, blank);
     }
 
@@ -48,22 +54,39 @@ final class NettyReplies extends ByteToMessageDecoder {
             join(context.channel(), input.readInt());
         }
         while (!group.isEmpty() && input.isReadable(payloadBytes)) {
-            int length = blank.readableBytes();
-            int echoed = Math.min(payloadBytes, length);
-            ByteBuf reply = context.alloc().directBuffer(length);
-            reply.writeBytes(input, input.readerIndex(), echoed).writeBytes(blank, echoed, length - echoed);
+            int echoed = Math.min(payloadBytes, blank.readableBytes());
+            int copied = blank.readableBytes() <= MOST_COPIED_BYTES ? blank.readableBytes() : echoed;
+            ByteBuf head = context.alloc().directBuffer(copied);
+            head.writeBytes(input, input.readerIndex(), echoed).writeBytes(blank, echoed, copied - echoed);
             input.skipBytes(payloadBytes);
             Kernel.spin(workNanos);
-            for (Channel member : group) {
-                for (int i = 0; i < writes; i++) {
-                    int from = Replies.startOfWrite(i, writes, length);
-                    int to = Replies.startOfWrite(i + 1, writes, length);
-                    member.write(reply.retainedSlice(from, to - from), member.voidPromise());
-                }
-            }
-            reply.release();
+            group.forEach(member -> write(member, head));
+            head.release();
+            unflushed = true;
         }
-        group.forEach(Channel::flush);
+    }
+
+    /** The decoder's own would ask for another read, whatever the back-pressure. */
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (unflushed) {
+            unflushed = false;
+            group.forEach(Channel::flush);
+        }
+    }
+
+    private void write(Channel member, ByteBuf head) {
+        for (int i = 0; i < writes; i++) {
+            int from = Replies.startOfWrite(i, writes, blank.readableBytes());
+            int to = Replies.startOfWrite(i + 1, writes, blank.readableBytes());
+            int headEnd = Math.clamp(head.readableBytes(), from, to);
+            if (from < headEnd) {
+                member.write(head.retainedSlice(from, headEnd - from), member.voidPromise());
+            }
+            if (headEnd < to) {
+                member.write(blank.slice(headEnd, to - headEnd), member.voidPromise());
+            }
+        }
     }
 
     private void join(Channel channel, int number) {
@@ -71,6 +94,7 @@ final class NettyReplies extends ByteToMessageDecoder {
         group.add(channel);
         // A generator numbers its groups anew, so a group is never joined once a member has left.
         channel.closeFuture().addListener(_ -> GROUPS.remove(number));
-        channel.write(channel.alloc().directBuffer(Replies.GREETING_BYTES).writeInt(number), channel.voidPromise());
+        channel.writeAndFlush(
+                channel.alloc().directBuffer(Replies.GREETING_BYTES).writeInt(number), channel.voidPromise());
     }
 }

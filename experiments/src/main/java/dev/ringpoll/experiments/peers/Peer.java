@@ -6,14 +6,11 @@ import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.uring.IoUring;
-import io.netty.util.Version;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** A value of {@code backend} that names another project's I/O. Peers run in {@code run} and {@code compare} alone. */
 public enum Peer {
@@ -77,22 +74,7 @@ public enum Peer {
 
     /** The version of the library, compiler or program behind this peer. */
     public String version() throws IOException {
-        return switch (this) {
-            case NETTY_EPOLL, NETTY_URING ->
-                Version.identify().values().stream()
-                        .map(artifact -> "Netty " + artifact.artifactVersion())
-                        .distinct()
-                        .collect(Collectors.joining(", "));
-            case GO -> Tool.GO.version();
-            case C_POLL, C_EPOLL, C_URING -> Tool.GCC.version();
-            case LIBUV ->
-                "libuv "
-                        + Programs.output(List.of(Builds.libuv().toString(), "--version"))
-                                .strip();
-            case TOKIO -> Builds.tokioVersion() + ", " + Tool.CARGO.version();
-            case ERLANG -> Tool.ERLANG.version();
-            case FIO -> Tool.FIO.version();
-        };
+        return Builds.build(this);
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** The contestants that are not ringpoll's or the JDK's: Netty, Go, C and fio. */
+/** The contestants that are not ringpoll's or the JDK's: Netty, Go, libuv, tokio, Erlang, C and fio. */
 @NullMarked
 package dev.ringpoll.experiments.peers;
 

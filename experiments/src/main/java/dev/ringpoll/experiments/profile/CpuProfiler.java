@@ -30,9 +30,7 @@ public final class CpuProfiler implements Closeable {
         data = Files.createTempFile("ringpoll-", ".perf");
         // Ctrl-C may end this JVM before close() runs.
         data.toFile().deleteOnExit();
-        var arguments = new ArrayList<>(List.of(RECORD.split(" ")));
-        arguments.addAll(List.of("-o", data.toString()));
-        perf = Perf.attach(pid, cpus, arguments);
+        perf = Perf.attach(pid, cpus, RECORD, "-o", data);
     }
 
     /**
@@ -75,10 +73,8 @@ public final class CpuProfiler implements Closeable {
 
     /** What was sampled. A JVM's methods have names only once it has exited in good order. */
     public Stacks stacks() throws IOException {
-        var command = new ArrayList<>(Perf.COMMAND);
-        command.addAll(List.of("script", "--no-inline", "-F", PerfScript.FIELDS, "-i", data.toString()));
-        var script = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD);
-        Stacks stacks = PerfScript.fold(Programs.run(script).outputOrThrow().lines());
+        List<String> command = Programs.command(Perf.COMMAND + "script --no-inline -F", PerfScript.FIELDS, "-i", data);
+        Stacks stacks = PerfScript.fold(Programs.output(command).lines());
         if (stacks.samples() == 0) {
             throw new IOException("perf took no sample; raise the load or lengthen the window");
         }

@@ -20,23 +20,25 @@ final class PerfScript {
 
     private PerfScript() {}
 
-    /** A sample is a line for each frame, the innermost first, and then an empty line. */
+    /** A sample is a line for each frame, the innermost first, and then an empty line. perf's warnings are not indented. */
     static Stacks fold(Stream<String> lines) {
         var samples = new TreeMap<String, Long>();
         var namesByLine = new HashMap<String, String>();
         Deque<String> stack = new ArrayDeque<>();
-        Stream.concat(lines, Stream.of("")).forEachOrdered(line -> {
-            if (!line.isBlank()) {
-                String name = namesByLine.computeIfAbsent(line, PerfScript::name);
-                // Code without frame pointers leaves runs of nameless frames, which say no more than one does.
-                if (!name.startsWith("[") || !name.equals(stack.peekFirst())) {
-                    stack.addFirst(name);
-                }
-            } else if (!stack.isEmpty()) {
-                samples.merge(String.join(";", stack), 1L, Long::sum);
-                stack.clear();
-            }
-        });
+        Stream.concat(lines, Stream.of(""))
+                .filter(line -> line.isEmpty() || Character.isWhitespace(line.charAt(0)))
+                .forEachOrdered(line -> {
+                    if (!line.isBlank()) {
+                        String name = namesByLine.computeIfAbsent(line, PerfScript::name);
+                        // Code without frame pointers leaves runs of nameless frames, which say no more than one does.
+                        if (!name.startsWith("[") || !name.equals(stack.peekFirst())) {
+                            stack.addFirst(name);
+                        }
+                    } else if (!stack.isEmpty()) {
+                        samples.merge(String.join(";", stack), 1L, Long::sum);
+                        stack.clear();
+                    }
+                });
         return new Stacks(samples);
     }
 

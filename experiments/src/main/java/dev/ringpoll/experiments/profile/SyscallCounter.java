@@ -3,7 +3,6 @@ package dev.ringpoll.experiments.profile;
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.Kernel;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 
 /** Counts a process's system calls with {@code perf stat}. Tracing makes each call dearer. */
@@ -14,7 +13,7 @@ public final class SyscallCounter implements AutoCloseable {
 
     /** Returns once counting has begun. */
     public SyscallCounter(long pid) throws IOException, InterruptedException {
-        perf = Perf.attach(pid, Kernel.allowedCpus(), List.of("stat", "-x,", "-e", EVENT));
+        perf = Perf.attach(pid, Kernel.allowedCpus(), "stat -x, -e", EVENT);
     }
 
     /** Why counting does not work here, with the cure. */

@@ -92,7 +92,7 @@ public final class Typesetter implements Closeable {
                 .limit(ERROR_LINES)
                 .collect(Collectors.joining("\n"));
         throw new IOException(
-                ended.program() + " failed on " + document + ".tex, and nothing was replaced:\n" + excerpt);
+                command.split(" ", 2)[0] + " failed on " + document + ".tex, and nothing was replaced:\n" + excerpt);
     }
 
     private Programs.Ended run(String command) throws IOException {

@@ -20,7 +20,8 @@ record Listener(Closeable socket, SocketAddress address, Acceptor connections) {
     }
 
     static Listener open(Network network, Settings settings, InetSocketAddress address) throws IOException {
-        if (network.runtime() instanceof IoRuntime io && !settings.is(Setting.API, "socket")) {
+        IoRuntime io = network.runtime();
+        if (io != null && !settings.is(Setting.API, "socket")) {
             FD fd = io.listen(address, Server.BACKLOG);
             return new Listener(fd, fd.localAddress(), () -> new FdConnection(fd.accept()));
         }

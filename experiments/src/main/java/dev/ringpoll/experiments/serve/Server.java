@@ -5,6 +5,7 @@ import dev.ringpoll.experiments.model.Settings;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -31,12 +32,33 @@ public final class Server implements Closeable {
         HTTP
     }
 
-    private Server(Network network, Protocol protocol, Settings settings, InetSocketAddress address)
-            throws IOException {
+    /** A library's handler for one connection. It returns when the peer is done. */
+    public interface Session {
+        void serve(Socket socket) throws IOException;
+    }
+
+    private Server(Network network, Handler handler, Settings settings, InetSocketAddress address) throws IOException {
         this.network = network;
-        handler = protocol == Protocol.ECHO ? EchoHandler.of(settings) : new HttpHandler(settings);
+        this.handler = handler;
         listener = Listener.open(network, settings, address);
-        staller = settings.has(Setting.STALL) ? Staller.start(settings, network.threads()) : null;
+        try {
+            staller = settings.has(Setting.STALL) ? Staller.start(settings, network.threads()) : null;
+        } catch (IOException e) {
+            listener.socket().close();
+            throw e;
+        }
+        network.threads().newThread(this::acceptUntilClosed).start();
+    }
+
+    /** Serves {@code java.net} sockets on a free loopback port, and takes over the network. */
+    public static Server start(Network network, Session session) throws IOException {
+        Handler handler = new Handler(Settings.NONE) {
+            @Override
+            void serve(Connection connection) throws IOException {
+                session.serve(((SocketConnection) connection).socket());
+            }
+        };
+        return new Server(network, handler, Settings.of("api=socket"), new InetSocketAddress(Network.LOOPBACK, 0));
     }
 
     /** @throws IllegalArgumentException if the settings do not fit together */
@@ -44,9 +66,8 @@ public final class Server implements Closeable {
         ServerRules.check(protocol, settings);
         Network network = Network.start(settings);
         try {
-            Server server = new Server(network, protocol, settings, address);
-            network.threads().newThread(server::acceptUntilClosed).start();
-            return server;
+            Handler handler = protocol == Protocol.ECHO ? EchoHandler.of(settings) : new HttpHandler(settings);
+            return new Server(network, handler, settings, address);
         } catch (IOException | RuntimeException e) {
             network.close();
             throw e;

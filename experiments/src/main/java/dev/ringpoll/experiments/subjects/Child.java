@@ -1,6 +1,5 @@
 package dev.ringpoll.experiments.subjects;
 
-import dev.ringpoll.experiments.applications.AcceptLoop;
 import dev.ringpoll.experiments.applications.Application;
 import dev.ringpoll.experiments.applications.Callers;
 import dev.ringpoll.experiments.files.RandomReads;
@@ -15,6 +14,7 @@ import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 
@@ -76,9 +76,12 @@ public final class Child {
 
     private static ControlChannel.Source serveApplication(Settings settings, Path keys) throws IOException {
         Network network = Network.start(settings);
-        AcceptLoop server = Application.of(settings).serve(network, keys);
-        announce(server.port());
-        return () -> SelfDrivenSubject.makeReport(server::requests, network);
+        var requests = new LongAdder();
+        announce(Application.of(settings)
+                .serve(network, keys, requests)
+                .address()
+                .getPort());
+        return () -> SelfDrivenSubject.makeReport(requests::sum, network);
     }
 
     private static ControlChannel.Source call(Settings settings, int port, Path secret, long seed)

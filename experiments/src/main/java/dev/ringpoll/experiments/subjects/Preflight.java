@@ -1,9 +1,9 @@
 package dev.ringpoll.experiments.subjects;
 
-import com.sun.management.OperatingSystemMXBean;
 import dev.ringpoll.experiments.applications.Application;
 import dev.ringpoll.experiments.files.DataFile;
 import dev.ringpoll.experiments.files.RandomReads;
+import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
@@ -19,7 +19,6 @@ import dev.ringpoll.experiments.serve.Server;
 import dev.ringpoll.experiments.serve.ServerRules;
 import dev.ringpoll.uring.UringSupport;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -148,8 +147,7 @@ public final class Preflight {
         long bufferBytes =
                 (long) load.connections() * Math.max(settings.number(Setting.READ_BUFFER, 0), load.replyBytes());
         // A JVM's default heap is a quarter of the memory.
-        long total = ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getTotalMemorySize();
-        if (bufferBytes > total / 8) {
+        if (bufferBytes > Kernel.memoryBytes() / 8) {
             throw new IllegalArgumentException(
                     "the server's buffers need " + (bufferBytes >> 20)
                             + " MiB, over an eighth of this machine's memory; use fewer connections or a smaller read-buffer or reply");

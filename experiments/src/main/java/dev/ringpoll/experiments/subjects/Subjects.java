@@ -23,6 +23,11 @@ public final class Subjects {
     private static final Duration EXERCISE_LENGTH = Duration.ofMillis(100);
     private static final int EXERCISE_ROUNDS = 3;
 
+    /** With default sizes, and some room. */
+    private static final long LOCKED_BYTES_A_RING = 640 << 10;
+
+    private static final long MEMORY_BYTES_A_JVM = 256 << 20;
+
     private Subjects() {}
 
     public static Subject of(Trial trial, Children children) throws IOException {
@@ -46,13 +51,21 @@ public final class Subjects {
                 .toList();
     }
 
-    /** This process holds the client's end of every contestant's connections at once. */
-    public static int mostSideBySide(Trial trial) {
-        return switch (trial.workload()) {
-            case ECHO -> LoadGenerator.mostAtOnce(Preflight.settingsOf(trial).number(Setting.CONNECTIONS));
-            case FILES, APPLICATION -> Integer.MAX_VALUE;
+    /** How many of a round's trials the machine has room for at once. This process holds one end of every connection. */
+    public static int mostSideBySide(List<Trial> round) throws IOException {
+        Trial first = round.getFirst();
+        long most = switch (first.workload()) {
+            case ECHO -> LoadGenerator.mostAtOnce(Preflight.settingsOf(first).number(Setting.CONNECTIONS));
+            case FILES, APPLICATION -> round.size();
             case PARKED, MICRO -> 1;
         };
+        long rings = round.stream()
+                .filter(trial -> trial.settings().is(Setting.BACKEND, "uring"))
+                .count();
+        if (rings > Kernel.lockableBytes() / LOCKED_BYTES_A_RING) {
+            most = Math.min(most, Kernel.lockableBytes() / LOCKED_BYTES_A_RING);
+        }
+        return Math.clamp(Math.min(most, Kernel.memoryBytes() / MEMORY_BYTES_A_JVM), 1, round.size());
     }
 
     public static void warmGenerator(Trial trial) throws IOException, InterruptedException {

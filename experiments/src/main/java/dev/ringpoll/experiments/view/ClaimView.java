@@ -41,7 +41,8 @@ public record ClaimView(Claim claim, Verdict verdict, String reason, List<Eviden
     }
 
     private static double slack(Evidence evidence) {
-        if (!(evidence.effect() instanceof Estimate effect)) {
+        Estimate effect = evidence.effect();
+        if (effect == null) {
             return Double.POSITIVE_INFINITY;
         }
         return switch (evidence.comparison().expect()) {

@@ -1,6 +1,5 @@
 package dev.ringpoll.experiments.view;
 
-import dev.ringpoll.experiments.analysis.Estimate;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.model.Quantity;
@@ -39,11 +38,13 @@ public record EvidenceView(Evidence evidence, String anchor) {
     }
 
     public String effect() {
-        return evidence.effect() instanceof Estimate effect ? Words.number(effect.value()) + unit() : Words.ABSENT;
+        return evidence.effect() == null
+                ? Words.ABSENT
+                : Words.number(evidence.effect().value()) + unit();
     }
 
     public String interval() {
-        return evidence.effect() instanceof Estimate effect ? Words.interval(effect) : Words.ABSENT;
+        return evidence.effect() == null ? Words.ABSENT : Words.interval(evidence.effect());
     }
 
     /** Such as "0.7x [0.66 to 0.74]". */
@@ -74,10 +75,11 @@ public record EvidenceView(Evidence evidence, String anchor) {
             case UNDECIDED -> "undecided, " + evidence.reason();
         };
         var parts = new ArrayList<>(List.of(expected + "? " + answer));
-        if (evidence.effect() instanceof Estimate effect) {
-            parts.add("n=" + effect.samples());
+        if (evidence.effect() != null) {
+            parts.add("n=" + evidence.effect().samples());
         }
-        if (evidence.noiseFloor() instanceof Double floor) {
+        Double floor = evidence.noiseFloor();
+        if (floor != null) {
             // Two repetitions can put an interval's end at any power of ten, and its digits then say nothing.
             parts.add("noise floor " + (floor > 1 ? "over 100%" : Words.percent(floor)));
         }

@@ -62,11 +62,10 @@ public record FolderView(int number, String label, Results results, List<Finding
     /** The same situations in the same order, whatever the folder holds. */
     public List<ChoiceView> choices() {
         return Choices.of(findings).stream()
-                .map(choice -> new ChoiceView(
-                        choice,
-                        experiment(choice.experiment()) instanceof ExperimentView found
-                                ? found.view(choice.evidence())
-                                : List.of()))
+                .map(choice -> {
+                    ExperimentView measured = experiment(choice.experiment());
+                    return new ChoiceView(choice, measured == null ? List.of() : measured.view(choice.evidence()));
+                })
                 .toList();
     }
 

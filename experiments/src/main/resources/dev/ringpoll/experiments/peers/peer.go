@@ -62,7 +62,11 @@ func serveEcho() {
 	fmt.Println("listening on", listener.Addr())
 	serve := echo
 	if *replyBytes > 0 {
-		serve = reply
+		blank := make([]byte, *replyBytes)
+		for i := range blank {
+			blank[i] = byte(i % 251)
+		}
+		serve = func(connection net.Conn) { reply(connection, append([]byte(nil), blank...)) }
 	}
 	go func() {
 		for {
@@ -92,7 +96,7 @@ func echo(connection net.Conn) {
 var groups sync.Map
 
 // The protocol of docs/compare.md.
-func reply(connection net.Conn) {
+func reply(connection net.Conn, answer []byte) {
 	defer connection.Close()
 	var greeting [4]byte
 	if _, err := io.ReadFull(connection, greeting[:]); err != nil {
@@ -105,10 +109,7 @@ func reply(connection net.Conn) {
 	own.members = append(own.members, connection)
 	own.Unlock()
 
-	request, answer := make([]byte, *payload), make([]byte, *replyBytes)
-	for i := range answer {
-		answer[i] = byte(i % 251)
-	}
+	request := make([]byte, *payload)
 	// A write that fails shows in that connection's next read.
 	connection.Write(greeting[:])
 	for {

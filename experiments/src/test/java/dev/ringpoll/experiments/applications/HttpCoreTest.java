@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.serve.Network;
+import dev.ringpoll.experiments.serve.Server;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -20,8 +22,10 @@ class HttpCoreTest {
     @ValueSource(strings = {"epoll", "uring"})
     void answersOurCallers(String backend) throws Exception {
         try (Network network = Fixtures.network(backend);
-                AcceptLoop server = Application.HTTPCORE.serve(network, folder)) {
-            Fixtures.exercise(network, Application.HTTPCORE.callers(network, server.port(), folder));
+                Server server = Application.HTTPCORE.serve(network, folder, new LongAdder())) {
+            Fixtures.exercise(
+                    network,
+                    Application.HTTPCORE.callers(network, server.address().getPort(), folder));
         }
     }
 
@@ -33,8 +37,8 @@ class HttpCoreTest {
         new Random(1).nextBytes(body);
         Path upload = Files.write(folder.resolve("upload"), body);
         try (Network network = Fixtures.network(backend);
-                AcceptLoop server = Application.HTTPCORE.serve(network, folder)) {
-            String url = "http://127.0.0.1:" + server.port();
+                Server server = Application.HTTPCORE.serve(network, folder, new LongAdder())) {
+            String url = "http://127.0.0.1:" + server.address().getPort();
 
             assertThat(run("curl", "-qsSf", "--noproxy", "*", "-w", " %{num_connects} ", url + "/one", url + "/two"))
                     .content()
@@ -49,8 +53,14 @@ class HttpCoreTest {
     void bearsWrkWithoutErrors(String backend) throws Exception {
         Prerequisites.requireProgram("wrk");
         try (Network network = Fixtures.network(backend);
-                AcceptLoop server = Application.HTTPCORE.serve(network, folder)) {
-            assertThat(run("wrk", "-t1", "-c64", "-d2s", "--timeout=20s", "http://127.0.0.1:" + server.port() + "/"))
+                Server server = Application.HTTPCORE.serve(network, folder, new LongAdder())) {
+            assertThat(run(
+                            "wrk",
+                            "-t1",
+                            "-c64",
+                            "-d2s",
+                            "--timeout=20s",
+                            "http://127.0.0.1:" + server.address().getPort() + "/"))
                     .content()
                     .containsPattern("[1-9]\\d* requests in")
                     .doesNotContain("Socket errors", "Non-2xx");

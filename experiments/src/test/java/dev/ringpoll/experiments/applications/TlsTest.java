@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringpoll.experiments.serve.Network;
+import dev.ringpoll.experiments.serve.Server;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.LongAdder;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLSocket;
 import org.junit.jupiter.api.BeforeAll;
@@ -29,8 +31,9 @@ class TlsTest {
     @ValueSource(strings = {"epoll", "uring"})
     void manyConnectionsEcho(String backend) throws Exception {
         try (Network network = Fixtures.network(backend);
-                AcceptLoop server = Application.TLS.serve(network, keys)) {
-            Fixtures.exercise(network, Application.TLS.callers(network, server.port(), keys));
+                Server server = Application.TLS.serve(network, keys, new LongAdder())) {
+            Fixtures.exercise(
+                    network, Application.TLS.callers(network, server.address().getPort(), keys));
         }
     }
 
@@ -40,8 +43,9 @@ class TlsTest {
         byte[] sent = new byte[1 << 20];
         new Random(1).nextBytes(sent);
         try (Network network = Fixtures.network(backend);
-                AcceptLoop server = Application.TLS.serve(network, keys);
-                SSLSocket socket = Tls.load(keys).client(network.connect(server.port()), "localhost")) {
+                Server server = Application.TLS.serve(network, keys, new LongAdder());
+                SSLSocket socket =
+                        Tls.load(keys).client(network.connect(server.address().getPort()), "localhost")) {
             socket.setSoTimeout(1);
             assertThatThrownBy(socket.getInputStream()::read).isInstanceOf(SocketTimeoutException.class);
             socket.setSoTimeout(0);
@@ -57,8 +61,8 @@ class TlsTest {
     @ValueSource(strings = {"epoll", "uring"})
     void aCertificateForAnotherHostFailsTheHandshake(String backend) throws Exception {
         try (Network network = Fixtures.network(backend);
-                AcceptLoop server = Application.TLS.serve(network, keys);
-                Socket plain = network.connect(server.port())) {
+                Server server = Application.TLS.serve(network, keys, new LongAdder());
+                Socket plain = network.connect(server.address().getPort())) {
             assertThatThrownBy(() -> Tls.load(keys).client(plain, "other.test"))
                     .isInstanceOf(SSLHandshakeException.class);
         }

@@ -23,9 +23,9 @@ class LibcConstantsTest {
             int main(void) {
                 clockid_t process, thread;
                 if (clock_getcpuclockid(0, &process) || pthread_getcpuclockid(pthread_self(), &thread)) return 1;
-                printf("%d %d %zu %zu %zu %d %d %d %d", process & 7, (thread ^ process) & 7,
+                printf("%d %d %zu %zu %zu %d %d %d", process & 7, (thread ^ process) & 7,
                        offsetof(struct mallinfo2, hblkhd) / 8, offsetof(struct mallinfo2, uordblks) / 8,
-                       sizeof(struct mallinfo2) / 8, CAP_IPC_LOCK, SIGKILL, SIGCONT, SIGSTOP);
+                       sizeof(struct mallinfo2) / 8, CAP_IPC_LOCK, SIGCONT, SIGSTOP);
                 return 0;
             }
             """;
@@ -45,8 +45,7 @@ class LibcConstantsTest {
                         constant(footprint, "HBLKHD"),
                         constant(footprint, "UORDBLKS"),
                         constant(footprint, "MALLINFO_WORDS"),
-                        constant(Class.forName("dev.ringpoll.experiments.doctor.DoctorCommand"), "CAP_IPC_LOCK"),
-                        constant(Kernel.class, "SIGKILL"),
+                        constant(Kernel.class, "CAP_IPC_LOCK"),
                         constant(Kernel.class, "SIGCONT"),
                         constant(Kernel.class, "SIGSTOP"));
     }

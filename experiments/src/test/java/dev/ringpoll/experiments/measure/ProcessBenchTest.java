@@ -88,6 +88,10 @@ class ProcessBenchTest {
                 .until(() -> {
                     List<Boolean> stopped = ProcessHandle.current()
                             .children()
+                            .filter(child -> !child.info()
+                                    .commandLine()
+                                    .orElse("watchdog")
+                                    .contains("watchdog"))
                             .map(ProcessBenchTest::isStopped)
                             .sorted()
                             .toList();

@@ -1,18 +1,13 @@
-package dev.ringpoll.experiments.doctor;
+package dev.ringpoll.experiments.cli;
 
-import static dev.ringpoll.experiments.doctor.Finding.Verdict.BROKEN;
-import static dev.ringpoll.experiments.doctor.Finding.Verdict.LIMITED;
-import static dev.ringpoll.experiments.doctor.Finding.Verdict.OK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.Main;
-import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.host.Kernel;
-import dev.ringpoll.uring.UringSupport;
+import dev.ringpoll.experiments.host.Programs;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class DoctorTest {
@@ -40,17 +35,19 @@ class DoctorTest {
     }
 
     @Test
-    void eachShortcomingComesWithACure() {
-        assertThat(List.of(
-                        Checks.descriptors(1024),
-                        Checks.lockedMemory(64 << 10, false),
-                        Checks.cpus(2),
-                        Checks.steal(20),
-                        Checks.feature(new UringSupport.Feature("buffer rings", "5.19", false, "EINVAL"))))
-                .allMatch(finding ->
-                        finding.verdict() == LIMITED && !finding.cure().isEmpty());
-        assertThat(Checks.jdk(Runtime.Version.parse("25.0.2"), Optional.of("too old")))
-                .isEqualTo(new Finding(BROKEN, "JDK", "25.0.2", "too old"));
-        assertThat(Checks.lockedMemory(0, true).verdict()).isEqualTo(OK);
+    void eachShortcomingComesWithACure() throws Exception {
+        String said = Programs.output(ChildJvm.of(Main.class)
+                .under(
+                        "prlimit",
+                        "--nofile=1024",
+                        "taskset",
+                        "-c",
+                        Kernel.allowedCpus().getFirst().toString())
+                .withRuntimeAccess()
+                .command("doctor"));
+
+        assertThat(said)
+                .containsPattern("limited +descriptor limit +1024\\s+-> 10,000 connections need")
+                .containsPattern("limited +CPUs +1 usable\\s+-> every server");
     }
 }
