@@ -18,6 +18,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.FileStatus;
+import dev.ringpoll.linux.PathBytes;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.CallHistory;
 import dev.ringpoll.spi.Descriptor;

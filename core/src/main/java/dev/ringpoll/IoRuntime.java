@@ -5,6 +5,7 @@ import static dev.ringpoll.linux.Abi.SOCK_STREAM;
 
 import dev.ringpoll.jdk.JvmRequirements;
 import dev.ringpoll.linux.MappedSlabs;
+import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.pool.BufferPool;
 import dev.ringpoll.scheduler.Scheduler;
 import dev.ringpoll.spi.Backend;

@@ -29,6 +29,7 @@ import static dev.ringpoll.linux.Abi.SYS_shutdown;
 import static dev.ringpoll.linux.Abi.SYS_socket;
 
 import dev.ringpoll.linux.Errno;
+import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Descriptor;

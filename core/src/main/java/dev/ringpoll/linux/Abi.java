@@ -55,6 +55,7 @@ public final class Abi {
     public static final int SYS_epoll_create1 = X86_64 ? 291 : 20;
     public static final int SYS_epoll_ctl = X86_64 ? 233 : 21;
     public static final int SYS_epoll_pwait = X86_64 ? 281 : 22;
+    public static final int SYS_kill = X86_64 ? 62 : 129;
     public static final int SYS_prlimit64 = X86_64 ? 302 : 261;
     public static final int SYS_prctl = X86_64 ? 157 : 167;
     public static final int SYS_sched_setaffinity = X86_64 ? 203 : 122;

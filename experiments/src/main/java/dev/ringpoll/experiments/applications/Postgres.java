@@ -70,10 +70,11 @@ public final class Postgres {
         properties.setProperty("sslmode", "disable");
         properties.setProperty("tcpKeepAlive", "true");
         properties.setProperty("connectTimeout", "30");
-        properties.setProperty("socketFactory", NamedSocketFactory.class.getName());
-        properties.setProperty("socketFactoryArg", NamedSocketFactory.nameOf(sockets));
-        return DriverManager.getConnection(
-                "jdbc:postgresql://" + Network.LOOPBACK.getHostAddress() + ":" + port + "/postgres", properties);
+        properties.setProperty("socketFactory", ScopedSocketFactory.class.getName());
+
+        String url = "jdbc:postgresql://" + Network.LOOPBACK.getHostAddress() + ":" + port + "/postgres";
+        return ScopedValue.where(ScopedSocketFactory.CURRENT, sockets)
+                .call(() -> DriverManager.getConnection(url, properties));
     }
 
     private static Optional<Path> programs() {

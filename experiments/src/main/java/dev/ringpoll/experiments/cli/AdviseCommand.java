@@ -3,24 +3,15 @@ package dev.ringpoll.experiments.cli;
 import dev.ringpoll.experiments.advise.Advice;
 import dev.ringpoll.experiments.advise.Traffic;
 import dev.ringpoll.experiments.model.Sizes;
-import dev.ringpoll.experiments.render.TerminalReport;
 import dev.ringpoll.experiments.results.Results;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.Objects;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(name = "advise", description = "Ring and pool sizes and a buffer policy for a workload, with the evidence.")
-public final class AdviseCommand implements Callable<Integer> {
-    @Spec
-    @Nullable
-    CommandSpec spec;
-
+public final class AdviseCommand extends Subcommand {
     @Option(names = "--connections", required = true, paramLabel = "N", description = "Open connections, in all.")
     String connections = "";
 
@@ -58,9 +49,7 @@ public final class AdviseCommand implements Callable<Integer> {
                 rate == null ? Traffic.SATURATED : within("--rate", Sizes.parseCount(rate), 1_000_000_000),
                 (int) within("--processors", Sizes.parseCount(processors), 1024));
         var advice = new Advice(results == null ? Results.stored() : Results.read(results), workload);
-        advice.lines()
-                .forEach(new TerminalReport(
-                        Objects.requireNonNull(spec).commandLine().getOut())::println);
+        advice.lines().forEach(out()::println);
         return 0;
     }
 

@@ -15,20 +15,11 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Model.CommandSpec;
 
 /** Runs some experiments of a folder one after another, and reports however it ends. */
 record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalReport err) {
     private static final int FAILED = 1;
     private static final int INTERRUPTED = 130;
-
-    Campaign(Bench bench, ResultFolder folder, CommandSpec command) {
-        this(
-                bench,
-                folder,
-                new TerminalReport(command.commandLine().getOut()),
-                new TerminalReport(command.commandLine().getErr()));
-    }
 
     /** Returns the exit status. A comparison ends at the first failure, since it then answers nothing. */
     int run(List<Manifest.Entry> entries) throws IOException {

@@ -15,14 +15,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
-/** {@code ringpoll compare}. */
 @Command(
         name = "compare",
         description = "Measure two or more echo servers side by side, on one workload.",
@@ -37,12 +33,8 @@ import picocli.CommandLine.Spec;
         modelTransformer = SettingFlags.class,
         abbreviateSynopsis = true,
         sortOptions = false)
-@SuppressWarnings("NullAway.Init") // picocli sets the fields.
-public final class CompareCommand implements Callable<Integer> {
+public final class CompareCommand extends Subcommand {
     private static final int MOST_CONTESTANTS = 16;
-
-    @Spec
-    CommandSpec command;
 
     @Parameters(paramLabel = "CONTESTANT", arity = "2..*", description = "The first is the baseline.")
     List<String> typed = new ArrayList<>();
@@ -56,7 +48,7 @@ public final class CompareCommand implements Callable<Integer> {
             throw new IllegalArgumentException("one comparison takes at most " + MOST_CONTESTANTS + " contestants");
         }
         Overrides.checkRepetitions(options.repetitions);
-        Settings workload = SettingFlags.given(command)
+        Settings workload = SettingFlags.given(spec)
                 .withDefault(Setting.CONNECTIONS, Setting.CONNECTIONS.byDefault())
                 .withDefault(Setting.PAYLOAD, Setting.PAYLOAD.byDefault());
         Experiment experiment = Comparisons.declare(
@@ -68,8 +60,8 @@ public final class CompareCommand implements Callable<Integer> {
         Manifest.Entry entry = Manifest.Entry.of(experiment, Environment.current());
         entry.unavailable().putAll(Availability.unavailable(experiment, options.profile(), bench));
         requireAvailable(entry);
-        try (ResultFolder folder = options.newFolder(command, List.of(entry))) {
-            return new Campaign(bench, folder, command).run(List.of(entry));
+        try (ResultFolder folder = options.newFolder(spec, List.of(entry))) {
+            return new Campaign(bench, folder, out(), err()).run(List.of(entry));
         }
     }
 

@@ -6,31 +6,24 @@ import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.profile.SyscallCounter;
-import dev.ringpoll.experiments.render.TerminalReport;
 import dev.ringpoll.experiments.subjects.Measurement;
 import dev.ringpoll.jdk.JvmRequirements;
 import dev.ringpoll.uring.UringSupport;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Column;
 import picocli.CommandLine.Help.TextTable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
 @Command(name = "doctor", description = "Say what this kernel, JDK and these limits allow, and how to mend the rest.")
-@SuppressWarnings("NullAway.Init") // picocli sets the spec, and call the table.
-public final class DoctorCommand implements Callable<Integer> {
+@SuppressWarnings("NullAway.Init") // call sets the table.
+public final class DoctorCommand extends Subcommand {
     /** The largest standard load, with room for the JVM's own. */
     private static final long WANTED_DESCRIPTORS = 10_200;
 
     private static final long WANTED_LOCKED_BYTES = 8 << 20;
     private static final long STEAL_SAMPLE_NANOS = 500_000_000;
-
-    @Spec
-    CommandSpec command;
 
     private TextTable table;
     private boolean broken;
@@ -38,7 +31,7 @@ public final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         table = TextTable.forColumns(
-                command.commandLine().getColorScheme(),
+                spec.commandLine().getColorScheme(),
                 new Column(9, 0, Column.Overflow.WRAP),
                 new Column(30, 0, Column.Overflow.WRAP),
                 new Column(71, 1, Column.Overflow.WRAP));
@@ -59,8 +52,7 @@ public final class DoctorCommand implements Callable<Integer> {
             want("counting system calls", SyscallCounter.whyUnavailable());
             want("O_DIRECT", DataFile.whyUnavailable(true));
         }
-        new TerminalReport(command.commandLine().getOut())
-                .println(table.toString().stripTrailing());
+        out().println(table.toString().stripTrailing());
         return broken ? 1 : 0;
     }
 

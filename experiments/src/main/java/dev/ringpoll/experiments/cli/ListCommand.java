@@ -7,24 +7,17 @@ import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Setting;
-import java.io.PrintWriter;
+import dev.ringpoll.experiments.render.TerminalReport;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Spec;
 
-/** {@code ringpoll list}. */
 @Command(name = "list", description = "List the experiments, the question each answers and how long it takes.")
-public final class ListCommand implements Runnable {
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
-
+public final class ListCommand extends Subcommand {
     @Override
-    public void run() {
-        PrintWriter out = spec.commandLine().getOut();
+    public Integer call() {
+        TerminalReport out = out();
         List<Experiment> experiments = catalog(Profile.QUICK);
         for (int i = 0; i < experiments.size(); i++) {
             Experiment experiment = experiments.get(i);
@@ -42,11 +35,11 @@ public final class ListCommand implements Runnable {
                             .filter(axis -> Overrides.declares(experiment, axis))
                             .map(Setting::flag)
                             .collect(joining(" ")));
-            out.println();
+            out.println("");
         }
         out.println("'ringpoll run' measures " + String.join(", ", Catalog.DEFAULT_NAMES)
                 + "; 'ringpoll run all' measures every one.");
-        out.flush();
+        return 0;
     }
 
     static String timeFor(int trials, Profile profile) {

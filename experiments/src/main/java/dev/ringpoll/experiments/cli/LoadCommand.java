@@ -12,7 +12,6 @@ import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Times;
-import dev.ringpoll.experiments.render.TerminalReport;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
@@ -20,20 +19,16 @@ import dev.ringpoll.experiments.serve.StatsPort;
 import dev.ringpoll.experiments.subjects.RemoteTrial;
 import dev.ringpoll.experiments.view.FolderView;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "load",
@@ -42,11 +37,8 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-public final class LoadCommand implements Callable<Integer> {
+public final class LoadCommand extends Subcommand {
     private static final Duration LONGEST = Duration.ofHours(1);
-
-    @Spec
-    CommandSpec command;
 
     @Option(names = "--target", required = true, paramLabel = "HOST:PORT", description = "The echo server.")
     String target;
@@ -97,8 +89,8 @@ public final class LoadCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Settings settings = SettingFlags.given(command);
-        LoadSpec spec = LoadSpec.of(settings);
+        Settings settings = SettingFlags.given(spec);
+        LoadSpec load = LoadSpec.of(settings);
         Overrides.checkRepetitions(repetitions);
         InetSocketAddress address = Addresses.parse(target);
         Duration window = Times.parse("--duration", duration, Duration.ofMillis(1), LONGEST);
@@ -113,13 +105,13 @@ public final class LoadCommand implements Callable<Integer> {
                 100,
                 List.of(Manifest.Entry.of(experiment, Environment.current())));
         RemoteTrial.Totals server = totals(address);
-        PrintWriter terminal = command.commandLine().getOut();
+
         // The first answer loads classes in the server, which must not fall into a measurement.
         server.read();
         // The folder comes after the connections, so that a mistyped target leaves nothing behind.
         try (LoadGenerator generator = LoadGenerator.connect(
                         address,
-                        spec,
+                        load,
                         new LoadGenerator.Conditions(
                                 cpus(), cpus().size() < Kernel.allowedCpus().size(), patience, seed));
                 ResultFolder folder = out == null ? null : ResultFolder.create(out, manifest)) {
@@ -128,13 +120,13 @@ public final class LoadCommand implements Callable<Integer> {
             }
             for (List<Slot> round : Slot.rounds(experiment, seed)) {
                 RemoteTrial trial = RemoteTrial.run(generator, window, server);
-                print(spec, trial, terminal);
+                print(load, trial);
                 if (folder != null) {
                     round.getFirst().store(folder, settings, trial.measurement(), "");
                 }
             }
             if (folder != null) {
-                Campaign.writeReport(FolderView.of(folder.results()), new TerminalReport(terminal));
+                Campaign.writeReport(FolderView.of(folder.results()), out());
             }
         }
         return 0;
@@ -158,7 +150,7 @@ public final class LoadCommand implements Callable<Integer> {
 
     private List<Integer> cpus() throws IOException {
         List<Integer> allowed = Kernel.allowedCpus();
-        boolean given = command.commandLine().getParseResult().hasMatchedOption("--threads");
+        boolean given = spec.commandLine().getParseResult().hasMatchedOption("--threads");
         int count = given ? threads : Math.max(1, allowed.size() / 2);
         if (count < 1 || count > allowed.size()) {
             throw new IllegalArgumentException("--threads: use 1 to " + allowed.size() + ", the number of CPUs");
@@ -166,33 +158,33 @@ public final class LoadCommand implements Callable<Integer> {
         return allowed.subList(allowed.size() - count, allowed.size());
     }
 
-    private static void print(LoadSpec spec, RemoteTrial trial, PrintWriter out) {
+    private void print(LoadSpec load, RemoteTrial trial) {
         Phase phase = trial.window();
-        out.printf(
-                Locale.ROOT,
-                "requests    %d sent and answered in %.2f s on %d of %d connections; every byte matched%n",
-                phase.requests(),
-                phase.nanos() / 1e9,
-                spec.active(),
-                spec.connections());
-        out.printf(Locale.ROOT, "throughput  %.0f requests/s%n", phase.requestsPerSecond());
+        String where = load.active() + " of " + load.connections() + " connections";
+        say(
+                "requests    %d sent and answered in %.2f s on %s; every byte matched",
+                phase.requests(), phase.nanos() / 1e9, where);
+        say("throughput  %.0f requests/s", phase.requestsPerSecond());
         Double serverMicros = trial.measurement().metrics().get("server_cpu_us");
         if (serverMicros != null) {
-            out.printf(Locale.ROOT, "server CPU  %.2f us/request%n", serverMicros);
+            say("server CPU  %.2f us/request", serverMicros);
         }
         Histogram latency = phase.latency();
-        if (!spec.isOpenLoop()) {
-            out.println("latency     not measured in a closed loop; add --rate");
+        if (!load.isOpenLoop()) {
+            say("latency     not measured in a closed loop; add --rate");
         } else if (latency.getTotalCount() > 0) {
-            out.println("latency     " + percentiles(latency));
-            out.println("own lag     " + percentiles(phase.lag()));
+            say("latency     %s", percentiles(latency));
+            say("own lag     %s", percentiles(phase.lag()));
         }
-        out.printf(
-                Locale.ROOT,
-                "generator   %.0f%% busy%s%n",
-                phase.busyPercent(),
-                Phase.isGeneratorLimited(phase.busyPercent(), 0) ? "; it may be the limit, so try more --threads" : "");
-        out.flush();
+        boolean limit = Phase.isGeneratorLimited(phase.busyPercent(), 0);
+        say(
+                "generator   %.0f%% busy%s",
+                phase.busyPercent(), limit ? "; it may be the limit, so try more --threads" : "");
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is in a library that we do not depend on.
+    private void say(String format, Object... figures) {
+        out().println(String.format(Locale.ROOT, format, figures));
     }
 
     private static String percentiles(Histogram nanos) {

@@ -1,28 +1,26 @@
 package dev.ringpoll.experiments.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.ringpoll.experiments.render.Manuscript;
 import dev.ringpoll.experiments.render.Typesetter;
 import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.view.Check.Status;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
-/** {@code ringpoll paper}. */
 @Command(name = "paper", description = "Typeset the paper from a result folder, and check its sentences against it.")
-public final class PaperCommand implements Callable<Integer> {
+public final class PaperCommand extends Subcommand {
     private static final String PAPER = "ringpoll";
     private static final String HEADLINE = "headline";
 
@@ -51,10 +49,6 @@ public final class PaperCommand implements Callable<Integer> {
             description = "The paper's sources (default: paper, in the launcher's checkout).")
     Path sources = Path.of(System.getProperty("ringpoll.paper", "paper"));
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
-
     @Override
     public Integer call() throws IOException {
         Path pdf = pdf();
@@ -63,12 +57,9 @@ public final class PaperCommand implements Callable<Integer> {
                     + "'; run ./ringpoll from a checkout, or name its paper folder with --sources");
         }
         Results results = Results.read(Objects.requireNonNullElse(folder, sources.resolve("results")));
-        results.warnings()
-                .forEach(warning ->
-                        spec.commandLine().getErr().println("ringpoll: " + results.folder() + "/" + warning));
+        printWarnings(results);
         Manuscript manuscript = Manuscript.of(sources, results);
-        PrintWriter terminal = spec.commandLine().getOut();
-        list(manuscript, terminal);
+        list(manuscript);
         if (checkOnly) {
             return manuscript.sentencesThatAre(Status.CONTRADICTED).isEmpty() ? 0 : 1;
         }
@@ -80,8 +71,8 @@ public final class PaperCommand implements Callable<Integer> {
             }
             ResultFolder.replace(pdf, built);
         }
-        terminal.println("Paper: " + pdf);
-        terminal.flush();
+        out().println("Paper: " + pdf);
+
         return 0;
     }
 
@@ -97,21 +88,17 @@ public final class PaperCommand implements Callable<Integer> {
     }
 
     /** The worst come last, where a terminal shows them. */
-    private void list(Manuscript manuscript, PrintWriter terminal) {
+    private void list(Manuscript manuscript) {
         for (Status status : List.of(Status.NOT_MEASURED, Status.UNDECIDED, Status.CONTRADICTED)) {
             for (Manuscript.Sentence sentence : manuscript.sentencesThatAre(status)) {
-                terminal.println(sources.resolve(sentence.file()) + ":" + sentence.line() + ": " + status + ": "
+                out().println(sources.resolve(sentence.file()) + ":" + sentence.line() + ": " + status + ": "
                         + sentence.text());
-                terminal.println("    " + sentence.check().detail());
+                out().println("    " + sentence.check().detail());
             }
         }
-        terminal.printf(
-                Locale.ROOT,
-                "Checked sentences: %d hold, %d contradicted, %d undecided, %d not measured.%n",
-                manuscript.sentencesThatAre(Status.HOLDS).size(),
-                manuscript.sentencesThatAre(Status.CONTRADICTED).size(),
-                manuscript.sentencesThatAre(Status.UNDECIDED).size(),
-                manuscript.sentencesThatAre(Status.NOT_MEASURED).size());
-        terminal.flush();
+        int holding = manuscript.sentencesThatAre(Status.HOLDS).size();
+        out().println(Stream.of(Status.CONTRADICTED, Status.UNDECIDED, Status.NOT_MEASURED)
+                .map(status -> manuscript.sentencesThatAre(status).size() + " " + status)
+                .collect(joining(", ", "Checked sentences: " + holding + " hold, ", ".")));
     }
 }

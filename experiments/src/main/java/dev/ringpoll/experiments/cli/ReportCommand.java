@@ -10,17 +10,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
-/** {@code ringpoll report}. */
 @Command(name = "report", description = "Rebuild the report of a result folder, or set several side by side.")
-public final class ReportCommand implements Callable<Integer> {
+public final class ReportCommand extends Subcommand {
     @Parameters(paramLabel = "DIR", arity = "1..*", description = "Folders that 'ringpoll run' wrote.")
     List<Path> folders = new ArrayList<>();
 
@@ -31,10 +27,6 @@ public final class ReportCommand implements Callable<Integer> {
     @Nullable
     Path out;
 
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
-
     @Override
     public Integer call() throws IOException {
         Path page = page();
@@ -44,7 +36,7 @@ public final class ReportCommand implements Callable<Integer> {
         }
         List<FolderView> views = FolderView.of(all);
         HtmlReport.write(views, page);
-        var terminal = new TerminalReport(spec.commandLine().getOut());
+        TerminalReport terminal = out();
         for (FolderView folder : views) {
             if (all.size() > 1) {
                 terminal.println("\n#### " + folder.results().folder());
@@ -54,11 +46,7 @@ public final class ReportCommand implements Callable<Integer> {
         }
         views.stream().skip(1).forEach(later -> terminal.printRatios(views.getFirst(), later));
         terminal.println("Report: " + page);
-        for (Results results : all) {
-            results.warnings()
-                    .forEach(warning ->
-                            spec.commandLine().getErr().println("ringpoll: " + results.folder() + "/" + warning));
-        }
+        all.forEach(this::printWarnings);
         return 0;
     }
 

@@ -19,17 +19,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
-/** {@code ringpoll run}. */
 @Command(
         name = "run",
         description = "Measure experiments, print their tables and write a result folder with a report.",
@@ -37,7 +33,7 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         sortOptions = false,
         modelTransformer = SettingFlags.class)
-public final class RunCommand implements Callable<Integer> {
+public final class RunCommand extends Subcommand {
     private static final String ALL = "all";
 
     @Parameters(
@@ -60,10 +56,6 @@ public final class RunCommand implements Callable<Integer> {
 
     @Option(names = "--contestants", paramLabel = "NAME", split = ",", description = "Run only these.")
     List<String> contestants = new ArrayList<>();
-
-    @Spec
-    @SuppressWarnings("NullAway.Init") // Set by picocli.
-    CommandSpec spec;
 
     private final Bench bench;
 
@@ -103,7 +95,7 @@ public final class RunCommand implements Callable<Integer> {
         }
         requireSomethingToRun(entries);
         try (ResultFolder folder = options.newFolder(spec, entries)) {
-            return new Campaign(bench, folder, spec).run(entries);
+            return new Campaign(bench, folder, out(), err()).run(entries);
         }
     }
 
@@ -141,11 +133,9 @@ public final class RunCommand implements Callable<Integer> {
                 fromScratch.add(entry.name());
             } else if (!Runner.pending(stored, entry).isEmpty()) {
                 refused = true;
-                spec.commandLine()
-                        .getErr()
-                        .println("ringpoll: cannot resume " + entry.name() + ": "
-                                + String.join("; ", differences) + ". One experiment never mixes machines or builds;"
-                                + " resume it on the old one, or add --restart to measure all of it here.");
+                err().println("ringpoll: cannot resume " + entry.name() + ": "
+                        + String.join("; ", differences) + ". One experiment never mixes machines or builds;"
+                        + " resume it on the old one, or add --restart to measure all of it here.");
             }
         }
         for (Manifest.Entry entry : entries) {
@@ -159,7 +149,7 @@ public final class RunCommand implements Callable<Integer> {
         if (refused && entries.isEmpty()) {
             return ExitCode.USAGE;
         }
-        int status = new Campaign(bench, folder, spec).run(entries);
+        int status = new Campaign(bench, folder, out(), err()).run(entries);
         return status == 0 && refused ? ExitCode.USAGE : status;
     }
 

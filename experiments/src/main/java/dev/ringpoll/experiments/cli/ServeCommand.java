@@ -9,17 +9,13 @@ import dev.ringpoll.experiments.peers.Peer;
 import dev.ringpoll.experiments.serve.Server;
 import dev.ringpoll.experiments.serve.StatsPort;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.Spec;
 
 @Command(
         name = "serve",
@@ -28,10 +24,7 @@ import picocli.CommandLine.Spec;
         abbreviateSynopsis = true,
         sortOptions = false)
 @SuppressWarnings("NullAway.Init") // picocli sets the fields.
-public final class ServeCommand implements Callable<Integer> {
-    @Spec
-    CommandSpec command;
-
+public final class ServeCommand extends Subcommand {
     @Parameters(paramLabel = "echo|http", description = "What to serve.")
     Server.Protocol protocol;
 
@@ -49,7 +42,7 @@ public final class ServeCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Settings settings = SettingFlags.given(command);
+        Settings settings = SettingFlags.given(spec);
         if (Peer.of(settings).isPresent()) {
             throw new IllegalArgumentException("--backend " + settings.text(Setting.BACKEND)
                     + " runs only in experiments; use 'ringpoll compare' or 'ringpoll run'");
@@ -67,13 +60,10 @@ public final class ServeCommand implements Callable<Integer> {
                 StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
             IoRuntime io = server.network().runtime();
             if (io != null && settings.is(Setting.BACKEND, "auto")) {
-                PrintWriter err = command.commandLine().getErr();
-                err.println("auto chose " + io.backendName() + ": " + io.backendReason());
-                err.flush();
+                err().println("auto chose " + io.backendName() + ": " + io.backendReason());
             }
-            PrintWriter out = command.commandLine().getOut();
-            out.println("listening on " + Addresses.format(server.address()));
-            out.flush();
+            out().println("listening on " + Addresses.format(server.address()));
+
             new CountDownLatch(1).await();
         }
         return 0;

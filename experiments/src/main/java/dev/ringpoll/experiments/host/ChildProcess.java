@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.host;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -24,7 +25,7 @@ import org.apache.commons.io.IOUtils;
  * A pinned process that we talk to in lines. It leads a process group, so that signals reach all that it starts. A
  * watchdog ends it when the watchdog's input ends, which happens on close and however this JVM ends.
  */
-public final class ChildProcess implements AutoCloseable {
+public final class ChildProcess implements Closeable {
     private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
 
     /** A dying process closes its sockets a moment before it can be waited for. */

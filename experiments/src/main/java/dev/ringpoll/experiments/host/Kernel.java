@@ -1,6 +1,5 @@
 package dev.ringpoll.experiments.host;
 
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.sun.management.OperatingSystemMXBean;
@@ -9,10 +8,7 @@ import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +21,7 @@ public final class Kernel {
     public static final int SIGCONT = 18;
     public static final int SIGSTOP = 19;
 
+    private static final int NO_DESCRIPTOR = -1;
     private static final int CAP_IPC_LOCK = 14;
     private static final int CPU_MASK_WORDS = 128;
     // A CPU clock's id holds the complement of a pid above these three bits; pid 0 is the caller.
@@ -105,23 +102,12 @@ public final class Kernel {
 
     /** Sleeps without the JVM's knowledge, so a virtual thread keeps its carrier. */
     public static void sleepInNativeCall(long nanos) {
-        long end = System.nanoTime() + nanos;
-        try {
-            for (long left = nanos; left > 0; left = end - System.nanoTime()) {
-                int _ = (int) Libc.USLEEP.invokeExact((int) Math.min(left / 1000 + 1, 999_999));
-            }
-        } catch (Throwable e) {
-            throw new IllegalStateException("cannot call usleep", e);
-        }
+        int _ = Syscalls.poll(NO_DESCRIPTOR, 0, nanos);
     }
 
     /** Signals the process group that a child of ours leads. One that has ended is no error. */
     public static void signalGroup(long leader, int signal) {
-        try {
-            int _ = (int) Libc.KILLPG.invokeExact((int) leader, signal);
-        } catch (Throwable e) {
-            throw new IllegalStateException("cannot call killpg", e);
-        }
+        Syscalls.call(Abi.SYS_kill, -leader, signal, 0);
     }
 
     private static long readClock(long clockId) throws IOException {
@@ -129,19 +115,6 @@ public final class Kernel {
             MemorySegment time = arena.allocate(Abi.TIMESPEC);
             Errno.check("reading a CPU clock", Syscalls.call(Abi.SYS_clock_gettime, clockId, time.address(), 0));
             return time.getAtIndex(JAVA_LONG, 0) * 1_000_000_000 + time.getAtIndex(JAVA_LONG, 1);
-        }
-    }
-
-    /** Linked on first use. */
-    private static final class Libc {
-        static final MethodHandle USLEEP = link("usleep", FunctionDescriptor.of(JAVA_INT, JAVA_INT));
-        static final MethodHandle KILLPG = link("killpg", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT));
-
-        private Libc() {}
-
-        private static MethodHandle link(String name, FunctionDescriptor descriptor) {
-            Linker linker = Linker.nativeLinker();
-            return linker.downcallHandle(linker.defaultLookup().findOrThrow(name), descriptor);
         }
     }
 }

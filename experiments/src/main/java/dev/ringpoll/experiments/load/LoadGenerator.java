@@ -4,6 +4,7 @@ import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.SyscallThread;
 import dev.ringpoll.linux.Syscalls;
+import java.io.Closeable;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
@@ -20,7 +21,7 @@ import java.util.concurrent.Future;
  * between them the connections are open and silent. A server that stalls, drops, corrupts or dies ends a phase with an
  * {@link IOException}, after which the generator can only be closed.
  */
-public final class LoadGenerator implements AutoCloseable {
+public final class LoadGenerator implements Closeable {
     /** For the JVM, its jars, rings and the listener, in the generator's process or the server's. */
     private static final int SPARE_DESCRIPTORS = 200;
 

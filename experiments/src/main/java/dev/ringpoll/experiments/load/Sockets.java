@@ -1,7 +1,5 @@
 package dev.ringpoll.experiments.load;
 
-import static dev.ringpoll.linux.Abi.AF_INET;
-import static dev.ringpoll.linux.Abi.AF_INET6;
 import static dev.ringpoll.linux.Abi.EINPROGRESS;
 import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.EPOLLET;
@@ -17,22 +15,18 @@ import static dev.ringpoll.linux.Abi.SOCK_CLOEXEC;
 import static dev.ringpoll.linux.Abi.SOCK_NONBLOCK;
 import static dev.ringpoll.linux.Abi.SOCK_STREAM;
 import static dev.ringpoll.linux.Abi.TCP_NODELAY;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import dev.ringpoll.experiments.model.Addresses;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.Memory;
+import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.StructLayout;
-import java.net.Inet6Address;
 import java.net.InetSocketAddress;
-import java.nio.ByteOrder;
 
 /** One thread's epoll instance and its non-blocking sockets to the target. */
 final class Sockets implements AutoCloseable {
@@ -55,8 +49,8 @@ final class Sockets implements AutoCloseable {
 
     Sockets(InetSocketAddress target, Arena arena) throws IOException {
         this.target = Addresses.format(target);
-        family = target.getAddress() instanceof Inet6Address ? AF_INET6 : AF_INET;
-        address = encode(target, family, arena);
+        family = SocketAddresses.familyOf(target);
+        address = SocketAddresses.encode(target, family, arena);
         events = arena.allocate(EPOLL_EVENT, MAX_EVENTS).address();
         registration = arena.allocate(EPOLL_EVENT).address();
         timeout = arena.allocate(Abi.TIMESPEC).address();
@@ -139,20 +133,5 @@ final class Sockets implements AutoCloseable {
 
     private static void setTcpOption(int fd, int option, long value) throws IOException {
         Errno.check("setsockopt", Syscalls.fast(Abi.SYS_setsockopt, fd, IPPROTO_TCP, option, value, Integer.BYTES, 0));
-    }
-
-    private static MemorySegment encode(InetSocketAddress target, int family, Arena arena) {
-        StructLayout layout = family == AF_INET6 ? Abi.SOCKADDR_IN6 : Abi.SOCKADDR_IN;
-        String prefix = family == AF_INET6 ? "sin6_" : "sin_";
-        MemorySegment encoded = arena.allocate(layout);
-        byte[] host = target.getAddress().getAddress();
-        encoded.set(JAVA_SHORT, Abi.offset(layout, prefix + "family"), (short) family);
-        short port = (short) target.getPort();
-        encoded.set(JAVA_SHORT.withOrder(ByteOrder.BIG_ENDIAN), Abi.offset(layout, prefix + "port"), port);
-        MemorySegment.copy(host, 0, encoded, JAVA_BYTE, Abi.offset(layout, prefix + "addr"), host.length);
-        if (target.getAddress() instanceof Inet6Address scoped) {
-            encoded.set(JAVA_INT, Abi.offset(layout, "sin6_scope_id"), scoped.getScopeId());
-        }
-        return encoded;
     }
 }

@@ -11,7 +11,6 @@ import dev.ringpoll.experiments.subjects.TrialOutcome;
 import dev.ringpoll.experiments.subjects.Window;
 import dev.ringpoll.experiments.subjects.Windows;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -69,7 +68,7 @@ final class Round {
             }
             return outcomes;
         } finally {
-            round.entrants.forEach(Entrant::close);
+            round.entrants.forEach(entrant -> entrant.children.close());
         }
     }
 
@@ -162,7 +161,7 @@ final class Round {
                 }
                 outcome = Objects.requireNonNull(subject).finish(metrics);
             });
-            close();
+            children.close();
             return Objects.requireNonNull(outcome);
         }
 
@@ -176,18 +175,7 @@ final class Round {
                 children.pause();
             } catch (IOException e) {
                 outcome = new TrialOutcome.Failure(children.explain(e));
-                close();
-            }
-        }
-
-        void close() {
-            Subject closing = subject;
-            subject = null;
-            try (children;
-                    closing) {
-                // Both are closed, whichever throws.
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+                children.close();
             }
         }
     }

@@ -13,7 +13,7 @@ import java.util.Map;
 
 /** Measures the rounds of one experiment, and stores each as it ends. */
 public final class Runner {
-    /** Ctrl-C reaches JMH's forks too, and their death can be seen before this process is told. */
+    /** Ctrl-C also reaches the programs that a trial runs to their end, and they may die before this process is told. */
     private static final Duration SIGNAL_GRACE = Duration.ofMillis(100);
 
     private final Bench bench;

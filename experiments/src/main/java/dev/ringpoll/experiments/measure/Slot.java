@@ -91,7 +91,8 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
     /** @param peerVersion empty for ringpoll and the JDK */
     public void store(ResultFolder folder, Settings settings, TrialOutcome outcome, String peerVersion)
             throws IOException {
-        Measurement found = outcome instanceof Measurement it ? it : new Measurement(new TreeMap<>(), List.of(), null);
+        Measurement found =
+                outcome instanceof Measurement it ? it : new Measurement(new TreeMap<>(), List.of(), null, null);
         String note = outcome instanceof TrialOutcome.Failure(String cause) ? cause : peerVersion;
         Run.Status status = outcome instanceof Measurement ? Run.Status.OK : Run.Status.FAILED;
         var run = new Run(

@@ -5,37 +5,25 @@ import java.util.Locale;
 
 /** How much time a run spends: the length of a trial, and how often each kind of point is repeated. */
 public enum Profile {
-    SMOKE(200, 400, 300, 2_500),
-    QUICK(1_000, 2_500, 1_000, 4_800),
-    FULL(1_500, 3_000, 1_500, 5_600);
-
-    private final Duration minWarmup;
-    private final Duration maxWarmup;
-    private final Duration measuring;
-    private final Duration expectedTrial;
-
-    Profile(long minWarmupMillis, long maxWarmupMillis, long measuringMillis, long expectedTrialMillis) {
-        minWarmup = Duration.ofMillis(minWarmupMillis);
-        maxWarmup = Duration.ofMillis(maxWarmupMillis);
-        measuring = Duration.ofMillis(measuringMillis);
-        expectedTrial = Duration.ofMillis(expectedTrialMillis);
-    }
+    SMOKE,
+    QUICK,
+    FULL;
 
     public Duration minWarmup() {
-        return minWarmup;
+        return Duration.ofMillis(pick(200, 1_000, 1_500));
     }
 
     public Duration maxWarmup() {
-        return maxWarmup;
+        return Duration.ofMillis(pick(400, 2_500, 3_000));
     }
 
     public Duration measuring() {
-        return measuring;
+        return Duration.ofMillis(pick(300, 1_000, 1_500));
     }
 
     /** A planning figure for one trial, process start included. */
     public Duration expectedTrial() {
-        return expectedTrial;
+        return Duration.ofMillis(pick(2_500, 4_800, 5_600));
     }
 
     /** How many processes {@code compare} gives each contestant. */

@@ -6,7 +6,6 @@ import dev.ringpoll.experiments.model.Metric;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -72,15 +71,6 @@ public record Stacks(SortedMap<String, Long> samplesByStack) {
         return micros;
     }
 
-    /** Gzipped text, with the rarest frames counted to their callers as far as it takes to fit. No sample is lost. */
-    public byte[] compress(int maxBytes) throws IOException {
-        byte[] gzip = gzip();
-        for (long least = 2; gzip.length > maxBytes && least <= samples(); least *= 2) {
-            gzip = withoutFramesUnder(least).gzip();
-        }
-        return gzip;
-    }
-
     /** The inverse of {@link #parse}. */
     @Override
     public String toString() {
@@ -89,25 +79,7 @@ public record Stacks(SortedMap<String, Long> samplesByStack) {
                 .collect(Collectors.joining());
     }
 
-    private Stacks withoutFramesUnder(long leastSamples) {
-        var inclusive = new HashMap<String, Long>();
-        samplesByStack.forEach((stack, samples) -> {
-            for (int end = stack.length(); end > 0; end = stack.lastIndexOf(';', end - 1)) {
-                inclusive.merge(stack.substring(0, end), samples, Long::sum);
-            }
-        });
-        var trimmed = new TreeMap<String, Long>();
-        samplesByStack.forEach((stack, samples) -> {
-            int end = stack.length();
-            while (end > 0 && inclusive.getOrDefault(stack.substring(0, end), 0L) < leastSamples) {
-                end = stack.lastIndexOf(';', end - 1);
-            }
-            trimmed.merge(end > 0 ? stack.substring(0, end) : "[rare]", samples, Long::sum);
-        });
-        return new Stacks(trimmed);
-    }
-
-    private byte[] gzip() throws IOException {
+    public byte[] compress() throws IOException {
         var bytes = new ByteArrayOutputStream();
         try (var out = new GZIPOutputStream(bytes)) {
             out.write(toString().getBytes(UTF_8));

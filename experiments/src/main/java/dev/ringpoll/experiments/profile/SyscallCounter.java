@@ -2,11 +2,12 @@ package dev.ringpoll.experiments.profile;
 
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.Kernel;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.Optional;
 
 /** Counts a process's system calls with {@code perf stat}. Tracing makes each call dearer. */
-public final class SyscallCounter implements AutoCloseable {
+public final class SyscallCounter implements Closeable {
     private static final String EVENT = "raw_syscalls:sys_enter";
 
     private final ChildProcess perf;

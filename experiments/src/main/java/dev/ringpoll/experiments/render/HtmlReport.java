@@ -39,7 +39,7 @@ public final class HtmlReport {
 
     /** A page of its own, by async-profiler's converter. */
     public String flameGraph(List<Stacks> runs) throws IOException {
-        var graph = new FlameGraph(new Arguments("--title", "", "--inverted", "--minwidth", "0.1"));
+        var graph = new FlameGraph(new Arguments("--title", "CPU samples", "--inverted", "--minwidth", "0.1"));
         for (Stacks run : runs) {
             // The converter writes names into a script as they are, where a tag could end it.
             graph.parseCollapsed(

@@ -131,23 +131,13 @@ public final class ResultFolder implements Closeable {
             replace(Results.latencyLog(folder, run.number()), LatencyLog.format(latencyIntervals));
         }
         if (stacks != null) {
-            replace(StackLog.file(folder, run.number()), stacks.compress(StackLog.MAX_BYTES));
+            replace(StackLog.file(folder, run.number()), stacks.compress());
         }
         if (jmhJson != null) {
             String name = String.format(Locale.ROOT, "%05d.json", run.number());
             replace(folder.resolve("jmh", name), withoutPaths(jmhJson));
         }
-        runs.add(new Run(
-                run.number(),
-                run.experiment(),
-                run.stage(),
-                run.point(),
-                run.contestant(),
-                run.repetition(),
-                run.status(),
-                run.settings(),
-                ResultsCsv.inert(run.note()),
-                metrics));
+        runs.add(run.with(ResultsCsv.inert(run.note()), metrics));
         save();
     }
 

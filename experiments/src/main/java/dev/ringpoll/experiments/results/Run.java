@@ -31,6 +31,16 @@ public record Run(
         return new Run(number, experiment, stage, point, contestant, repetition, changed, settings, note, metrics);
     }
 
+    Run with(String newNote, SortedMap<String, Double> figures) {
+        return new Run(number, experiment, stage, point, contestant, repetition, status, settings, newNote, figures);
+    }
+
+    Run without(String metric) {
+        var rest = new TreeMap<>(metrics);
+        rest.remove(metric);
+        return with(note, rest);
+    }
+
     public enum Status {
         OK,
         /** Only in format 1: measured under too much steal time or compiling, and replaced by a later run. */
@@ -43,11 +53,5 @@ public record Run(
         public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
-    }
-
-    Run without(String metric) {
-        var rest = new TreeMap<>(metrics);
-        rest.remove(metric);
-        return new Run(number, experiment, stage, point, contestant, repetition, status, settings, note, rest);
     }
 }

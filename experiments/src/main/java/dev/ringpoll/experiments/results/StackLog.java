@@ -12,8 +12,6 @@ public final class StackLog {
     /** How many samples the run's stacks hold; absent if it was not profiled. */
     public static final String SAMPLES = "profile_samples";
 
-    static final int MAX_BYTES = 30_000;
-
     private StackLog() {}
 
     public static Stacks read(Path folder, Run run) throws IOException {

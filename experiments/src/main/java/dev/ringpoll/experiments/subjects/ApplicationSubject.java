@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
 import org.apache.commons.io.file.PathUtils;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A library in a pinned process. The other end, a database or a process of callers, runs on the generator's CPUs and is
@@ -37,11 +36,9 @@ final class ApplicationSubject extends SelfDrivenSubject {
 
     private ChildProcess measured;
     private ChildProcess callers;
-    /** The database, or the folder with the keys. */
-    private @Nullable Closeable fixture;
 
-    ApplicationSubject(Trial trial, Settings settings, CpuPlan cpus, Children children) {
-        super(trial.withMaxWarmup(trial.maxWarmup().multipliedBy(WARMUP_FACTOR)), settings, cpus, children);
+    ApplicationSubject(Trial trial, Children children) throws IOException {
+        super(trial.withMaxWarmup(trial.maxWarmup().multipliedBy(WARMUP_FACTOR)), children);
         this.application = Application.of(settings);
     }
 
@@ -72,13 +69,13 @@ final class ApplicationSubject extends SelfDrivenSubject {
         if (application.isClient()) {
             Service database =
                     application == Application.JEDIS ? Redis.start(cpus.generator()) : Postgres.start(cpus.generator());
-            fixture = database;
+            children.own(database);
             measured = start("the client", cpus.server(), database.port(), database.passwordFile(), settings);
             callers = measured;
             return measured;
         }
         Path folder = Files.createTempDirectory("ringpoll-keys-").toAbsolutePath();
-        fixture = () -> PathUtils.deleteDirectory(folder);
+        children.<Closeable>own(() -> PathUtils.deleteDirectory(folder));
         Path keys = application == Application.TLS ? Tls.makeKeys(folder) : folder;
         measured = start("the server", cpus.server(), 0, keys, settings);
         Settings load = settings.only(List.of(Setting.APPLICATION, Setting.CONNECTIONS, Setting.RATE))
@@ -110,15 +107,6 @@ final class ApplicationSubject extends SelfDrivenSubject {
         metrics.putFlag("generator_limited", !settings.has(Setting.RATE) && busyPercent < SATURATED_PERCENT);
         metrics.putFlag("shared_cpus", cpus.isShared());
         return super.finish(metrics);
-    }
-
-    @Override
-    public void close() throws IOException {
-        // A database waits for its clients to leave.
-        children.close();
-        try (Closeable _ = fixture) {
-            super.close();
-        }
     }
 
     private ChildProcess start(String role, List<Integer> on, int port, Path secret, Settings own) throws IOException {

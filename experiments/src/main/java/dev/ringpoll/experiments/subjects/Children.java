@@ -1,19 +1,31 @@
 package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.host.ChildProcess;
+import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.Uncheck;
 
-/** The processes of one contestant, which are paused, resumed and killed together. */
+/** The processes of one contestant, which are paused, resumed and killed together, and what ends with them. */
 public final class Children implements AutoCloseable {
     private final List<ChildProcess> started = new ArrayList<>();
+    private final Deque<Closeable> newestFirst = new ArrayDeque<>();
 
     /** @param role what messages call it, such as "the server" */
     ChildProcess start(String role, List<Integer> cpus, List<String> command) throws IOException {
-        ChildProcess child = new ChildProcess(role, cpus, command);
+        ChildProcess child = own(new ChildProcess(role, cpus, command));
         started.add(child);
         return child;
+    }
+
+    /** It is closed before all that came earlier, so a client leaves before its server. */
+    <T extends Closeable> T own(T resource) {
+        newestFirst.push(resource);
+        return resource;
     }
 
     public void pause() throws InterruptedException {
@@ -43,7 +55,9 @@ public final class Children implements AutoCloseable {
 
     @Override
     public void close() {
-        started.forEach(ChildProcess::close);
+        Closeable[] all = newestFirst.toArray(Closeable[]::new);
+        newestFirst.clear();
         started.clear();
+        Uncheck.run(() -> IOUtils.close(all));
     }
 }

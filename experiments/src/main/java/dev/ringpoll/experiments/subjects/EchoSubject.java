@@ -6,7 +6,6 @@ import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.load.Phase;
 import dev.ringpoll.experiments.model.Setting;
-import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.serve.ServerRules;
 import java.io.IOException;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * idle, and cover exactly the window's requests.
  */
 @SuppressWarnings("NullAway.Init") // warm sets the fields, and a round calls it first.
-final class EchoSubject implements Subject.Windowed {
+final class EchoSubject extends ProcessSubject implements Subject.Windowed {
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration QUEUE_SAMPLING = Duration.ofMillis(20);
     private static final Duration LEAD_IN = Duration.ofMillis(8);
@@ -38,11 +37,7 @@ final class EchoSubject implements Subject.Windowed {
 
     private static final double REHEARSAL_SHARE = 0.9;
 
-    private final Trial trial;
-    private final Settings settings;
     private final LoadSpec load;
-    private final CpuPlan cpus;
-    private final Children children;
     private final ServerProcess server;
     private final Histogram lag = new Histogram(3);
 
@@ -60,12 +55,9 @@ final class EchoSubject implements Subject.Windowed {
     private long loadNanos;
     private long generatorBusyNanos;
 
-    EchoSubject(Trial trial, Settings settings, CpuPlan cpus, Children children) throws IOException {
-        this.trial = trial;
-        this.settings = settings;
+    EchoSubject(Trial trial, Children children) throws IOException {
+        super(trial, children);
         this.load = LoadSpec.of(settings);
-        this.cpus = cpus;
-        this.children = children;
         this.server = ServerProcess.of(settings);
     }
 
@@ -101,16 +93,16 @@ final class EchoSubject implements Subject.Windowed {
                 warmup.compile(length -> rehearse(rehearsal, length), REHEARSAL_SHARE);
             }
         }
-        generator = connect(load);
+        generator = children.own(connect(load));
         // Stalls and bursts make slices unequal however warm the server is.
         boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
         warmup.settle(this::drive, uneven ? Steadiness::isJitQuiet : Steadiness::isSteady);
         warmupNanos = warmup.elapsedNanos();
 
         processes = child.probe();
-        tally = new Tally(settings, processes, () -> server.counters(child));
+        tally = new Tally(this, processes, () -> server.counters(child));
         if (profiling) {
-            profiler = new CpuProfiler(processes.pid(), cpus.generator());
+            profiler = children.own(new CpuProfiler(processes.pid(), cpus.generator()));
         }
     }
 
@@ -169,15 +161,6 @@ final class EchoSubject implements Subject.Windowed {
         // A JVM writes the names of its compiled methods as it exits.
         child.finish();
         return metrics.toMeasurement().with(profiler.stacks());
-    }
-
-    @Override
-    public void close() throws IOException {
-        try (CpuProfiler _ = profiler;
-                Tally _ = tally;
-                LoadGenerator _ = generator) {
-            // Closes those that were made.
-        }
     }
 
     private long drive(Duration length) throws IOException, InterruptedException {

@@ -2,7 +2,6 @@ package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.files.DataFile;
 import dev.ringpoll.experiments.host.ChildProcess;
-import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.peers.Fio;
 import dev.ringpoll.experiments.peers.NativePeers;
@@ -19,8 +18,8 @@ final class FilesSubject extends SelfDrivenSubject {
     private final @Nullable Peer peer;
     private ChildProcess reader;
 
-    FilesSubject(Trial trial, Settings settings, CpuPlan cpus, Children children) {
-        super(trial, settings, cpus, children);
+    FilesSubject(Trial trial, Children children) throws IOException {
+        super(trial, children);
         peer = Peer.of(settings).orElse(null);
     }
 
@@ -35,8 +34,7 @@ final class FilesSubject extends SelfDrivenSubject {
         if (peer != Peer.FIO) {
             return ControlChannel.counters(reader);
         }
-        // fio's own CPU figure leaves out the kernel's workers, so the clocks are read from outside as a report
-        // arrives.
+        // fio's own CPU figure leaves out the kernel's workers, so we read the clocks as a report arrives.
         reader.discard(Fio.REPORT);
         String report = reader.await(Fio.REPORT);
         return Map.of(

@@ -26,10 +26,6 @@ public record Measurement(
     /** A cycle of windows with more steal time than this is set aside. */
     public static final double STEAL_LIMIT_PERCENT = 3;
 
-    public Measurement(SortedMap<String, Double> metrics, List<Histogram> latencyIntervals, @Nullable String jmhJson) {
-        this(metrics, latencyIntervals, jmhJson, null);
-    }
-
     /** Adds a profile of the windows, and the split of the server's CPU time that follows from it. */
     Measurement with(Stacks profile) {
         var all = new TreeMap<>(metrics);

@@ -151,7 +151,7 @@ public final class Metrics {
     }
 
     public Measurement toMeasurement() {
-        return new Measurement(values, latencyIntervals, null);
+        return new Measurement(values, latencyIntervals, null, null);
     }
 
     static long change(Map<String, Long> before, Map<String, Long> after, String name) {

@@ -5,7 +5,6 @@ import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Setting;
-import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -13,18 +12,14 @@ import java.util.Map;
 
 /** What connections that wait in a read add to a warm server. Each has echoed one byte. */
 @SuppressWarnings("NullAway.Init") // warm sets the fields, and a round calls it first.
-final class ParkedSubject implements Subject {
+final class ParkedSubject extends ProcessSubject {
     private static final Duration SETTLING = Duration.ofMillis(50);
     /** Greeting the connections is a burst. A pool is trimmed every second, and takes three trims to give one back. */
     private static final Duration POOL_SHRINKING = Duration.ofMillis(3200);
 
     private static final Duration SPARE_CARRIERS_ENDING = Duration.ofSeconds(11);
 
-    private final Trial trial;
-    private final Settings settings;
     private final LoadSpec parked;
-    private final CpuPlan cpus;
-    private final Children children;
     private final ServerProcess server;
 
     private ChildProcess child;
@@ -35,12 +30,9 @@ final class ParkedSubject implements Subject {
 
     private record Footprint(Map<String, Long> memory, long rssBytes, long stackBytes) {}
 
-    ParkedSubject(Trial trial, Settings settings, CpuPlan cpus, Children children) throws IOException {
-        this.trial = trial;
-        this.settings = settings;
+    ParkedSubject(Trial trial, Children children) throws IOException {
+        super(trial, children);
         this.parked = LoadSpec.of(settings);
-        this.cpus = cpus;
-        this.children = children;
         this.server = ServerProcess.of(settings);
     }
 

@@ -90,12 +90,11 @@ public final class Preflight {
     public Optional<String> check(Trial trial) throws InterruptedException {
         Settings settings = settingsOf(trial);
         if (trial.workload() == Workload.MICRO) {
-            var _ = new MicroSubject(trial, List.of());
-        } else {
-            once("util-linux", Preflight::whyNoLauncher).ifPresent(why -> {
-                throw new IllegalArgumentException(why);
-            });
+            MicroSubject.check(trial.settings());
         }
+        once("util-linux", Preflight::whyNoLauncher).ifPresent(why -> {
+            throw new IllegalArgumentException(why);
+        });
         if (trial.workload() == Workload.ECHO || trial.workload() == Workload.PARKED) {
             LoadGenerator.checkDescriptorLimit(LoadSpec.of(settings).connections());
             checkMemory(settings);

@@ -3,7 +3,6 @@ package dev.ringpoll.experiments.subjects;
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.MachineTimes;
-import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.time.Duration;
@@ -13,7 +12,7 @@ import org.HdrHistogram.Histogram;
 
 /** A contestant whose load runs whenever its processes do. A window is the difference between two of its reports. */
 @SuppressWarnings("NullAway.Init") // warm sets the fields, and a round calls it first.
-abstract class SelfDrivenSubject implements Subject.Windowed {
+abstract class SelfDrivenSubject extends ProcessSubject implements Subject.Windowed {
     static final String REQUESTS = "requests";
     static final String CPU_NANOS = "cpu_nanos";
     static final String NANOS = "nanos";
@@ -23,21 +22,13 @@ abstract class SelfDrivenSubject implements Subject.Windowed {
 
     private static final Duration LEAD_IN = Duration.ofMillis(20);
 
-    final Trial trial;
-    final Settings settings;
-    final CpuPlan cpus;
-    final Children children;
-
     private Warmup warmup;
     private Tally tally;
     private long warmupNanos;
     private long requestsSeen;
 
-    SelfDrivenSubject(Trial trial, Settings settings, CpuPlan cpus, Children children) {
-        this.trial = trial;
-        this.settings = settings;
-        this.cpus = cpus;
-        this.children = children;
+    SelfDrivenSubject(Trial trial, Children children) throws IOException {
+        super(trial, children);
     }
 
     /** Starts the load, and returns the process whose CPU time is measured. */
@@ -77,7 +68,7 @@ abstract class SelfDrivenSubject implements Subject.Windowed {
                 },
                 Steadiness::isSteady);
         warmupNanos = warmup.elapsedNanos();
-        tally = new Tally(settings, measured.probe(), this::report);
+        tally = new Tally(this, measured.probe(), this::report);
     }
 
     @Override
@@ -114,12 +105,5 @@ abstract class SelfDrivenSubject implements Subject.Windowed {
         new VariantProof(settings, counters).checkBackend();
         metrics.put("warmup_seconds", warmupNanos / 1e9);
         return metrics.toMeasurement();
-    }
-
-    @Override
-    public void close() throws IOException {
-        try (Tally _ = tally) {
-            // Closes it if it was made.
-        }
     }
 }

@@ -1,19 +1,15 @@
 package dev.ringpoll.experiments.subjects;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 
-/** One contestant on one workload, as the trial loop drives it. It starts its processes through {@link Children}. */
-public interface Subject extends Closeable {
+/** One contestant on one workload, as the trial loop drives it. {@link Children} owns all that it starts. */
+public interface Subject {
     /** Starts the contestant, and returns once it is steady or the trial's time for that is up. */
     void warm() throws IOException, InterruptedException;
 
     /** Adds what is measured once, such as counters and memory, to the figures of its windows. */
     Measurement finish(Metrics metrics) throws IOException, InterruptedException;
-
-    @Override
-    default void close() throws IOException {}
 
     /** A subject that is measured in short windows, by turns with the other contestants. */
     interface Windowed extends Subject {

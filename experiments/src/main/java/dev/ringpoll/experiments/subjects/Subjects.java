@@ -31,14 +31,12 @@ public final class Subjects {
     private Subjects() {}
 
     public static Subject of(Trial trial, Children children) throws IOException {
-        Settings settings = Preflight.settingsOf(trial);
-        CpuPlan cpus = CpuPlan.of(Kernel.allowedCpus(), settings);
         return switch (trial.workload()) {
-            case ECHO -> new EchoSubject(trial, settings, cpus, children);
-            case PARKED -> new ParkedSubject(trial, settings, cpus, children);
-            case FILES -> new FilesSubject(trial, settings, cpus, children);
-            case APPLICATION -> new ApplicationSubject(trial, settings, cpus, children);
-            case MICRO -> new MicroSubject(trial, cpus.server());
+            case ECHO -> new EchoSubject(trial, children);
+            case PARKED -> new ParkedSubject(trial, children);
+            case FILES -> new FilesSubject(trial, children);
+            case APPLICATION -> new ApplicationSubject(trial, children);
+            case MICRO -> new MicroSubject(trial, children);
         };
     }
 

@@ -2,9 +2,7 @@ package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.host.ProcessProbe;
 import dev.ringpoll.experiments.model.Setting;
-import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.profile.SyscallCounter;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What a contestant counts from the end of its warm-up to the finish. Asking at each window would disturb it, so this
  * also covers lead-ins and windows that were set aside, and has its own count of requests to be divided by.
  */
-final class Tally implements Closeable {
+final class Tally {
     private final ProcessProbe processes;
     private final Map<String, Long> countersBefore;
     private final Map<Path, Long> switchesBefore;
@@ -24,16 +22,12 @@ final class Tally implements Closeable {
         Map<String, Long> read() throws IOException, InterruptedException;
     }
 
-    Tally(Settings settings, ProcessProbe processes, Counters counters) throws IOException, InterruptedException {
+    Tally(ProcessSubject subject, ProcessProbe processes, Counters counters) throws IOException, InterruptedException {
         this.processes = processes;
         switchesBefore = processes.contextSwitches();
-        syscalls = settings.isOn(Setting.COUNT_SYSCALLS) ? new SyscallCounter(processes.pid()) : null;
-        try {
-            countersBefore = counters.read();
-        } catch (IOException | InterruptedException e) {
-            close();
-            throw e;
-        }
+        boolean tracing = subject.settings.isOn(Setting.COUNT_SYSCALLS);
+        syscalls = tracing ? subject.children.own(new SyscallCounter(processes.pid())) : null;
+        countersBefore = counters.read();
     }
 
     long changeOf(String counter, Map<String, Long> after) {
@@ -49,12 +43,5 @@ final class Tally implements Closeable {
         metrics.putCounters(countersBefore, countersAfter, requests);
         metrics.putThreads(processes);
         metrics.putCount("rss_bytes", processes.rssBytes());
-    }
-
-    @Override
-    public void close() {
-        if (syscalls != null) {
-            syscalls.close();
-        }
     }
 }

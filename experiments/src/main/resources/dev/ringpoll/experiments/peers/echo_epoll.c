@@ -16,9 +16,7 @@ enum {
 
 struct connection {
     int fd;
-    /* What a short send left over, or NULL. Nothing is read until it has gone. */
-    char *backlog;
-    size_t backlog_sent, backlog_bytes;
+    struct backlog backlog;
 };
 
 static void watch(int epoll, int operation, struct connection *c) {
@@ -38,27 +36,17 @@ static void accept_all(int epoll, int listener) {
 
 /* Returns false when the connection is over. */
 static bool echo(int epoll, struct connection *c, uint32_t events, char *buffer) {
-    if (c->backlog) {
-        ssize_t sent = send_some(c->fd, c->backlog + c->backlog_sent, c->backlog_bytes - c->backlog_sent);
-        if (sent < 0) return false;
-        c->backlog_sent += sent;
-        if (c->backlog_sent < c->backlog_bytes) return true;
-        free(c->backlog);
-        c->backlog = NULL;
+    if (c->backlog.bytes) {
+        if (!send_backlog(c->fd, &c->backlog)) return false;
+        if (c->backlog.bytes) return true;
     } else if (events == EPOLLOUT) {
         return true;
     }
     for (int reads = 0; reads < READS_A_TURN; reads++) {
         ssize_t received = syscall(SYS_recvfrom, c->fd, buffer, (size_t)BUFFER_BYTES, 0, NULL, NULL);
         if (received <= 0) return received < 0 && errno == EAGAIN;
-        ssize_t sent = send_some(c->fd, buffer, received);
-        if (sent < 0) return false;
-        if (sent < received) {
-            c->backlog_sent = 0;
-            c->backlog_bytes = received - sent;
-            c->backlog = memcpy(allocate(1, c->backlog_bytes), buffer + sent, c->backlog_bytes);
-            return true;
-        }
+        if (!send_or_keep(c->fd, buffer, received, &c->backlog)) return false;
+        if (c->backlog.bytes) return true;
         /* A short read emptied the socket. An end of stream that came with the data brings no second edge. */
         if (received < BUFFER_BYTES && !(events & (EPOLLRDHUP | EPOLLHUP | EPOLLERR))) return true;
     }
@@ -85,7 +73,7 @@ static void *serve(void *argument) {
                 accept_all(epoll, listener);
             } else if (!echo(epoll, c, events[i].events, buffer)) {
                 close(c->fd);
-                free(c->backlog);
+                free(c->backlog.bytes);
                 free(c);
             }
         }

@@ -8,12 +8,6 @@
 
 enum { BUFFER_BYTES = 256 << 10 };
 
-/* What a short send left over. Nothing is read from its connection until it has gone. */
-struct backlog {
-    char *bytes;
-    size_t sent, length;
-};
-
 /* Two arrays side by side, without gaps. Entry 0 is the listener's. */
 struct connections {
     struct pollfd *polled;
@@ -37,25 +31,14 @@ static void drop(struct connections *all, size_t index) {
 /* Returns false when the connection is over. */
 static bool echo(struct pollfd *polled, struct backlog *backlog, char *buffer) {
     if (backlog->bytes) {
-        ssize_t sent = send_some(polled->fd, backlog->bytes + backlog->sent, backlog->length - backlog->sent);
-        if (sent < 0) return false;
-        backlog->sent += sent;
-        if (backlog->sent == backlog->length) {
-            free(backlog->bytes);
-            *backlog = (struct backlog){0};
-            polled->events = POLLIN;
-        }
-        return true;
+        if (!send_backlog(polled->fd, backlog)) return false;
+    } else {
+        ssize_t received = syscall(SYS_recvfrom, polled->fd, buffer, (size_t)BUFFER_BYTES, 0, NULL, NULL);
+        if (received <= 0) return received < 0 && errno == EAGAIN;
+        if (!send_or_keep(polled->fd, buffer, received, backlog)) return false;
     }
-    ssize_t received = syscall(SYS_recvfrom, polled->fd, buffer, (size_t)BUFFER_BYTES, 0, NULL, NULL);
-    if (received <= 0) return received < 0 && errno == EAGAIN;
-    ssize_t sent = send_some(polled->fd, buffer, received);
-    if (sent >= 0 && sent < received) {
-        backlog->length = received - sent;
-        backlog->bytes = memcpy(allocate(1, backlog->length), buffer + sent, backlog->length);
-        polled->events = POLLOUT;
-    }
-    return sent >= 0;
+    polled->events = backlog->bytes ? POLLOUT : POLLIN;
+    return true;
 }
 
 static void *serve(void *argument) {

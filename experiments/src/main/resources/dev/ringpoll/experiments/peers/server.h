@@ -40,6 +40,29 @@ static inline ssize_t send_some(int fd, const char *bytes, size_t length) {
     return sent < 0 && errno == EAGAIN ? 0 : sent;
 }
 
+/* What a short send left over; bytes is NULL if nothing. Its connection is not read until it has gone. */
+struct backlog {
+    char *bytes;
+    size_t sent, length;
+};
+
+/* Sends, and keeps what the socket does not take. This and the next return false if the connection is broken. */
+static inline bool send_or_keep(int fd, const char *bytes, size_t length, struct backlog *backlog) {
+    ssize_t sent = send_some(fd, bytes, length);
+    if (sent < 0 || (size_t)sent == length) return sent >= 0;
+    *backlog = (struct backlog){memcpy(allocate(1, length - sent), bytes + sent, length - sent), 0, length - sent};
+    return true;
+}
+
+static inline bool send_backlog(int fd, struct backlog *backlog) {
+    ssize_t sent = send_some(fd, backlog->bytes + backlog->sent, backlog->length - backlog->sent);
+    if (sent >= 0 && (backlog->sent += sent) == backlog->length) {
+        free(backlog->bytes);
+        backlog->bytes = NULL;
+    }
+    return sent >= 0;
+}
+
 /* Each thread calls this once it can serve. */
 static void report_ready(void) {
     pthread_barrier_wait(&all_ready);

@@ -120,6 +120,6 @@ public final class FakeBench implements Bench {
             metrics.put(StackLog.SAMPLES, 4.0);
             return new Measurement(metrics, intervals, jmh, stacks);
         }
-        return new Measurement(metrics, intervals, jmh);
+        return new Measurement(metrics, intervals, jmh, null);
     }
 }

@@ -209,9 +209,19 @@ class ProcessBenchTest {
     void anInterruptEndsAJmhFork() throws Exception {
         FutureTask<Measurement> trial = endless(Workload.MICRO, "benchmark=DowncallBench.critical");
         Thread runner = Thread.ofPlatform().start(trial);
-        childWithThreads(1);
+        ProcessHandle fork = await().atMost(Duration.ofSeconds(60))
+                .until(
+                        () -> ProcessHandle.current()
+                                .descendants()
+                                .filter(process ->
+                                        process.info().commandLine().orElse("").contains("ForkedMain"))
+                                .findAny(),
+                        Optional::isPresent)
+                .orElseThrow();
         runner.interrupt();
         assertThatThrownBy(trial::get).hasCauseInstanceOf(InterruptedException.class);
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> fork.info().commandLine().isEmpty());
     }
 
     @Test

@@ -42,7 +42,7 @@ class StacksTest {
     }
 
     @Test
-    void rareFramesGoToTheirCallersOnlyWhenTheFileWouldBeTooLarge() throws IOException {
+    void evenTheRarestFramesAreStored() throws IOException {
         var random = new Random(1);
         var samples = new TreeMap<String, Long>();
         samples.put("main;hot", 500L);
@@ -51,9 +51,7 @@ class StacksTest {
         }
         var stacks = new Stacks(samples);
 
-        assertThat(Stacks.decompress(new ByteArrayInputStream(stacks.compress(100_000))))
+        assertThat(Stacks.decompress(new ByteArrayInputStream(stacks.compress())))
                 .isEqualTo(stacks);
-        assertThat(Stacks.decompress(new ByteArrayInputStream(stacks.compress(1000))))
-                .isEqualTo(Stacks.parse("main;cold 1000\nmain;hot 500"));
     }
 }

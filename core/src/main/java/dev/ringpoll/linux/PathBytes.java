@@ -1,4 +1,4 @@
-package dev.ringpoll;
+package dev.ringpoll.linux;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -14,7 +14,7 @@ import java.nio.file.ProviderMismatchException;
  * Converts between a path and the bytes that the JDK would pass to the kernel for it. A name need not be valid text, so
  * a path's string can lose bytes. Its URI escapes each byte, and is the only public form that keeps them all.
  */
-final class PathBytes {
+public final class PathBytes {
     private static final Path ROOT = Path.of("/");
     private static final Path EMPTY = Path.of("");
 
@@ -23,7 +23,7 @@ final class PathBytes {
 
     private PathBytes() {}
 
-    static byte[] encode(Path path) {
+    public static byte[] encode(Path path) {
         if (!path.getFileSystem().equals(FileSystems.getDefault())) {
             throw new ProviderMismatchException(path + " is not on the default file system");
         }
@@ -36,7 +36,7 @@ final class PathBytes {
         return (text.chars().allMatch(c -> c < 0x80 && c != '?') ? text : unescapedUri(resolved)).getBytes(ISO_8859_1);
     }
 
-    static Path decode(byte[] name) {
+    public static Path decode(byte[] name) {
         if (name.length == 0) {
             return EMPTY;
         }

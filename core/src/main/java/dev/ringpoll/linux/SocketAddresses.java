@@ -1,4 +1,4 @@
-package dev.ringpoll;
+package dev.ringpoll.linux;
 
 import static dev.ringpoll.linux.Abi.AF_INET;
 import static dev.ringpoll.linux.Abi.AF_INET6;
@@ -10,7 +10,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
-import dev.ringpoll.linux.Abi;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -28,7 +27,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.UnsupportedAddressTypeException;
 
 /** Socket addresses, between the JDK's form and the kernel's. */
-final class SocketAddresses {
+public final class SocketAddresses {
     private static final ValueLayout.OfShort PORT = JAVA_SHORT.withOrder(ByteOrder.BIG_ENDIAN);
     private static final long PORT_OFFSET = Abi.offset(SOCKADDR_IN, "sin_port");
     private static final long IPV4_OFFSET = Abi.offset(SOCKADDR_IN, "sin_addr");
@@ -39,7 +38,7 @@ final class SocketAddresses {
 
     private SocketAddresses() {}
 
-    static int familyOf(SocketAddress address) throws UnknownHostException {
+    public static int familyOf(SocketAddress address) throws UnknownHostException {
         return switch (address) {
             case InetSocketAddress inet -> resolved(inet) instanceof Inet4Address ? AF_INET : AF_INET6;
             case UnixDomainSocketAddress _ -> AF_UNIX;
@@ -47,7 +46,7 @@ final class SocketAddresses {
         };
     }
 
-    static MemorySegment encode(SocketAddress address, int family, Arena arena) throws IOException {
+    public static MemorySegment encode(SocketAddress address, int family, Arena arena) throws IOException {
         MemorySegment name = arena.allocate(layoutOf(family));
         name.set(JAVA_SHORT, 0, (short) family);
         switch (address) {
@@ -102,28 +101,28 @@ final class SocketAddresses {
     }
 
     /** Room for an address that the kernel fills in, and for its length. */
-    static final class Slot {
+    public static final class Slot {
         private final MemorySegment name;
         private final MemorySegment length;
 
-        Slot(Arena arena) {
+        public Slot(Arena arena) {
             // The extra byte ends a path that fills the structure.
             name = arena.allocate(SOCKADDR_UN.byteSize() + 1, Long.BYTES);
             length = arena.allocate(JAVA_INT);
         }
 
         /** Sets the length to that of the family's addresses, and returns where the address goes. */
-        long reset(int family) {
+        public long reset(int family) {
             name.set(JAVA_SHORT, 0, (short) family);
             length.set(JAVA_INT, 0, (int) layoutOf(family).byteSize());
             return name.address();
         }
 
-        long lengthAddress() {
+        public long lengthAddress() {
             return length.address();
         }
 
-        SocketAddress decode() throws UnknownHostException {
+        public SocketAddress decode() throws UnknownHostException {
             int family = name.get(JAVA_SHORT, 0);
             if (family == AF_UNIX) {
                 int pathBytes = 0;

@@ -1,0 +1,20 @@
+package dev.ringpoll.experiments.subjects;
+
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.model.Settings;
+import java.io.IOException;
+
+/** What every real subject starts from: its trial, the checked settings, its CPUs and the owner of its processes. */
+abstract class ProcessSubject implements Subject {
+    final Trial trial;
+    final Settings settings;
+    final CpuPlan cpus;
+    final Children children;
+
+    ProcessSubject(Trial trial, Children children) throws IOException {
+        this.trial = trial;
+        this.settings = Preflight.settingsOf(trial);
+        this.cpus = CpuPlan.of(Kernel.allowedCpus(), settings);
+        this.children = children;
+    }
+}
