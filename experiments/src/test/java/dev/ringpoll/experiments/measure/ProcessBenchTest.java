@@ -212,16 +212,16 @@ class ProcessBenchTest {
         ProcessHandle fork = await().atMost(Duration.ofSeconds(60))
                 .until(
                         () -> ProcessHandle.current()
-                                .descendants()
+                                .children()
+                                .flatMap(ProcessHandle::children)
                                 .filter(process ->
-                                        process.info().commandLine().orElse("").contains("ForkedMain"))
+                                        process.info().command().orElse("").endsWith("java"))
                                 .findAny(),
                         Optional::isPresent)
                 .orElseThrow();
         runner.interrupt();
         assertThatThrownBy(trial::get).hasCauseInstanceOf(InterruptedException.class);
-        await().atMost(Duration.ofSeconds(30))
-                .until(() -> fork.info().commandLine().isEmpty());
+        await().atMost(Duration.ofSeconds(30)).until(() -> fork.info().command().isEmpty());
     }
 
     @Test
