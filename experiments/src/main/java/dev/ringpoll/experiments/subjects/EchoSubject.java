@@ -14,7 +14,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +38,6 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
 
     private final LoadSpec load;
     private final ServerProcess server;
-    private final Histogram lag = new Histogram(3);
 
     private ChildProcess child;
     private InetSocketAddress address;
@@ -52,8 +50,6 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
     private long warmupNanos;
     private double warmRate;
     private long requests;
-    private long loadNanos;
-    private long generatorBusyNanos;
 
     EchoSubject(Trial trial, Children children) throws IOException {
         super(trial, children);
@@ -127,11 +123,8 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
         long jitNanos = warmup.jitNanos() - startJitNanos;
 
         requests += phase.requests();
-        loadNanos += phase.nanos();
-        generatorBusyNanos += (long) (phase.busyPercent() / 100 * phase.nanos());
-        lag.add(phase.lag());
-        return new Window(
-                phase.requests(), phase.nanos(), cpuNanos, cpuNanos + phase.chargedNanos(), jitNanos, phase.latency());
+        long bothEndsNanos = cpuNanos + phase.chargedNanos();
+        return new Window(phase.requests(), phase.nanos(), cpuNanos, bothEndsNanos, jitNanos, phase.latency(), phase);
     }
 
     @Override
@@ -145,8 +138,7 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
             new VariantProof(settings, counters).checkEcho();
         }
         metrics.put("warmup_seconds", warmupNanos / 1e9);
-        metrics.putGenerator(
-                100.0 * generatorBusyNanos / loadNanos, cpus.server().size(), lag);
+        metrics.putGeneratorLimited(cpus.server().size());
         metrics.putFlag("shared_cpus", cpus.isShared());
 
         // Queues are empty between phases, and listing them takes the sockets' locks, so they get a phase of their own.

@@ -66,19 +66,17 @@ public final class Metrics {
         putCount("kernel_workers", processes.kernelWorkers());
     }
 
-    /** After the server's CPU, if that is known. */
-    void putGenerator(double busyPercent, int serverCpus, Histogram lagNanos) {
+    void putGenerator(double busyPercent, Histogram lagNanos) {
         put("generator_busy_percent", busyPercent);
-        putFlag(
-                "generator_limited",
-                Phase.isGeneratorLimited(busyPercent, values.getOrDefault("server_cpu_percent", 0.0) / serverCpus));
         if (lagNanos.getTotalCount() > 0) {
             put("lag_p99_us", lagNanos.getValueAtPercentile(99) / 1e3);
         }
     }
 
-    void putLatency(Histogram nanos) {
-        putLatency(nanos, List.of(nanos));
+    /** After the generator's figures, and the server's CPU if that is known. */
+    void putGeneratorLimited(int serverCpus) {
+        double serverPercent = values.getOrDefault("server_cpu_percent", 0.0) / serverCpus;
+        putFlag("generator_limited", Phase.isGeneratorLimited(valueOf("generator_busy_percent"), serverPercent));
     }
 
     /** @param intervals the same latencies, as the run's log is to hold them */

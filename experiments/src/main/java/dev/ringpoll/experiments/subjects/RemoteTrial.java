@@ -30,7 +30,8 @@ public record RemoteTrial(Phase window, Measurement measurement) {
         if (window.lag().getTotalCount() > 0) {
             metrics.putLatency(window.latency(), window.latencyIntervals());
         }
-        metrics.putGenerator(window.busyPercent(), 1, window.lag());
+        metrics.putGenerator(window.busyPercent(), window.lag());
+        metrics.putGeneratorLimited(1);
         if (!after.isEmpty()) {
             metrics.putCpu(
                     "server", window.requests(), window.nanos(), Metrics.change(before, after, StatsPort.CPU_NANOS));

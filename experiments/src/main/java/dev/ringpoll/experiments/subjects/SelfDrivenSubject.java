@@ -95,7 +95,8 @@ abstract class SelfDrivenSubject extends ProcessSubject implements Subject.Windo
                 Metrics.change(before, after, CPU_NANOS),
                 machineNanos,
                 warmup.jitNanos() - startJitNanos,
-                takeLatency());
+                takeLatency(),
+                null);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package dev.ringpoll.experiments.subjects;
 
+import dev.ringpoll.experiments.load.Phase;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A short stretch of load on one contestant.
@@ -9,8 +11,16 @@ import org.HdrHistogram.Histogram;
  * @param bothEndsNanos the same, with the CPU time that the other end or the kernel spent for them
  * @param jitNanos the part of {@code cpuNanos} that the JIT took
  * @param latency in nanoseconds; empty if none was recorded
+ * @param load what our generator saw of itself; null for a contestant that makes its own load
  */
-public record Window(long requests, long nanos, long cpuNanos, long bothEndsNanos, long jitNanos, Histogram latency) {
+public record Window(
+        long requests,
+        long nanos,
+        long cpuNanos,
+        long bothEndsNanos,
+        long jitNanos,
+        Histogram latency,
+        @Nullable Phase load) {
     /** The JIT shares the server's CPU. Given more of a window than this, it would be the 99th percentile. */
     private static final double MOST_JIT_SHARE = 0.01;
 

@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.subjects;
 
+import dev.ringpoll.experiments.load.Phase;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,24 +14,29 @@ public final class Windows {
 
     private final List<Double> costs = new ArrayList<>();
     private final Histogram latency = new Histogram(3);
+    private final Histogram lag = new Histogram(3);
     private final List<Double> p50s = new ArrayList<>();
     private final List<Double> p99s = new ArrayList<>();
 
-    private int count;
     private long requests;
     private long nanos;
     private long cpuNanos;
     private long bothEndsNanos;
     private long jitNanos;
+    private double generatorBusyNanos;
 
     public void add(Window window) {
-        count++;
         costs.add((double) window.cpuNanos() / Math.max(1, window.requests()));
         requests += window.requests();
         nanos += window.nanos();
         cpuNanos += window.cpuNanos();
         bothEndsNanos += window.bothEndsNanos();
         jitNanos += window.jitNanos();
+        Phase load = window.load();
+        if (load != null) {
+            lag.add(load.lag());
+            generatorBusyNanos += load.busyPercent() / 100 * load.nanos();
+        }
         if (window.latency().getTotalCount() > 0) {
             latency.add(window.latency());
             p50s.add(window.latency().getValueAtPercentile(50) / 1e3);
@@ -48,7 +54,7 @@ public final class Windows {
             throw new IOException("no request completed in any window; raise the rate or lower the burst");
         }
         Metrics metrics = new Metrics();
-        metrics.putCount("windows", count);
+        metrics.putCount("windows", costs.size());
         metrics.putRate(requests, nanos);
         metrics.putCpu(role, requests, nanos, cpuNanos);
         // Where the other end is known only by the machine's coarse clock, the sum can fall below its exact part.
@@ -57,15 +63,18 @@ public final class Windows {
         metrics.putFlag("steady", jitNanos <= Steadiness.QUIET_JIT_SHARE * cpuNanos && !drifted());
         metrics.put("window_p50_us", median(p50s));
         metrics.put("window_p99_us", median(p99s));
+        if (generatorBusyNanos > 0) {
+            metrics.putGenerator(100 * generatorBusyNanos / nanos, lag);
+        }
         if (openLoop) {
-            metrics.putLatency(latency);
+            metrics.putLatency(latency, List.of(latency));
         }
         return metrics;
     }
 
     private boolean drifted() {
-        double earlier = median(costs.subList(0, Math.ceilDiv(count, 2)));
-        return Math.abs(median(costs.subList(count / 2, count)) - earlier) > MOST_DRIFT * earlier;
+        double earlier = median(costs.subList(0, Math.ceilDiv(costs.size(), 2)));
+        return Math.abs(median(costs.subList(costs.size() / 2, costs.size())) - earlier) > MOST_DRIFT * earlier;
     }
 
     private static double median(List<Double> values) {

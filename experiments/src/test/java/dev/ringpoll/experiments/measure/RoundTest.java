@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.load.Phase;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.subjects.Measurement;
@@ -43,6 +44,7 @@ class RoundTest {
 
         Map<String, Double> metrics = ((Measurement) outcomes.get("late")).metrics();
         assertThat(metrics).containsEntry("server_cpu_us", 1.0).containsEntry("windows", (double) CYCLES);
+        assertThat(metrics).containsEntry("lag_p99_us", 1.0).containsEntry("generator_busy_percent", 50.0);
         assertThat(metrics.get("windows_set_aside"))
                 .isEqualTo(turns.size() - CYCLES)
                 .isPositive();
@@ -80,7 +82,10 @@ class RoundTest {
     }
 
     private static Window window(long cpuNanos, long jitNanos) {
-        return new Window(1, 1_000_000, cpuNanos, cpuNanos, jitNanos, new Histogram(3));
+        var lag = new Histogram(3);
+        lag.recordValue(cpuNanos);
+        var load = new Phase(1, 1_000_000, 0, jitNanos > 0 ? 100 : 50, List.of(), lag);
+        return new Window(1, 1_000_000, cpuNanos, cpuNanos, jitNanos, new Histogram(3), load);
     }
 
     private Map<String, TrialOutcome> measure(Map<String, Script> scripts) throws Exception {
