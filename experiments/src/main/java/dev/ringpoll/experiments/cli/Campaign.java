@@ -38,7 +38,8 @@ record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalRe
         String resume = "ringpoll run --resume " + forShell(before.folder().toString());
         try (var _ = new GracefulStop()) {
             int failures = 0;
-            try (var progress = new Progress(err.out(), trials)) {
+            try (var progress =
+                    new Progress(err.out(), trials, before.manifest().profile().expectedTrial())) {
                 for (Manifest.Entry entry : entries) {
                     failures += measure(entry, progress);
                     if (failures > 0 && isComparison(entry)) {
@@ -76,7 +77,7 @@ record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalRe
         var runner = new Runner(bench, folder, entry);
         int failures = 0;
         for (List<Slot> round : Runner.pending(folder.results(), entry)) {
-            Map<Slot, String> failed = runner.measure(round);
+            Map<Slot, String> failed = runner.measure(round, progress.isOnSchedule());
             failures += failed.size();
             if (failures > 0 && isComparison(entry)) {
                 failed.forEach((slot, cause) -> err.println(

@@ -37,7 +37,7 @@ public final class Availability {
 
     private static Optional<String> check(Slot slot, Profile profile, Bench bench) throws InterruptedException {
         try {
-            return bench.check(slot.trial(slot.settings(slot.contestant(), TRIAL_RATE), profile, 0));
+            return bench.check(slot.trial(slot.settings(slot.contestant(), TRIAL_RATE), profile, 0, true));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(e.getMessage() + " (in " + slot + ")", e);
         }

@@ -92,7 +92,9 @@ final class Round {
                 entrant.step(() -> cycle.put(entrant, entrant.quietWindow(length, MOST_REPEATS_A_CYCLE * cycles)));
             }
             double stealPercent = MachineTimes.of(cpus).stealPercentSince(start);
-            if (stealPercent > Measurement.STEAL_LIMIT_PERCENT && setAside < MOST_SET_ASIDE_SHARE * cycles) {
+            if (stealPercent > Measurement.STEAL_LIMIT_PERCENT
+                    && first.patient()
+                    && setAside < MOST_SET_ASIDE_SHARE * cycles) {
                 setAside++;
             } else {
                 cycle.forEach((entrant, window) -> entrant.windows.add(window));

@@ -81,11 +81,17 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
     }
 
     /** The contestants of a pair get the same seed, and so the same payloads and arrivals. */
-    Trial trial(Settings settings, Profile profile, long seed) {
+    Trial trial(Settings settings, Profile profile, long seed, boolean patient) {
         long pairSeed =
                 mix(seed, Objects.hash(experiment, stage.name(), loadAt(point).toString(), repetition));
         return new Trial(
-                stage.workload(), settings, profile.minWarmup(), profile.maxWarmup(), profile.measuring(), pairSeed);
+                stage.workload(),
+                settings,
+                profile.minWarmup(),
+                profile.maxWarmup(),
+                profile.measuring(),
+                pairSeed,
+                patient);
     }
 
     /** @param peerVersion empty for ringpoll and the JDK */

@@ -12,10 +12,17 @@ import java.time.Duration;
  * @param maxWarmup when warm-up ends even if the rate is not steady
  * @param measuring how long all its windows are together
  * @param seed seeds payloads, arrival times and the order of turns
+ * @param patient whether it may take longer in order to wait out steal time
  */
 public record Trial(
-        Workload workload, Settings settings, Duration minWarmup, Duration maxWarmup, Duration measuring, long seed) {
+        Workload workload,
+        Settings settings,
+        Duration minWarmup,
+        Duration maxWarmup,
+        Duration measuring,
+        long seed,
+        boolean patient) {
     Trial withMaxWarmup(Duration longer) {
-        return new Trial(workload, settings, minWarmup, longer, measuring, seed);
+        return new Trial(workload, settings, minWarmup, longer, measuring, seed, patient);
     }
 }

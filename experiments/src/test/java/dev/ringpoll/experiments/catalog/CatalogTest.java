@@ -57,7 +57,7 @@ class CatalogTest {
         try (ResultFolder results = ResultFolder.create(folder.resolve("results"), manifest)) {
             Runner runner = new Runner(new ProcessBench(), results, entry);
             for (List<Slot> round : Runner.pending(results.results(), entry)) {
-                assertThat(runner.measure(round)).isEmpty();
+                assertThat(runner.measure(round, true)).isEmpty();
             }
             assertThat(Findings.of(results.results(), entry).measured("saturated"))
                     .hasSize(1);

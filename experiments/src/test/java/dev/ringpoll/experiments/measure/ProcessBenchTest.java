@@ -304,6 +304,6 @@ class ProcessBenchTest {
     }
 
     private static Trial trial(Workload workload, String words, Duration window) {
-        return new Trial(workload, Settings.of(words), BRIEFLY, BRIEFLY, window, 7);
+        return new Trial(workload, Settings.of(words), BRIEFLY, BRIEFLY, window, 7, true);
     }
 }

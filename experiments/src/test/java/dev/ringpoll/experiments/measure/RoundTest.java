@@ -97,7 +97,8 @@ class RoundTest {
                         Duration.ZERO,
                         Duration.ZERO,
                         Subject.Windowed.USUAL_WINDOW.multipliedBy(CYCLES),
-                        7))
+                        7,
+                        true))
                 .toList();
         List<TrialOutcome> outcomes = Round.measure(trials, List.of(0), (trial, _) -> {
             String name = trial.settings().values().get("backend");

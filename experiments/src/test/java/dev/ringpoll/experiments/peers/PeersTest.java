@@ -145,6 +145,7 @@ class PeersTest {
 
     private static Trial trial(Workload workload, String settings) {
         Profile smoke = Profile.SMOKE;
-        return new Trial(workload, Settings.of(settings), smoke.minWarmup(), smoke.maxWarmup(), smoke.measuring(), 7);
+        return new Trial(
+                workload, Settings.of(settings), smoke.minWarmup(), smoke.maxWarmup(), smoke.measuring(), 7, true);
     }
 }
