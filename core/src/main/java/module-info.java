@@ -9,6 +9,8 @@ module dev.ringpoll.core {
     exports dev.ringpoll.linux to
             dev.ringpoll.epoll,
             dev.ringpoll.uring;
+    exports dev.ringpoll.jdk to
+            dev.ringpoll.uring;
 
     uses dev.ringpoll.spi.Backend;
 }

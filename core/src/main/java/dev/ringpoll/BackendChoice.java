@@ -14,16 +14,16 @@ import java.util.stream.Stream;
 /**
  * The backend that a runtime got.
  *
- * @param name its name
+ * @param backend what was chosen
  * @param reason why this one
  * @param driver the backend at work
  */
-record BackendChoice(String name, String reason, Driver driver) {
+record BackendChoice(Backend backend, String reason, Driver driver) {
     static final String AUTO = "auto";
 
     /** A backend that was asked for runs or fails; it is never replaced. */
     static BackendChoice exactly(Backend backend, Processors processors) throws IOException {
-        return new BackendChoice(backend.name(), "it was asked for", backend.open(processors));
+        return new BackendChoice(backend, "it was asked for", backend.open(processors));
     }
 
     static BackendChoice automatic(Processors processors) throws IOException {
@@ -32,7 +32,7 @@ record BackendChoice(String name, String reason, Driver driver) {
             try {
                 Driver driver = backend.open(processors);
                 String reason = refusals.isEmpty() ? "it is the preferred backend" : String.join("; ", refusals);
-                return new BackendChoice(backend.name(), reason, driver);
+                return new BackendChoice(backend, reason, driver);
             } catch (BackendUnavailableException e) {
                 refusals.add(backend.name() + " is unavailable: " + e.getMessage());
             }

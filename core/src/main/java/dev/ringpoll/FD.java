@@ -3,6 +3,11 @@ package dev.ringpoll;
 import static dev.ringpoll.linux.Abi.SHUT_RD;
 import static dev.ringpoll.linux.Abi.SHUT_WR;
 
+import dev.ringpoll.descriptor.FileHandle;
+import dev.ringpoll.descriptor.Gather;
+import dev.ringpoll.descriptor.Handle;
+import dev.ringpoll.descriptor.SocketHandle;
+import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.pool.Lease;
 import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.Side;
@@ -72,7 +77,7 @@ public final class FD implements ByteChannel {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         Side side = handle.beginIn("read");
         try {
-            return handle.read(side.span().set(bytes, offset, length));
+            return handle.read(side.set(bytes, offset, length));
         } finally {
             end(side);
         }
@@ -83,7 +88,7 @@ public final class FD implements ByteChannel {
         requireWritable(buffer.isReadOnly());
         Side side = handle.beginIn("read");
         try {
-            return advance(buffer, handle.read(side.span().set(buffer)));
+            return advance(buffer, handle.read(side.set(buffer)));
         } finally {
             end(side);
         }
@@ -93,7 +98,7 @@ public final class FD implements ByteChannel {
         requireWritable(segment.isReadOnly());
         Side side = handle.beginIn("read");
         try {
-            return handle.read(side.span().set(segment));
+            return handle.read(side.set(segment));
         } finally {
             end(side);
             Reference.reachabilityFence(segment);
@@ -109,8 +114,8 @@ public final class FD implements ByteChannel {
     public @Nullable Lease readLease() throws IOException {
         Side side = handle.beginIn("read");
         try {
-            handle.read(side.span().setLease());
-            return side.span().takeLease();
+            handle.read(side.setLease());
+            return side.takeLease();
         } finally {
             end(side);
         }
@@ -125,7 +130,7 @@ public final class FD implements ByteChannel {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.span().set(bytes, offset, length));
+            handle.write(side.set(bytes, offset, length));
             return length;
         } finally {
             end(side);
@@ -137,7 +142,7 @@ public final class FD implements ByteChannel {
     public int write(ByteBuffer buffer) throws IOException {
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.span().set(buffer));
+            handle.write(side.set(buffer));
             return advance(buffer, buffer.remaining());
         } catch (IOException e) {
             advance(buffer, (int) bytesWritten(e));
@@ -152,7 +157,7 @@ public final class FD implements ByteChannel {
         int length = requireIntSize(segment);
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.span().set(segment));
+            handle.write(side.set(segment));
             return length;
         } finally {
             end(side);
@@ -176,7 +181,7 @@ public final class FD implements ByteChannel {
         Side side = handle.beginOut("write");
         try {
             if (total <= JOINED_BYTES && !mapped) {
-                handle.write(side.span().set(join(buffers, (int) total), 0, (int) total));
+                handle.write(side.set(join(buffers, (int) total), 0, (int) total));
             } else {
                 handle.write(new Gather(buffers));
             }
@@ -263,11 +268,11 @@ public final class FD implements ByteChannel {
     }
 
     public void setReadDeadline(@Nullable Instant deadline) throws IOException {
-        setDeadline(handle.in, deadline);
+        setDeadline(handle.in(), deadline);
     }
 
     public void setWriteDeadline(@Nullable Instant deadline) throws IOException {
-        setDeadline(handle.out, deadline);
+        setDeadline(handle.out(), deadline);
     }
 
     /** From now on reads, a blocked one included, find the end of the stream. */
@@ -319,13 +324,13 @@ public final class FD implements ByteChannel {
 
     @Override
     public String toString() {
-        return handle.descriptor.toString();
+        return handle.toString();
     }
 
     private int writeNative(long address, int length) throws IOException {
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.span().set(address, length));
+            handle.write(side.set(address, length));
             return length;
         } finally {
             end(side);
@@ -352,6 +357,7 @@ public final class FD implements ByteChannel {
 
     private void setDeadline(Side side, @Nullable Instant deadline) throws IOException {
         try {
+            StackRoom.require();
             handle.requireOpen("set deadline");
             side.setDeadline(deadline);
         } finally {

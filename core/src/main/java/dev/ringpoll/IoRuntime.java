@@ -3,7 +3,16 @@ package dev.ringpoll;
 import static dev.ringpoll.linux.Abi.SOCK_DGRAM;
 import static dev.ringpoll.linux.Abi.SOCK_STREAM;
 
+import dev.ringpoll.adapter.GlobalSockets;
+import dev.ringpoll.adapter.RuntimeServerSocketFactory;
+import dev.ringpoll.adapter.RuntimeSocketFactory;
+import dev.ringpoll.descriptor.FileOpener;
+import dev.ringpoll.descriptor.Handle;
+import dev.ringpoll.descriptor.Handles;
+import dev.ringpoll.descriptor.OpenFlags;
+import dev.ringpoll.descriptor.SocketHandle;
 import dev.ringpoll.jdk.JvmRequirements;
+import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.linux.MappedSlabs;
 import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.pool.BufferPool;
@@ -24,8 +33,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.net.ServerSocketFactory;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -104,9 +119,9 @@ public final class IoRuntime implements AutoCloseable {
     /** Connects to a TCP or Unix address. A TCP connection has TCP_NODELAY. The deadline ends with the call. */
     public FD connect(SocketAddress address, Instant deadline) throws IOException {
         return openSocket(address, SOCK_STREAM, socket -> {
-            socket.out.setDeadline(deadline);
+            socket.out().setDeadline(deadline);
             socket.connect(address);
-            socket.out.setDeadline(null);
+            socket.out().setDeadline(null);
             socket.refuseSelfConnection();
         });
     }
@@ -117,7 +132,8 @@ public final class IoRuntime implements AutoCloseable {
     }
 
     public Pipe pipe() throws IOException {
-        return FileOpener.pipe(handles);
+        List<Handle> ends = FileOpener.pipe(handles);
+        return new Pipe(new FD(ends.getFirst()), new FD(ends.getLast()));
     }
 
     /**
@@ -131,6 +147,14 @@ public final class IoRuntime implements AutoCloseable {
     /** Makes virtual threads that run on this runtime's processors, as do the virtual threads that those create. */
     public ThreadFactory threadFactory() {
         return threads;
+    }
+
+    /**
+     * A new executor that starts a thread from {@link #threadFactory} for each task. Closing it waits for its tasks, and
+     * leaves the runtime open.
+     */
+    public ExecutorService executor() {
+        return Executors.newThreadPerTaskExecutor(threads);
     }
 
     /**
@@ -159,7 +183,7 @@ public final class IoRuntime implements AutoCloseable {
     }
 
     public String backendName() {
-        return backend.name();
+        return backend.backend().name();
     }
 
     /** Why this backend runs. After {@code auto}, it includes why each preferred one was refused. */
@@ -172,13 +196,15 @@ public final class IoRuntime implements AutoCloseable {
     }
 
     public Stats stats() {
-        List<Map<Counter, Long>> byProcessor = scheduler.countsByProcessor();
+        List<Map<Statistic, Long>> byProcessor = IntStream.range(0, processors())
+                .mapToObj(processor -> snapshot(counter -> scheduler.countOn(processor, counter)))
+                .toList();
         return new Stats(
-                counter -> scheduler.countOutside(counter)
+                snapshot(counter -> scheduler.countOutside(counter)
                         + gauge(counter)
                         + byProcessor.stream()
                                 .mapToLong(counts -> counts.getOrDefault(counter, 0L))
-                                .sum(),
+                                .sum()),
                 byProcessor);
     }
 
@@ -190,6 +216,7 @@ public final class IoRuntime implements AutoCloseable {
      */
     @Override
     public void close() {
+        StackRoom.require();
         closing.lock();
         try {
             if (closed) {
@@ -209,11 +236,16 @@ public final class IoRuntime implements AutoCloseable {
         }
     }
 
-    private long gauge(Counter counter) {
+    private Map<Statistic, Long> snapshot(ToLongFunction<Statistic> value) {
+        return Stream.concat(Stream.of(Counter.values()), backend.backend().counters().stream())
+                .collect(Collectors.toUnmodifiableMap(counter -> counter, value::applyAsLong));
+    }
+
+    private long gauge(Statistic counter) {
         long own = switch (counter) {
-            case OPEN_DESCRIPTORS -> handles.size();
-            case POOL_BYTES -> pool.allocatedBytes();
-            case POOL_BYTES_IN_USE -> pool.bytesInUse();
+            case Counter.OPEN_DESCRIPTORS -> handles.size();
+            case Counter.POOL_BYTES -> pool.allocatedBytes();
+            case Counter.POOL_BYTES_IN_USE -> pool.bytesInUse();
             default -> 0;
         };
         return counter.isGauge() ? own + backend.driver().gauge(counter) : 0;
@@ -222,7 +254,7 @@ public final class IoRuntime implements AutoCloseable {
     private FD openSocket(SocketAddress address, int type, SocketSetUp setUp) throws IOException {
         SocketHandle socket = SocketHandle.open(handles, SocketAddresses.familyOf(address), type, address);
         try {
-            if (socket.descriptor.kind() == Descriptor.Kind.TCP) {
+            if (socket.kind() == Descriptor.Kind.TCP) {
                 socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
             }
             setUp.apply(socket);

@@ -1,31 +1,28 @@
 package dev.ringpoll;
 
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 
-/** A runtime's counters at about one moment: they are read while it runs. */
+/** A runtime's counters, its backend's included, at about one moment: they are read while it runs. */
 public final class Stats {
-    private final Map<Counter, Long> totals = new EnumMap<>(Counter.class);
-    private final List<Map<Counter, Long>> byProcessor;
+    private final Map<Statistic, Long> totals;
+    private final List<Map<Statistic, Long>> byProcessor;
 
-    Stats(Function<Counter, Long> total, List<Map<Counter, Long>> byProcessor) {
-        for (Counter counter : Counter.values()) {
-            totals.put(counter, total.apply(counter));
-        }
+    Stats(Map<Statistic, Long> totals, List<Map<Statistic, Long>> byProcessor) {
+        this.totals = totals;
         this.byProcessor = byProcessor;
     }
 
-    public long get(Counter counter) {
+    /** 0 for a counter of another backend. */
+    public long get(Statistic counter) {
         return totals.getOrDefault(counter, 0L);
     }
 
     /** One processor's part of what its loop and poller count, such as threads run, polls, events and steals. */
-    public long get(Counter counter, int processor) {
+    public long get(Statistic counter, int processor) {
         return byProcessor.get(processor).getOrDefault(counter, 0L);
     }
 

@@ -28,7 +28,7 @@ public final class Child {
     private static Path jars;
 
     private final List<String> wrappers = new ArrayList<>();
-    private final List<String> properties = new ArrayList<>();
+    private final List<String> options = new ArrayList<>();
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> mainAndArguments = new ArrayList<>();
 
@@ -42,7 +42,11 @@ public final class Child {
     }
 
     public Child property(String name, Object value) {
-        properties.add("-D" + name + "=" + value);
+        return option("-D" + name + "=" + value);
+    }
+
+    Child option(String option) {
+        options.add(option);
         return this;
     }
 
@@ -75,7 +79,7 @@ public final class Child {
                 "-D" + Wait.PROPERTY + "=" + Wait.PATIENCE.toSeconds(),
                 "-cp",
                 folder + "/*"));
-        command.addAll(properties);
+        command.addAll(options);
         command.addAll(mainAndArguments);
         Path log = Files.createTempFile(folder, "child", ".log");
         ProcessBuilder builder = new ProcessBuilder(command);

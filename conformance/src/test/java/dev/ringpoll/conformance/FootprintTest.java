@@ -3,15 +3,12 @@ package dev.ringpoll.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.Counter;
-import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.Stats;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,13 +42,13 @@ class FootprintTest {
         }
         try (Rig rig = new Rig(IoRuntime.builder().backend(backend).processors(1))) {
             idleAfterOneMessage(rig, 400);
-            long mapped = rig.count(Counter.POOL_BYTES) + rig.count(Counter.RING_BYTES);
+            long mapped = rig.count(Counter.POOL_BYTES) + rig.count(UringCounter.RING_BYTES);
             long inUse = rig.count(Counter.POOL_BYTES_IN_USE);
             idleAfterOneMessage(rig, 4000);
             // A ring that restocks before a reader has released its buffer maps one more, until the pool is trimmed.
             Wait.until(
                     "no more is mapped than for 400 connections",
-                    () -> rig.count(Counter.POOL_BYTES) + rig.count(Counter.RING_BYTES) <= mapped);
+                    () -> rig.count(Counter.POOL_BYTES) + rig.count(UringCounter.RING_BYTES) <= mapped);
             assertThat(rig.count(Counter.POOL_BYTES_IN_USE)).isLessThanOrEqualTo(inUse);
         }
     }
@@ -84,32 +81,6 @@ class FootprintTest {
                         "its threads end",
                         () -> others.containsAll(Proc.threads("ringpoll-carrie", "ringpoll-monito", "iou-")));
             }
-        }
-    }
-
-    @EveryConfig
-    void twoProcessorsBothServeConnectionsThatOneAccepted(Config config) throws IOException {
-        try (Rig rig = config.start(2)) {
-            FD listener = rig.listen();
-            rig.run(() -> {
-                while (true) {
-                    rig.echo(listener.accept());
-                }
-            });
-            List<SocketChannel> peers = new ArrayList<>();
-            for (int i = 0; i < 64; i++) {
-                peers.add(rig.dial(listener));
-            }
-            Wait.until("each processor has run a thousand handlers", () -> {
-                for (SocketChannel peer : peers) {
-                    Bytes.send(peer, 0, 64);
-                }
-                for (SocketChannel peer : peers) {
-                    Bytes.expect(peer, 0, 64);
-                }
-                Stats stats = rig.io.stats();
-                return stats.get(Counter.THREADS_RUN, 0) > 1000 && stats.get(Counter.THREADS_RUN, 1) > 1000;
-            });
         }
     }
 }

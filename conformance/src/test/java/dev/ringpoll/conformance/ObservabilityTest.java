@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.Stats;
+import dev.ringpoll.epoll.EpollCounter;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
@@ -51,25 +53,30 @@ class ObservabilityTest {
             }
             Stats stats = rig.io.stats();
             assertThat(stats.get(Counter.EVENTS)).isPositive();
-            assertThat(stats.get(Counter.SUBMISSIONS) > 0).as("submissions").isEqualTo(config.isUring());
-            assertThat(stats.get(Counter.ZERO_COPY_SENDS) > 0)
+            assertThat(stats.get(UringCounter.SUBMISSIONS) > 0)
+                    .as("submissions")
+                    .isEqualTo(config.isUring());
+            assertThat(stats.get(UringCounter.ZERO_COPY_SENDS) > 0)
                     .as("zero-copy sends")
                     .isEqualTo(config == Config.ZERO_COPY);
-            assertThat(stats.get(Counter.FIXED_DESCRIPTOR_USES) > 0)
+            assertThat(stats.get(UringCounter.FIXED_DESCRIPTOR_USES) > 0)
                     .as("fixed descriptors")
                     .isEqualTo(config == Config.FIXED_DESCRIPTORS);
-            assertThat(stats.get(Counter.MULTISHOT_ACCEPTS) > 0)
+            assertThat(stats.get(UringCounter.MULTISHOT_ACCEPTS) > 0)
                     .as("multishot accepts")
                     .isEqualTo(config == Config.MULTISHOT_ACCEPT);
             if (!config.isUring()) {
-                assertThat(stats.get(Counter.SKIPPED_READS) > 0)
+                assertThat(stats.get(EpollCounter.SKIPPED_READS) > 0)
                         .as("skipped reads")
                         .isEqualTo(config == Config.EPOLL_STRONGEST);
             }
             if (config == Config.RING_WRITES) {
-                assertThat(stats.get(Counter.RING_SENDS)).isGreaterThanOrEqualTo(19);
+                assertThat(stats.get(UringCounter.RING_SENDS)).isGreaterThanOrEqualTo(19);
             }
-            assertThat(stats.asMap()).hasSize(Counter.values().length).containsEntry("open_descriptors", 2L);
+            int ofBackend = config.isUring() ? UringCounter.values().length : EpollCounter.values().length;
+            assertThat(stats.asMap())
+                    .hasSize(Counter.values().length + ofBackend)
+                    .containsEntry("open_descriptors", 2L);
         }
     }
 
@@ -85,7 +92,7 @@ class ObservabilityTest {
                             .toList())
                     .get();
             Task.joinAll(writes);
-            assertThat(rig.io.stats().get(Counter.RING_SENDS)).isEqualTo(ringSends);
+            assertThat(rig.io.stats().get(UringCounter.RING_SENDS)).isEqualTo(ringSends);
         }
     }
 

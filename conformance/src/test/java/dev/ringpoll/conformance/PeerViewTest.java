@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -45,7 +46,7 @@ class PeerViewTest {
             accept.get();
             SocketChannel waiting = rig.dial(listener);
             if (config == Config.MULTISHOT_ACCEPT) {
-                Wait.until("the ring has accepted it", () -> rig.count(Counter.MULTISHOT_ACCEPTS) == 2);
+                Wait.until("the ring has accepted it", () -> rig.count(UringCounter.MULTISHOT_ACCEPTS) == 2);
             }
             listener.close();
             assertThatThrownBy(() -> Bytes.drain(waiting, 0)).isInstanceOf(SocketException.class);
@@ -153,7 +154,7 @@ class PeerViewTest {
             rig.run(link::exchange).get();
             link.fd().close();
             Link.expectEnd(link.peer());
-            assertThat(rig.count(Counter.FIXED_DESCRIPTOR_USES)).isPositive();
+            assertThat(rig.count(UringCounter.FIXED_DESCRIPTOR_USES)).isPositive();
         } catch (BackendUnavailableException e) {
             assertThat(Proc.kernelAtLeast(6, 13)).as("a kernel that has them").isFalse();
             assertThat(e).hasMessageContaining("fixed descriptors");

@@ -3,9 +3,9 @@ package dev.ringpoll.conformance;
 import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.net.StandardSocketOptions.TCP_NODELAY;
 
-import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.Statistic;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -76,7 +76,7 @@ final class Rig implements AutoCloseable {
         });
     }
 
-    long count(Counter counter) {
+    long count(Statistic counter) {
         return io.stats().get(counter);
     }
 

@@ -1,6 +1,7 @@
 package dev.ringpoll.conformance;
 
 import java.time.Duration;
+import java.util.concurrent.ThreadFactory;
 
 /** A runtime thread that holds its carrier until it is closed. */
 final class Stall implements AutoCloseable {
@@ -8,8 +9,8 @@ final class Stall implements AutoCloseable {
     private volatile boolean started;
     private volatile boolean released;
 
-    private Stall(Rig rig, Task.Action step) {
-        task = rig.run(() -> {
+    private Stall(ThreadFactory threads, Task.Action step) {
+        task = Task.run(threads, () -> {
             started = true;
             while (!released) {
                 step.run();
@@ -22,16 +23,23 @@ final class Stall implements AutoCloseable {
     }
 
     static Stall pinned(Rig rig) {
-        return repeating(rig, Stall::nap);
+        return pinned(rig.io.threadFactory());
+    }
+
+    static Stall pinned(ThreadFactory threads) {
+        return started(new Stall(threads, Stall::nap));
     }
 
     /** Returns without waiting for a carrier to run it. */
     static Stall queued(Rig rig) {
-        return new Stall(rig, Stall::nap);
+        return new Stall(rig.io.threadFactory(), Stall::nap);
     }
 
     static Stall repeating(Rig rig, Task.Action step) {
-        Stall stall = new Stall(rig, step);
+        return started(new Stall(rig.io.threadFactory(), step));
+    }
+
+    private static Stall started(Stall stall) {
         Wait.until("the stall has a carrier", stall::hasStarted);
         return stall;
     }

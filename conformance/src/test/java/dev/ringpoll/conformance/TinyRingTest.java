@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.pool.Lease;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -61,11 +62,13 @@ class TinyRingTest {
             }
             Task.joinAll(clients);
             if (config.isUring()) {
-                assertThat(rig.count(Counter.FULL_QUEUES)).as("full queues").isPositive();
-                assertThat(rig.count(Counter.OVERFLOWS)).as("overflows").isPositive();
+                assertThat(rig.count(UringCounter.FULL_QUEUES))
+                        .as("full queues")
+                        .isPositive();
+                assertThat(rig.count(UringCounter.OVERFLOWS)).as("overflows").isPositive();
             }
             if (config.usesBufferRing()) {
-                assertThat(rig.count(Counter.NO_BUFFERS)).as("ENOBUFS").isPositive();
+                assertThat(rig.count(UringCounter.NO_BUFFERS)).as("ENOBUFS").isPositive();
             }
             if (config.usesBufferRing() || config == Config.REGISTERED) {
                 assertThat(rig.count(Counter.FALLBACKS)).as("fallbacks").isPositive();

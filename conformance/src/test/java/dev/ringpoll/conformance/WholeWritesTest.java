@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -99,7 +100,7 @@ class WholeWritesTest {
     /** The ring's requests, or the calling platform thread's write calls. */
     private static long calls(Config config, Rig rig) {
         return config.isUring()
-                ? rig.count(Counter.SUBMISSIONS)
+                ? rig.count(UringCounter.SUBMISSIONS)
                 : Proc.field(Path.of("/proc/thread-self/io"), "syscw:");
     }
 

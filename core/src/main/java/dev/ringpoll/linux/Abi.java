@@ -57,6 +57,7 @@ public final class Abi {
     public static final int SYS_epoll_pwait = X86_64 ? 281 : 22;
     public static final int SYS_kill = X86_64 ? 62 : 129;
     public static final int SYS_prlimit64 = X86_64 ? 302 : 261;
+    public static final int SYS_gettid = X86_64 ? 186 : 178;
     public static final int SYS_prctl = X86_64 ? 157 : 167;
     public static final int SYS_sched_setaffinity = X86_64 ? 203 : 122;
     public static final int SYS_sched_getaffinity = X86_64 ? 204 : 123;
@@ -152,6 +153,7 @@ public final class Abi {
     public static final int SHUT_RDWR = 2;
     public static final int MSG_PEEK = 2;
     public static final int MSG_DONTWAIT = 0x40;
+    public static final int MSG_WAITALL = 0x100;
     public static final int MSG_NOSIGNAL = 0x4000;
     public static final int SOL_SOCKET = 1;
     public static final int SO_REUSEADDR = 2;

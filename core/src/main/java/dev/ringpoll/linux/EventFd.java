@@ -31,10 +31,14 @@ public final class EventFd implements AutoCloseable {
     }
 
     public void signal() {
-        if (users.getAndIncrement() >= 0) {
-            Syscalls.call(SYS_write, fd, ONE.address(), Long.BYTES);
+        boolean open = users.getAndIncrement() >= 0;
+        try {
+            if (open) {
+                Syscalls.call(SYS_write, fd, ONE.address(), Long.BYTES);
+            }
+        } finally {
+            users.decrementAndGet();
         }
-        users.decrementAndGet();
     }
 
     public void drain() {

@@ -1,23 +1,49 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.Counter;
-import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Brings runnable threads and idle processors together: threads from outside, steals and wake-ups. It takes no lock. */
+/**
+ * Moves threads between processors as their {@link Backlog}s ask, and brings in threads from outside. It always picks
+ * the first processor that will do, so load gathers on the first few. It takes no lock.
+ */
 final class Balancer {
-    private final List<ProcessorLoop> processors;
+    private final ProcessorLoop[] processors;
+    /** More processors than CPUs add no throughput, so those beyond this count serve only beside a stuck one. */
+    final int usable;
     /** Threads made runnable from off any processor: Go's global run queue. */
     private final Queue<Runnable> injected = new ConcurrentLinkedQueue<>();
-    /** At least the number of sleep flags that are set, so that a busy runtime need not look at them. */
-    private final AtomicInteger sleepers = new AtomicInteger();
 
     Balancer(List<ProcessorLoop> processors) {
-        this.processors = processors;
+        this.processors = processors.toArray(ProcessorLoop[]::new);
+        this.usable = Math.min(processors.size(), Runtime.getRuntime().availableProcessors());
+    }
+
+    /** Acts on a processor's backlog before its pass. The caller holds the processor. */
+    void balance(ProcessorLoop processor, long nowNanos) {
+        int runnable = processor.runnable();
+        boolean sharedPoller = processor.poller().isShared();
+        switch (processor.backlog.beginPass(runnable, nowNanos)) {
+            case THIEF -> {
+                if (runnable > 1 || sharedPoller) {
+                    wakeOne(usable);
+                }
+            }
+            case PARTNER -> give(processor, firstSleeper(usable), Math.ceilDiv(runnable, 4));
+            case SPARE -> {
+                // Events of a shared poller belong to no processor, so there is nothing to give back.
+                if (processor.index() > 0 && !sharedPoller) {
+                    ProcessorLoop earlier = firstSleeper(Math.min(processor.index(), usable));
+                    if (processor.backlog.shouldGiveBack(earlier != null)) {
+                        give(processor, earlier, 1);
+                    }
+                }
+            }
+            case NONE -> {}
+        }
     }
 
     void inject(Runnable thread) {
@@ -28,9 +54,21 @@ final class Balancer {
         return !injected.isEmpty();
     }
 
-    @Nullable
-    Runnable takeInjected() {
-        return injected.poll();
+    /** Moves a bounded number of injected threads to the run queue of a processor that the caller holds. */
+    void takeInjected(ProcessorLoop processor) {
+        processor.runQueue.addFrom(injected);
+    }
+
+    /** Whether a processor is awake and getting on, and so will soon take what was injected. */
+    boolean hasTaker() {
+        for (ProcessorLoop processor : processors) {
+            if (!processor.sleep.isSet()
+                    && !processor.backlog.isStealable()
+                    && !Ownership.isInSyscall(processor.ownership.observe())) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean hasStealable(ProcessorLoop thief) {
@@ -40,58 +78,57 @@ final class Balancer {
     /** Moves half of another processor's runnable threads to the thief, which the caller holds. */
     void steal(ProcessorLoop thief) {
         ProcessorLoop victim = victimFor(thief);
-        if (victim == null) {
-            return;
-        }
-        for (int wanted = (victim.runQueue.size() + 1) / 2; wanted > 0; wanted--) {
-            Runnable thread = victim.runQueue.take();
+        for (int wanted = victim == null ? 0 : (victim.runnable() + 1) / 2; victim != null && wanted > 0; wanted--) {
+            thief.frontQueue.makeRoom();
+            Runnable thread = victim.take();
             if (thread == null) {
                 return;
             }
-            thief.runQueue.add(thread);
+            thief.frontQueue.add(thread);
             thief.count(Counter.STEALS, 1);
         }
     }
 
-    void announceSleep(ProcessorLoop processor) {
-        sleepers.incrementAndGet();
-        processor.sleep.announce();
-    }
-
-    boolean claimSleeper(ProcessorLoop processor) {
-        boolean claimed = processor.sleep.claim();
-        if (claimed) {
-            sleepers.decrementAndGet();
-        }
-        return claimed;
-    }
-
-    boolean wakeOne() {
-        if (processors.size() > 1) {
-            // A run queue is published by a release store, which a sleeper's last look could miss while we miss the
-            // sleeper.
-            VarHandle.fullFence();
-        }
-        if (sleepers.get() > 0) {
-            for (int i = 0; i < processors.size(); i++) {
-                if (processors.get(i).wake()) {
-                    return true;
-                }
+    /** Wakes the first sleeper among so many processors. Returns whether there was one. */
+    boolean wakeOne(int among) {
+        for (int i = 0; i < among; i++) {
+            if (processors[i].wake()) {
+                return true;
             }
         }
         return false;
     }
 
     void releaseInjected() {
-        for (Runnable thread = injected.poll(); thread != null; thread = injected.poll()) {
-            Survivors.execute(thread);
+        Survivors.takeAll(injected::poll);
+    }
+
+    private static void give(ProcessorLoop giver, @Nullable ProcessorLoop receiver, int count) {
+        if (receiver == null) {
+            return;
         }
+        for (int left = count; left > 0; left--) {
+            Runnable thread = giver.runQueue.take();
+            if (thread != null) {
+                receiver.receive(thread);
+                giver.count(Counter.STEALS, 1);
+            }
+        }
+        receiver.wake();
+    }
+
+    private @Nullable ProcessorLoop firstSleeper(int among) {
+        for (int i = 0; i < among; i++) {
+            if (processors[i].sleep.isSet()) {
+                return processors[i];
+            }
+        }
+        return null;
     }
 
     private @Nullable ProcessorLoop victimFor(ProcessorLoop thief) {
-        for (int i = 1; i < processors.size(); i++) {
-            ProcessorLoop victim = processors.get((thief.index() + i) % processors.size());
-            if (victim.hasRunnable()) {
+        for (ProcessorLoop victim : processors) {
+            if (victim != thief && victim.backlog.isStealable() && victim.hasRunnable()) {
                 return victim;
             }
         }

@@ -32,34 +32,46 @@ final class BlockingCalls {
         long ticket = carrier == null ? 0 : carrier.ticket;
         boolean marked = processor != null && processor.ownership.beginSyscall(ticket);
         underWay.incrementAndGet();
-        if (processor != null && marked) {
-            processor.syscalls.incrementAndGet();
-            long observed = processor.ownership.observe();
-            if (history.expectsSlow()
-                    && isWanted(processor)
-                    && Ownership.turn(observed) == Ownership.turn(ticket)
-                    && scheduler.handOff(processor, observed) == Scheduler.Handoff.NO_CARRIER) {
-                scheduler.count(Counter.HANDOFFS_REFUSED, 1);
+        try {
+            if (processor != null && marked) {
+                processor.syscalls.incrementAndGet();
+                if (history.expectsSlow() && isWanted(processor)) {
+                    giveUp(processor, ticket);
+                }
+            }
+            long startNanos = System.nanoTime();
+            long result;
+            do {
+                result = Syscalls.call(number, a1, a2, a3, a4, 0, 0);
+            } while (result == -EINTR);
+            history.record(System.nanoTime() - startNanos);
+            return result;
+        } finally {
+            underWay.decrementAndGet();
+            if (processor != null && !(marked && processor.ownership.endSyscall(ticket))) {
+                queueForProcessor();
             }
         }
-        long startNanos = System.nanoTime();
-        long result;
-        do {
-            result = Syscalls.call(number, a1, a2, a3, a4, 0, 0);
-        } while (result == -EINTR);
-        history.record(System.nanoTime() - startNanos);
-        underWay.decrementAndGet();
-        if (processor != null && !(marked && processor.ownership.endSyscall(ticket))) {
-            // As in Go, a thread without a processor queues for one, and its carrier becomes a spare.
+    }
+
+    /** As in Go, a thread without a processor queues for one, and its carrier becomes a spare. */
+    private static void queueForProcessor() {
+        try {
             Thread.yield();
+        } catch (StackOverflowError | OutOfMemoryError _) {
+            // The thread cannot be unmounted. It goes on where it is, or the call's result would be lost.
         }
-        return result;
+    }
+
+    private void giveUp(ProcessorLoop processor, long ticket) {
+        long observed = processor.ownership.observe();
+        if (Ownership.turn(observed) == Ownership.turn(ticket)
+                && scheduler.handOff(processor, observed) == Scheduler.Handoff.NO_CARRIER) {
+            scheduler.count(Counter.HANDOFFS_REFUSED, 1);
+        }
     }
 
     boolean isWanted(ProcessorLoop processor) {
-        return processor.hasRunnable()
-                || processor.hasPosts()
-                || scheduler.balancer.hasInjected()
-                || pollables.get() > 0;
+        return processor.hasRunnable() || processor.hasWorkFromOthers() || pollables.get() > 0;
     }
 }

@@ -3,6 +3,7 @@ package dev.ringpoll.scheduler;
 import static dev.ringpoll.linux.Abi.PR_SET_TIMERSLACK;
 import static dev.ringpoll.linux.Abi.SYS_prctl;
 
+import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.SyscallThread;
 import dev.ringpoll.linux.Syscalls;
 import java.util.concurrent.locks.LockSupport;
@@ -26,9 +27,13 @@ final class Carrier extends SyscallThread {
     @Nullable
     ProcessorLoop processor;
 
+    int kernelId;
     long ticket;
     /** Whether the processor is HELD by this carrier. */
     boolean holding;
+
+    /** Whether the mounted thread has just come from another processor. */
+    boolean carriesMoved;
 
     private int callsLeft;
 
@@ -47,8 +52,7 @@ final class Carrier extends SyscallThread {
 
     @Override
     public void run() {
-        // Timers are this thread's poll timeouts, which the kernel would otherwise round by 50 µs.
-        Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 10_000, 0);
+        setUp();
         try {
             for (ProcessorLoop next = awaitAssignment(); next != null; next = awaitAssignment()) {
                 processor = next;
@@ -68,8 +72,9 @@ final class Carrier extends SyscallThread {
     }
 
     /** Runs one turn. Returns whether this carrier still has the processor. */
-    boolean carry(Runnable thread, Ownership ownership) {
+    boolean carry(Runnable thread, Ownership ownership, boolean moved) {
         holding = false;
+        carriesMoved = moved;
         ticket = ownership.lend();
         callsLeft = CALLS_PER_TURN;
         try {
@@ -87,6 +92,16 @@ final class Carrier extends SyscallThread {
         }
         callsLeft = CALLS_PER_TURN;
         return true;
+    }
+
+    private void setUp() {
+        try {
+            kernelId = KernelThreads.currentId();
+            // Timers are this thread's poll timeouts, which the kernel would otherwise round by 50 µs.
+            Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 10_000, 0);
+        } catch (OutOfMemoryError _) {
+            // A processor may already be on its way here, and is served without either.
+        }
     }
 
     private @Nullable ProcessorLoop awaitAssignment() {

@@ -1,6 +1,8 @@
 package dev.ringpoll.scheduler;
 
-import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
+import dev.ringpoll.jdk.FullHeap;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Queue;
@@ -19,6 +21,8 @@ final class Carriers {
     private final AtomicInteger alive = new AtomicInteger();
     /** Used as a stack, so that the spares that are not needed stay idle and end. */
     private final Deque<Carrier> spares = new ConcurrentLinkedDeque<>();
+
+    private final Queue<Carrier> spareStack = Collections.asLifoQueue(spares);
 
     /** Every carrier's counts. A new carrier carries on with those of one that ended, so totals never fall. */
     private final Queue<Counts> allCounts = new ConcurrentLinkedQueue<>();
@@ -43,12 +47,9 @@ final class Carriers {
         if (alive.getAndUpdate(count -> count < limit || beyondLimit ? count + 1 : count) >= limit && !beyondLimit) {
             return null;
         }
-        Counts counts = unusedCounts.poll();
-        if (counts == null) {
-            counts = new Counts();
-            allCounts.add(counts);
-        }
+        Counts counts = null;
         try {
+            counts = takeCounts();
             Carrier carrier = new Carrier(scheduler, this, counts, "ringpoll-carrier-" + NUMBERS.getAndIncrement());
             carrier.start();
             return carrier;
@@ -58,21 +59,32 @@ final class Carriers {
         }
     }
 
+    private Counts takeCounts() {
+        Counts counts = unusedCounts.poll();
+        if (counts == null) {
+            counts = new Counts();
+            allCounts.add(counts);
+        }
+        return counts;
+    }
+
     void addSpare(Carrier carrier) {
-        spares.addFirst(carrier);
+        FullHeap.add(spareStack, carrier);
     }
 
     boolean removeSpare(Carrier carrier) {
         return spares.removeLastOccurrence(carrier);
     }
 
-    long total(Counter counter) {
+    long total(Statistic counter) {
         return allCounts.stream().mapToLong(counts -> counts.get(counter)).sum();
     }
 
-    void ended(Counts counts) {
-        unusedCounts.add(counts);
+    void ended(@Nullable Counts counts) {
         alive.decrementAndGet();
+        if (counts != null) {
+            unusedCounts.add(counts);
+        }
     }
 
     int alive() {

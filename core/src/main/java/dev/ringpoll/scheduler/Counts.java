@@ -1,23 +1,32 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.Counter;
-import java.util.concurrent.atomic.AtomicLongArray;
+import dev.ringpoll.Statistic;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 
-/** A value for each counter, which any thread may read. */
-@SuppressWarnings("EnumOrdinal") // An array is the only map cheap enough for the hot path.
+/** A value for each of core's counters and each of the backend's, which any thread may read. */
 final class Counts {
-    private final AtomicLongArray values = new AtomicLongArray(Counter.values().length);
+    private static final int CORE = Counter.values().length;
+    private static final VarHandle VALUE = MethodHandles.arrayElementVarHandle(long[].class);
+
+    private final long[] values = new long[CORE + Statistic.MOST_OF_A_BACKEND];
 
     /** For counts with one writer at a time: no atomic instruction. */
-    void addAlone(Counter counter, long amount) {
-        values.setOpaque(counter.ordinal(), values.getPlain(counter.ordinal()) + amount);
+    void addAlone(Statistic statistic, long amount) {
+        int slot = slot(statistic);
+        VALUE.setOpaque(values, slot, values[slot] + amount);
     }
 
-    void add(Counter counter, long amount) {
-        values.addAndGet(counter.ordinal(), amount);
+    void add(Statistic statistic, long amount) {
+        long _ = (long) VALUE.getAndAdd(values, slot(statistic), amount);
     }
 
-    long get(Counter counter) {
-        return values.getOpaque(counter.ordinal());
+    long get(Statistic statistic) {
+        return (long) VALUE.getOpaque(values, slot(statistic));
+    }
+
+    private static int slot(Statistic statistic) {
+        return statistic.ordinal() + (statistic instanceof Counter ? 0 : CORE);
     }
 }

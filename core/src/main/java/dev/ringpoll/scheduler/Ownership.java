@@ -1,6 +1,8 @@
 package dev.ringpoll.scheduler;
 
-import java.util.concurrent.atomic.AtomicLong;
+import dev.ringpoll.jdk.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 
 /**
  * Who may touch a processor, and so its run queue, timers and ring. One word holds a mode and the number of the
@@ -14,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * </pre>
  *
  * Turns are never repeated, so the ticket of a carrier that lost the processor never matches again. Every way out of
- * HELD is a release store and every way in is a compare-and-set, which orders one holder's writes before the next
+ * HELD is a volatile store and every way in is a compare-and-set, which orders one holder's writes before the next
  * holder's reads.
  */
 final class Ownership {
@@ -23,44 +25,46 @@ final class Ownership {
     private static final long SYSCALL = 3;
     private static final long MODE = 3;
 
-    private final AtomicLong word = new AtomicLong();
+    private static final VarHandle WORD = Fields.handle(MethodHandles.lookup(), "word", long.class);
+
+    private volatile long word;
 
     /** Starts a turn, and returns its ticket. For the holder only. */
     long lend() {
-        long ticket = ((word.getPlain() | MODE) + 1) | LENT;
-        word.setRelease(ticket);
+        long ticket = (((long) WORD.get(this) | MODE) + 1) | LENT;
+        word = ticket;
         return ticket;
     }
 
     /** Takes hold, for the thread or for its carrier's loop. False if the processor was seized. */
     boolean hold(long ticket) {
-        return word.compareAndSet(ticket, ticket & ~MODE);
+        return WORD.compareAndSet(this, ticket, ticket & ~MODE);
     }
 
     void letGo(long ticket) {
-        word.setRelease(ticket);
+        word = ticket;
     }
 
     boolean beginSyscall(long ticket) {
-        return word.compareAndSet(ticket, ticket | SYSCALL);
+        return WORD.compareAndSet(this, ticket, ticket | SYSCALL);
     }
 
     boolean endSyscall(long ticket) {
-        return word.compareAndSet(ticket | SYSCALL, ticket);
+        return WORD.compareAndSet(this, ticket | SYSCALL, ticket);
     }
 
     /** Takes the processor from the turn that was observed, if that is still going on and does not hold it. */
     boolean seize(long observed) {
-        return !isHeld(observed) && word.compareAndSet(observed, observed & ~MODE);
+        return !isHeld(observed) && WORD.compareAndSet(this, observed, observed & ~MODE);
     }
 
     /** A hint, with no ordering. */
     boolean isLentOn(long ticket) {
-        return word.getOpaque() == ticket;
+        return (long) WORD.getOpaque(this) == ticket;
     }
 
     long observe() {
-        return word.get();
+        return word;
     }
 
     static long turn(long observed) {

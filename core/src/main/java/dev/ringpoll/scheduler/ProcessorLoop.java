@@ -1,49 +1,66 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
+import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.VirtualThreads;
 import dev.ringpoll.pool.BufferCache;
 import dev.ringpoll.spi.Poller;
 import dev.ringpoll.spi.Processor;
-import java.util.EnumMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A processor: run queue, timers and poller, and the loop that serves them, which is Go's {@code findRunnable}. */
 final class ProcessorLoop implements Processor {
     /** A pass ends after this long even if threads remain, so that slow handlers do not hold back queued I/O. */
     private static final long PASS_NANOS = 250_000;
+    /** After a pass of this many threads more events are likely, so a poll comes before any attempt to sleep. */
+    private static final int BUSY_PASS_THREADS = 4;
 
-    private static final int INJECTED_PER_PASS = 64;
     private static final int POSTS_PER_PASS = 1024;
     static final long TRIM_NANOS = 1_000_000_000;
 
     final Ownership ownership = new Ownership();
     final RunQueue runQueue = new RunQueue();
+    /** Threads that have waited elsewhere already. They run first, and bring their sockets to this processor. */
+    final RunQueue frontQueue = new RunQueue();
+
+    final Backlog backlog = new Backlog();
     final SleepFlag sleep = new SleepFlag();
     final Timers timers = new Timers();
+    final Counts counts = new Counts();
     /** Tells the monitor one blocking call from the next. */
     final AtomicLong syscalls = new AtomicLong();
 
+    /** The kernel's id of the thread that serves this processor, for the monitor. */
+    volatile int carrierId;
+
     private final Scheduler scheduler;
     private final int index;
+    private final boolean alone;
     private final BufferCache buffers;
     private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
-    private final Counts counts = new Counts();
+    /** Threads that other processors have given to this one. */
+    private final Queue<Runnable> received = new ConcurrentLinkedQueue<>();
 
     /** Set once, before any carrier starts. */
     private @Nullable Poller poller;
 
-    /** The holder's. */
+    private volatile boolean hurried;
+
+    /** Where {@link #enqueue} puts a thread. Accessed only by the thread that holds the processor, like the next field. */
+    private boolean toFront;
+
     private boolean trimScheduled;
 
-    ProcessorLoop(Scheduler scheduler, int index, BufferCache buffers) {
+    ProcessorLoop(Scheduler scheduler, int index, boolean alone, BufferCache buffers) {
         this.scheduler = scheduler;
         this.index = index;
+        this.alone = alone;
         this.buffers = buffers;
     }
 
@@ -57,6 +74,7 @@ final class ProcessorLoop implements Processor {
 
     /** Serves the processor until it is taken away (false) or the scheduler stops (true). */
     boolean serve(Carrier carrier) {
+        carrierId = carrier.kernelId;
         boolean adopted = false;
         while (!scheduler.isStopped()) {
             try {
@@ -64,129 +82,192 @@ final class ProcessorLoop implements Processor {
                     poller().adopt();
                     adopted = true;
                 }
-                if (!runPass(carrier)) {
-                    return false;
+                int ran = runPass(carrier);
+                if (carrier.holding) {
+                    findWork(ran);
                 }
-                findWork();
+            } catch (OutOfMemoryError _) {
+                // Each step of the loop allocates before it changes anything, so it can be made again.
+                FullHeap.pause();
             } catch (Throwable broken) {
                 scheduler.fail(broken);
-                if (!carrier.holding) {
-                    return false;
-                }
+            }
+            if (!carrier.holding) {
+                return false;
             }
         }
-        for (Runnable thread = runQueue.take(); thread != null; thread = runQueue.take()) {
-            Survivors.execute(thread);
-        }
+        Survivors.takeAll(this::take);
+        Survivors.takeAll(received::poll);
         return true;
     }
 
+    /** Serves I/O and timers, and runs no thread. For the monitor, while it holds a processor that has no carrier. */
+    void pollOnly() {
+        runPosts();
+        serveTimers();
+        poller().poll(0);
+    }
+
     /** Runs the threads that are runnable now. Those that they make runnable wait for the next pass, after a poll. */
-    private boolean runPass(Carrier carrier) {
+    private int runPass(Carrier carrier) {
         count(Counter.PASSES, 1);
-        int runnable = runQueue.size();
-        if (runnable > 1) {
-            scheduler.balancer.wakeOne();
+        int runnable = runnable();
+        if (runnable == 0) {
+            return 0;
         }
-        long startNanos = runnable > 1 ? System.nanoTime() : 0;
-        for (int ran = 1; ran <= runnable; ran++) {
-            Runnable thread = runQueue.take();
+        long startNanos = runnable > 1 || !alone ? System.nanoTime() : 0;
+        if (!alone) {
+            scheduler.balancer.balance(this, startNanos);
+        }
+        int moved = frontQueue.size();
+        int ran = 0;
+        while (ran < runnable) {
+            Runnable thread = ran < moved ? take() : runQueue.take();
             if (thread == null) {
                 break;
             }
             count(Counter.THREADS_RUN, 1);
-            if (!carrier.carry(thread, ownership)) {
-                return false;
+            if (!carrier.carry(thread, ownership, ran++ < moved)) {
+                return ran;
             }
             // Reading the clock after every thread would cost a hundredth of a request.
-            if (ran < runnable && (ran < 3 || ran % 8 == 0) && System.nanoTime() - startNanos > PASS_NANOS) {
+            if (ran < runnable
+                    && (ran < 3 || ran % 8 == 0)
+                    && ((hurried && ran >= 8) || System.nanoTime() - startNanos > PASS_NANOS)) {
                 break;
             }
         }
-        return true;
+        if (!alone && ran > 0) {
+            backlog.endPass(ran, System.nanoTime() - startNanos);
+        }
+        return ran;
     }
 
-    private void findWork() {
+    private void findWork(int ran) {
+        if (hurried) {
+            hurried = false;
+        }
         scheduleTrim();
         runPosts();
-        takeInjected();
-        if (runQueue.size() > 0) {
+        takeFromOthers();
+        long timeoutNanos = serveTimers();
+        if (hasRunnable() || ran >= BUSY_PASS_THREADS || hasStealable()) {
             poller().poll(0);
-        } else if (scheduler.balancer.hasStealable(this)) {
-            poller().poll(0);
-            if (runQueue.size() == 0) {
+            if (!hasRunnable() && !alone) {
                 scheduler.balancer.steal(this);
             }
-        } else {
-            sleep();
-            takeInjected();
+            if (hasRunnable()) {
+                return;
+            }
+            timeoutNanos = serveTimers();
         }
-        if (!timers.isEmpty()) {
-            count(Counter.TIMERS_FIRED, timers.fire(System.nanoTime()));
-        }
+        sleep(timeoutNanos);
+        takeFromOthers();
     }
 
     /** Submits and waits in one call, which returns at once if there are events. */
-    private void sleep() {
+    private void sleep(long timeoutNanos) {
         runQueue.sweep();
-        scheduler.balancer.announceSleep(this);
+        frontQueue.sweep();
+        backlog.slept();
+        sleep.announce();
         try {
-            boolean wanted = !posts.isEmpty() || scheduler.balancer.hasInjected() || scheduler.isStopped();
+            boolean wanted = hasRunnable()
+                    || hasWorkFromOthers()
+                    || hasStealable()
+                    || scheduler.isStopped()
+                    || (timeoutNanos == Poller.FOREVER && timers.needsClock());
             count(Counter.SLEEPS, wanted ? 0 : 1);
-            poller().poll(wanted || scheduler.balancer.hasStealable(this) ? 0 : timers.nanosUntilNext());
+            poller().poll(wanted ? 0 : timeoutNanos);
         } finally {
-            scheduler.balancer.claimSleeper(this);
+            sleep.claim();
             scheduler.monitor.resume();
         }
     }
 
+    /** Fires the timers that are due, and returns how long a sleep may last. */
+    private long serveTimers() {
+        if (!timers.needsClock()) {
+            return Poller.FOREVER;
+        }
+        long nowNanos = System.nanoTime();
+        count(Counter.TIMERS_FIRED, timers.fire(nowNanos));
+        return timers.planSleep(nowNanos);
+    }
+
     private void runPosts() {
         for (int i = 0; i < POSTS_PER_PASS && !posts.isEmpty(); i++) {
-            posts.remove().run();
+            try {
+                posts.element().run();
+            } catch (RuntimeException broken) {
+                posts.remove();
+                throw broken;
+            }
+            // Only now, so that a task that found the heap full runs again.
+            posts.remove();
         }
     }
 
-    private void takeInjected() {
-        for (int i = 0; i < INJECTED_PER_PASS; i++) {
-            Runnable thread = scheduler.balancer.takeInjected();
-            if (thread == null) {
-                return;
-            }
-            runQueue.add(thread);
+    private void takeFromOthers() {
+        scheduler.balancer.takeInjected(this);
+        if (!alone) {
+            frontQueue.addFrom(received);
         }
+    }
+
+    private boolean hasStealable() {
+        return !alone && scheduler.balancer.hasStealable(this);
     }
 
     private void scheduleTrim() {
         if (!trimScheduled && (!buffers.isEmpty() || poller().holdsSpareMemory())) {
-            trimScheduled = true;
             timers.add(timers.new Entry(System.nanoTime() + TRIM_NANOS, () -> {
                 trimScheduled = false;
                 buffers.trim();
                 poller().trim();
             }));
+            trimScheduled = true;
+        }
+    }
+
+    /** For the holder. */
+    void enqueue(Runnable thread) {
+        (toFront ? frontQueue : runQueue).add(thread);
+    }
+
+    /** The next runnable thread. Any thread may take it. */
+    @Nullable
+    Runnable take() {
+        Runnable first = frontQueue.take();
+        return first != null ? first : runQueue.take();
+    }
+
+    /** Takes over another processor's thread. The giver then wakes this processor. */
+    void receive(Runnable thread) {
+        FullHeap.add(received, thread);
+        if (scheduler.isStopped()) {
+            Survivors.takeAll(received::poll);
         }
     }
 
     /** Wakes the processor if it sleeps and nobody has yet. */
     boolean wake() {
-        if (!scheduler.balancer.claimSleeper(this)) {
+        if (!sleep.claim()) {
             return false;
         }
         scheduler.count(Counter.WAKEUPS, 1);
-        poller().wake();
-        return true;
-    }
-
-    boolean hasPosts() {
-        return !posts.isEmpty();
-    }
-
-    Map<Counter, Long> counts() {
-        Map<Counter, Long> snapshot = new EnumMap<>(Counter.class);
-        for (Counter counter : Counter.values()) {
-            snapshot.put(counter, counts.get(counter));
+        while (true) {
+            try {
+                poller().wake();
+                return true;
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
         }
-        return snapshot;
+    }
+
+    boolean hasWorkFromOthers() {
+        return !posts.isEmpty() || !received.isEmpty() || scheduler.balancer.hasInjected();
     }
 
     @Override
@@ -211,8 +292,23 @@ final class ProcessorLoop implements Processor {
     }
 
     @Override
+    public void hurry() {
+        hurried = true;
+    }
+
+    @Override
+    public void unparkFirst(Thread thread) {
+        toFront = true;
+        try {
+            LockSupport.unpark(thread);
+        } finally {
+            toFront = false;
+        }
+    }
+
+    @Override
     public int runnable() {
-        return runQueue.size();
+        return runQueue.size() + frontQueue.size();
     }
 
     @Override
@@ -221,7 +317,7 @@ final class ProcessorLoop implements Processor {
     }
 
     @Override
-    public void count(Counter counter, long amount) {
-        counts.addAlone(counter, amount);
+    public void count(Statistic statistic, long amount) {
+        counts.addAlone(statistic, amount);
     }
 }

@@ -1,6 +1,9 @@
 package dev.ringpoll.scheduler;
 
-import java.util.concurrent.atomic.AtomicLong;
+import dev.ringpoll.jdk.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,63 +12,79 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunQueue {
     private static final int INITIAL_CAPACITY = 256;
+    private static final int MOST_FROM_OTHERS = 64;
+    private static final VarHandle HEAD = Fields.handle(MethodHandles.lookup(), "head", long.class);
 
-    private final AtomicLong head = new AtomicLong();
-    /** Its release store publishes a slot, and any new array, to takers' acquire loads. */
-    private final AtomicLong tail = new AtomicLong();
+    private volatile long head;
+    /** Its store publishes a slot, and any new array, to takers. */
+    private volatile long tail;
 
     private volatile @Nullable Runnable[] slots = new Runnable[INITIAL_CAPACITY];
-    /** The holder's: slots below this keep no thread alive. */
+    /** Slots below this keep no thread alive. Accessed only by the holder. */
     private long swept;
 
-    void add(Runnable thread) {
-        long end = tail.getPlain();
-        @Nullable Runnable[] array = slots;
-        if (end - swept == array.length) {
+    /** After this, the next {@link #add} allocates nothing. */
+    void makeRoom() {
+        if (tail - swept == slots.length) {
             sweep();
-            if (end - swept == array.length) {
-                array = grow(array, end);
+            if (tail - swept == slots.length) {
+                grow();
             }
         }
+    }
+
+    void add(Runnable thread) {
+        makeRoom();
+        long end = tail;
+        @Nullable Runnable[] array = slots;
         array[(int) end & (array.length - 1)] = thread;
-        tail.setRelease(end + 1);
+        tail = end + 1;
+    }
+
+    /** Takes a bounded number, so that threads from elsewhere cannot starve the processor's own. */
+    void addFrom(Queue<Runnable> others) {
+        for (int i = 0; i < MOST_FROM_OTHERS && !others.isEmpty(); i++) {
+            makeRoom();
+            Runnable thread = others.poll();
+            if (thread != null) {
+                add(thread);
+            }
+        }
     }
 
     @Nullable
     Runnable take() {
         while (true) {
-            long first = head.get();
-            if (first >= tail.getAcquire()) {
+            long first = head;
+            if (first >= tail) {
                 return null;
             }
             @Nullable Runnable[] array = slots;
             Runnable thread = array[(int) first & (array.length - 1)];
             // The holder clears or reuses a slot only once head has passed it, and then this fails.
-            if (head.compareAndSet(first, first + 1)) {
+            if (HEAD.compareAndSet(this, first, first + 1)) {
                 return thread;
             }
         }
     }
 
     int size() {
-        long first = head.get();
-        return (int) (tail.getAcquire() - first);
+        long first = head;
+        return (int) (tail - first);
     }
 
     /** Clears the slots that were taken. For the holder only: a taker cannot know that its slot is not reused. */
     void sweep() {
-        @Nullable Runnable[] array = slots;
-        for (long first = head.get(); swept < first; swept++) {
-            array[(int) swept & (array.length - 1)] = null;
+        for (long first = head; swept < first; swept++) {
+            slots[(int) swept & (slots.length - 1)] = null;
         }
     }
 
-    private @Nullable Runnable[] grow(@Nullable Runnable[] old, long end) {
-        @Nullable Runnable[] larger = new Runnable[old.length * 2];
-        for (long i = swept; i < end; i++) {
-            larger[(int) i & (larger.length - 1)] = old[(int) i & (old.length - 1)];
+    private void grow() {
+        @Nullable Runnable[] larger = new Runnable[slots.length * 2];
+        for (long i = swept; i < tail; i++) {
+            larger[(int) i & (larger.length - 1)] = slots[(int) i & (slots.length - 1)];
         }
         slots = larger;
-        return larger;
     }
 }

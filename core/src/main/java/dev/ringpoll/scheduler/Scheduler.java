@@ -4,7 +4,11 @@ import static dev.ringpoll.linux.Abi.MADV_HUGEPAGE;
 import static dev.ringpoll.linux.Abi.SYS_madvise;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
+import dev.ringpoll.jdk.FullHeap;
+import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.jdk.VirtualThreads;
+import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.BufferPool;
@@ -14,9 +18,10 @@ import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Processors;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
@@ -45,6 +50,10 @@ public final class Scheduler implements Processors {
     private final CountDownLatch running;
     private final AtomicReference<@Nullable Runnable> onFailure = new AtomicReference<>();
 
+    private final Object strandedLock = new Object();
+    /** A list of pairs: a thread, and the rest. Written under {@code strandedLock}. */
+    private volatile @Nullable Object @Nullable [] stranded;
+
     private enum Phase {
         RUNNING,
         /** Descriptors are being closed. That must not wait for a user's thread, so every stuck processor is moved. */
@@ -65,7 +74,7 @@ public final class Scheduler implements Processors {
         this.handoff = handoff;
         this.outsiderBuffers = new OutsiderBuffers(this, pool.newCache());
         this.processors = IntStream.range(0, size)
-                .mapToObj(index -> new ProcessorLoop(this, index, pool.newCache()))
+                .mapToObj(index -> new ProcessorLoop(this, index, size == 1, pool.newCache()))
                 .toList();
         this.balancer = new Balancer(processors);
         this.carriers = new Carriers(this, size + maxSpareCarriers, TimeUnit.NANOSECONDS.convert(spareKeepAlive));
@@ -92,6 +101,10 @@ public final class Scheduler implements Processors {
             // Loading an event class takes the flight recorder's locks, which a carrier must not wait for later.
             Thread setUp = Thread.ofPlatform().start(() -> {
                 VirtualThreads.startJdkPollers();
+                // These link their downcalls and helpers now, while the heap and the stack have room.
+                StackRoom.require();
+                KernelThreads.isSleeping(KernelThreads.currentId());
+                FullHeap.add(new ArrayDeque<>(), this);
                 new HandoffEvent().end();
                 new EmptyPoolEvent().end();
             });
@@ -103,7 +116,7 @@ public final class Scheduler implements Processors {
                 }
                 reserved.add(carrier);
             }
-            monitor.start();
+            monitor.thread.start();
         } catch (OutOfMemoryError e) {
             reserved.forEach(carriers::addSpare);
             carriers.dismissSpares();
@@ -116,41 +129,95 @@ public final class Scheduler implements Processors {
         return VirtualThreads.factory(this::execute);
     }
 
-    /** Makes a thread runnable. The JDK calls this from its own service threads too, so it never throws or blocks. */
+    /**
+     * Makes a thread runnable. The JDK calls this from its own service threads too, so it never blocks, and throws only
+     * an {@link OutOfMemoryError}, after which the JDK tries again.
+     */
     private void execute(Runnable thread) {
+        ProcessorLoop held;
+        try {
+            held = Thread.currentThread() instanceof Carrier loop && loop.holding && loop.scheduler == this
+                    ? loop.processor
+                    : null;
+            if (held == null) {
+                StackRoom.require();
+            }
+        } catch (StackOverflowError _) {
+            // The JDK already counts the thread as scheduled, so it must be kept, and without calling any method.
+            synchronized (strandedLock) {
+                stranded = new @Nullable Object[] {thread, stranded};
+            }
+            LockSupport.unpark(monitor.thread);
+            return;
+        }
+        if (held != null) {
+            held.enqueue(thread);
+        } else if (!enqueueOnOwnProcessor(thread)) {
+            inject(thread);
+        }
+    }
+
+    private boolean enqueueOnOwnProcessor(Runnable thread) {
         Carrier carrier = currentCarrier();
         ProcessorLoop processor = carrier == null ? null : carrier.processor;
-        if (carrier != null && processor != null) {
-            if (carrier.holding) {
-                processor.runQueue.add(thread);
-                return;
-            }
-            if (processor.ownership.hold(carrier.ticket)) {
-                try {
-                    processor.runQueue.add(thread);
-                } finally {
-                    processor.ownership.letGo(carrier.ticket);
-                }
-                // A thread that has just yielded leaves its processor free to run it again.
-                if (Thread.currentThread().isVirtual()) {
-                    balancer.wakeOne();
-                }
-                return;
+        if (carrier == null || processor == null) {
+            return false;
+        }
+        if (carrier.holding) {
+            processor.enqueue(thread);
+            return true;
+        }
+        if (!processor.ownership.hold(carrier.ticket)) {
+            return false;
+        }
+        try {
+            processor.enqueue(thread);
+        } finally {
+            processor.ownership.letGo(carrier.ticket);
+        }
+        // A thread that has just yielded leaves its processor free to run it again.
+        if (balancer.usable > 1 && Thread.currentThread().isVirtual()) {
+            if (processor.backlog.isStealable()) {
+                balancer.wakeOne(balancer.usable);
+            } else if (processor.runnable() > 1) {
+                monitor.attend();
             }
         }
+        return true;
+    }
+
+    private void inject(Runnable thread) {
         balancer.inject(thread);
         if (isStopped()) {
             balancer.releaseInjected();
-        } else if (!balancer.wakeOne() && blockingCalls.underWay() > 0) {
+        } else if (balancer.hasTaker()) {
+            if (balancer.usable > 1) {
+                monitor.attend();
+            }
+        } else if (!balancer.wakeOne(balancer.usable) && blockingCalls.underWay() > 0) {
             monitor.hurry();
         }
     }
 
-    /** Called before each I/O call, to give other threads a turn now and then. */
-    public void checkpoint() {
-        if (VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.spendCall()) {
-            Thread.yield();
+    /** For the monitor: schedules the threads whose waker had no stack left to do so. */
+    void rescueStranded() {
+        while (stranded != null) {
+            synchronized (strandedLock) {
+                @Nullable Object[] link = Objects.requireNonNull(stranded);
+                inject((Runnable) Objects.requireNonNull(link[0]));
+                stranded = (Object[]) link[1];
+            }
         }
+    }
+
+    /** Counts an I/O call, and says whether the calling thread should now give others a turn. */
+    public boolean isTurnUp() {
+        return VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.spendCall();
+    }
+
+    @Override
+    public int movedTo() {
+        return VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.carriesMoved ? currentIndex() : -1;
     }
 
     @Override
@@ -184,7 +251,7 @@ public final class Scheduler implements Processors {
 
     @Override
     public Processor forOutsider() {
-        return get((int) (Thread.currentThread().threadId() % size()));
+        return get((int) (Thread.currentThread().threadId() % balancer.usable));
     }
 
     @Override
@@ -220,7 +287,7 @@ public final class Scheduler implements Processors {
     }
 
     @Override
-    public void count(Counter counter, long amount) {
+    public void count(Statistic counter, long amount) {
         Carrier carrier = currentCarrier();
         if (carrier != null) {
             carrier.counts.addAlone(counter, amount);
@@ -265,7 +332,7 @@ public final class Scheduler implements Processors {
         if (!movable || Ownership.isHeld(observed) || !(handoff || now != Phase.RUNNING)) {
             return Handoff.NOT_DONE;
         }
-        Carrier spare = carriers.reserve(now != Phase.RUNNING);
+        Carrier spare = reserveCarrier();
         if (spare == null) {
             return Handoff.NO_CARRIER;
         }
@@ -273,10 +340,20 @@ public final class Scheduler implements Processors {
             carriers.addSpare(spare);
             return Handoff.NOT_DONE;
         }
-        count(syscall ? Counter.SYSCALL_HANDOFFS : Counter.HANDOFFS, 1);
-        spare.assign(processor);
-        HandoffEvent.emit(processor.index(), syscall);
+        assign(spare, processor, syscall);
         return Handoff.DONE;
+    }
+
+    /** A carrier that the caller must assign or put back, or null. Closing is not held to the bound on carriers. */
+    @Nullable
+    Carrier reserveCarrier() {
+        return carriers.reserve(phase != Phase.RUNNING);
+    }
+
+    void assign(Carrier spare, ProcessorLoop seized, boolean forSyscall) {
+        count(forSyscall ? Counter.SYSCALL_HANDOFFS : Counter.HANDOFFS, 1);
+        spare.assign(seized);
+        HandoffEvent.emit(seized.index(), forSyscall);
     }
 
     /** A loop threw. Reports it, and has the runtime closed so that no caller waits for ever. */
@@ -300,7 +377,8 @@ public final class Scheduler implements Processors {
         processors.forEach(ProcessorLoop::wake);
         balancer.releaseInjected();
         Uninterruptibly.await(running::await);
-        Uninterruptibly.await(monitor.stop()::join);
+        monitor.stop();
+        rescueStranded();
         for (Carrier carrier : retiredCarriers) {
             Uninterruptibly.await(carrier::join);
         }
@@ -314,19 +392,20 @@ public final class Scheduler implements Processors {
     }
 
     void retired(Carrier carrier) {
-        retiredCarriers.add(carrier);
+        FullHeap.add(retiredCarriers, carrier);
         running.countDown();
     }
 
-    public List<Map<Counter, Long>> countsByProcessor() {
-        return processors.stream().map(ProcessorLoop::counts).toList();
+    /** What one processor's holders have counted. */
+    public long countOn(int processor, Statistic counter) {
+        return processors.get(processor).counts.get(counter);
     }
 
     /** What was counted by others than a processor's holder, and the scheduler's gauges. */
-    public long countOutside(Counter counter) {
+    public long countOutside(Statistic counter) {
         return switch (counter) {
-            case CARRIERS -> carriers.alive();
-            case BLOCKING_CALLS -> blockingCalls.underWay();
+            case Counter.CARRIERS -> carriers.alive();
+            case Counter.BLOCKING_CALLS -> blockingCalls.underWay();
             default -> outsideCounts.get(counter) + carriers.total(counter);
         };
     }

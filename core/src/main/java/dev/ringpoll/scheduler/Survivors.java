@@ -2,6 +2,8 @@ package dev.ringpoll.scheduler;
 
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the virtual threads that outlive their runtime, on daemon threads that end when idle. */
 final class Survivors {
@@ -24,7 +26,10 @@ final class Survivors {
 
     private Survivors() {}
 
-    static void execute(Runnable thread) {
-        POOL.execute(thread);
+    /** Takes threads until the source gives null. */
+    static void takeAll(Supplier<@Nullable Runnable> source) {
+        for (Runnable thread = source.get(); thread != null; thread = source.get()) {
+            POOL.execute(thread);
+        }
     }
 }

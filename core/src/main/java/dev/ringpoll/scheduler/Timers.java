@@ -4,11 +4,22 @@ import dev.ringpoll.spi.Poller;
 import dev.ringpoll.spi.Processors;
 import java.util.PriorityQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** A processor's timers. Only its holder calls these methods; any thread may cancel an entry. */
+/**
+ * A processor's timers. Only its holder calls these methods, except that any thread may cancel an entry, and the monitor
+ * watches the alarm. A poll with a timeout sets and cancels a kernel timer each time, so the processor sleeps without
+ * one while its next timer is far off, and leaves an alarm for the monitor.
+ */
 final class Timers {
     private static final int MIN_PURGE = 64;
+    private static final long NO_ALARM = Long.MIN_VALUE;
+    /** How long before its timer an alarm rings, so that the timer is on time even if the monitor is not. */
+    private static final long ALARM_LEAD_NANOS = 2 * Monitor.LONGEST_PAUSE_NANOS;
+
+    /** When the next timer is due, while the monitor looks out for it. The monitor clears it, then wakes the processor. */
+    private final AtomicLong alarm = new AtomicLong(NO_ALARM);
 
     private final PriorityQueue<Entry> queue = new PriorityQueue<>((a, b) -> Long.signum(a.dueNanos - b.dueNanos));
     /** Cancels since the last purge. Cancelled entries stay queued, so that a cancel needs no hold on the processor. */
@@ -17,7 +28,6 @@ final class Timers {
     final class Entry implements Processors.Timer {
         private final long dueNanos;
         private volatile @Nullable Runnable action;
-        private volatile boolean fired;
 
         Entry(long dueNanos, Runnable action) {
             this.dueNanos = dueNanos;
@@ -25,13 +35,8 @@ final class Timers {
         }
 
         @Override
-        public boolean hasFired() {
-            return fired;
-        }
-
-        @Override
         public void cancel() {
-            if (!fired) {
+            if (action != null) {
                 action = null;
                 cancels.incrementAndGet();
             }
@@ -46,10 +51,6 @@ final class Timers {
         queue.add(entry);
     }
 
-    boolean isEmpty() {
-        return queue.isEmpty();
-    }
-
     /** Runs what is due, and returns how many that were. */
     int fire(long nowNanos) {
         int fired = 0;
@@ -60,7 +61,6 @@ final class Timers {
             }
             queue.remove();
             if (action != null) {
-                entry.fired = true;
                 entry.action = null;
                 action.run();
                 fired++;
@@ -69,9 +69,29 @@ final class Timers {
         return fired;
     }
 
-    /** How long a sleep may last; {@link Poller#FOREVER} if there is no timer. */
-    long nanosUntilNext() {
+    /** Whether there is a timer that the monitor does not look out for. */
+    boolean needsClock() {
         Entry next = queue.peek();
-        return next == null ? Poller.FOREVER : Math.max(0, next.dueNanos - System.nanoTime());
+        return next != null && next.dueNanos != alarm.get();
+    }
+
+    /** How long a sleep may last: {@link Poller#FOREVER} if there is no timer, or if the alarm will end it. */
+    long planSleep(long nowNanos) {
+        Entry next = queue.peek();
+        if (next != null && next.dueNanos - nowNanos <= 2 * ALARM_LEAD_NANOS) {
+            return Math.max(0, next.dueNanos - nowNanos);
+        }
+        alarm.set(next == null ? NO_ALARM : next.dueNanos);
+        return Poller.FOREVER;
+    }
+
+    long nanosUntilAlarm(long nowNanos) {
+        long dueNanos = alarm.get();
+        return dueNanos == NO_ALARM ? Long.MAX_VALUE : dueNanos - ALARM_LEAD_NANOS - nowNanos;
+    }
+
+    /** Clears the alarm if its time has come. Returns whether it did. */
+    boolean ringAlarm(long nowNanos) {
+        return nanosUntilAlarm(nowNanos) <= 0 && alarm.getAndSet(NO_ALARM) != NO_ALARM;
     }
 }

@@ -1,6 +1,8 @@
 package dev.ringpoll.spi;
 
+import dev.ringpoll.Statistic;
 import java.io.IOException;
+import java.util.List;
 
 /** A way to wait for I/O, with its settings. Instances are immutable, and one may serve several runtimes. */
 public interface Backend {
@@ -9,6 +11,11 @@ public interface Backend {
 
     /** {@code auto} tries the backends that {@link java.util.ServiceLoader} finds, highest preference first. */
     int preference();
+
+    /** What this backend counts beside core's counters: the constants of one enum. */
+    default List<Statistic> counters() {
+        return List.of();
+    }
 
     /**
      * Sets up for one runtime. The processors are not running yet. Nothing is left open if this fails.

@@ -1,7 +1,9 @@
 package dev.ringpoll.spi;
 
+import dev.ringpoll.jdk.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.time.Instant;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * long as it is due no later than the deadline: moving a deadline later is one store, and costs one early wake-up when
  * the old time comes.
  */
-final class Deadline {
+final class Deadline implements Runnable {
     private static final long NONE = Long.MAX_VALUE;
     private static final long NANOS_PER_SECOND = 1_000_000_000;
     private static final long NANOS_PER_MILLI = 1_000_000;
@@ -20,38 +22,52 @@ final class Deadline {
     /** Keeps monotonic times positive, as wall-clock times are. */
     private static final long MONOTONIC_ORIGIN = System.nanoTime();
 
+    /** Far timers are brought forward to multiples of this, so that a processor meets them in groups, and seldom. */
+    private static final long GROUP_NANOS = 1L << 28;
+
+    private static final VarHandle DUE_NANOS = Fields.handle(MethodHandles.lookup(), "dueNanos", long.class);
+
+    private final Side side;
+
     /** Which clock {@code dueNanos} is on. Written before that and read after it. */
     private boolean monotonic;
 
     /** Written by any thread. */
-    private final AtomicLong dueNanos = new AtomicLong(NONE);
+    private volatile long dueNanos = NONE;
 
     /** Guarded by the side's lock, like the next field. */
     private Processors.@Nullable Timer timer;
 
     private long timerDueNanos;
 
+    /** Set before a timer is scheduled, and cleared by any timer before it wakes the side. */
+    private volatile boolean armed;
+
+    Deadline(Side side) {
+        this.side = side;
+    }
+
     /** Returns whether the deadline moved earlier, in which case a parked call must look at it again. */
     boolean set(@Nullable Instant instant) {
         long next = instant == null ? NONE : toEpochNanos(instant);
-        return next < dueNanos.getAndSet(next);
+        return next < (long) DUE_NANOS.getAndSet(this, next);
     }
 
     void setTimeout(long nanos) {
         monotonic = true;
-        dueNanos.set(now() + nanos);
+        dueNanos = now() + nanos;
     }
 
     boolean hasPassed() {
-        long at = dueNanos.get();
+        long at = dueNanos;
         // The coarse wall clock is the cheaper one to read.
         return at != NONE && (monotonic || (System.currentTimeMillis() + 1) * NANOS_PER_MILLI > at) && now() >= at;
     }
 
     /** Makes sure that the side is woken by the deadline. Returns false if it has passed. */
-    boolean arm(Processors processors, Side side) {
-        long at = dueNanos.get();
-        if (at == NONE || (timer != null && timerDueNanos <= at && !timer.hasFired())) {
+    boolean arm(Processors processors) {
+        long at = dueNanos;
+        if (at == NONE || (armed && timer != null && timerDueNanos <= at)) {
             return true;
         }
         long now = now();
@@ -60,9 +76,20 @@ final class Deadline {
         }
         disarm();
         long delayNanos = Math.min(at - now, LONGEST_TIMER_NANOS);
+        if (delayNanos > 4 * GROUP_NANOS) {
+            delayNanos -= Math.floorMod(System.nanoTime() + delayNanos, GROUP_NANOS);
+        }
         timerDueNanos = now + delayNanos;
-        timer = processors.schedule(delayNanos, side::wake);
+        armed = true;
+        timer = processors.schedule(delayNanos, this);
         return true;
+    }
+
+    /** The timer's action. */
+    @Override
+    public void run() {
+        armed = false;
+        side.wake();
     }
 
     void disarm() {

@@ -18,12 +18,12 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** An open descriptor's number and kind, its two sides, and the system calls on it that every backend makes. */
-public final class Descriptor {
+public abstract class Descriptor {
     private final Processors processors;
     private final int fd;
     private final Kind kind;
-    private final Side in = new Side(this);
-    private final Side out = new Side(this);
+    private final Side in;
+    private final Side out;
 
     /** The address or path that messages name. */
     private volatile Object subject;
@@ -43,18 +43,21 @@ public final class Descriptor {
         }
     }
 
-    public Descriptor(Processors processors, int fd, Kind kind, Object subject) {
+    @SuppressWarnings("this-escape") // A side only keeps the reference.
+    protected Descriptor(Processors processors, int fd, Kind kind, Object subject) {
         this.processors = processors;
         this.fd = fd;
         this.kind = kind;
         this.subject = subject;
+        this.in = new Side(this);
+        this.out = new Side(this);
     }
 
     public Processors processors() {
         return processors;
     }
 
-    public int fd() {
+    public final int fd() {
         return fd;
     }
 
@@ -63,12 +66,12 @@ public final class Descriptor {
     }
 
     /** The side for reads, receives and accepts. */
-    public Side in() {
+    public final Side in() {
         return in;
     }
 
     /** The side for writes, sends and connects. */
-    public Side out() {
+    public final Side out() {
         return out;
     }
 
@@ -79,6 +82,17 @@ public final class Descriptor {
     public void rename(Object subject) {
         this.subject = subject;
     }
+
+    /** Has the descriptor's events follow its reader, if the scheduler has just moved that to another processor. */
+    protected final void followThread(Side side) {
+        int processor = processors.movedTo();
+        if (processor >= 0 && side == in) {
+            moveTo(processor);
+        }
+    }
+
+    /** As {@link Endpoint#moveTo}. */
+    protected void moveTo(int processor) {}
 
     /** One non-blocking read. Returns the count, 0 at the end of the stream, or a negated errno. */
     public int tryRead(Span into) {

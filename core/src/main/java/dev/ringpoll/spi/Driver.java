@@ -1,6 +1,6 @@
 package dev.ringpoll.spi;
 
-import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
 import java.io.IOException;
 
 /** A backend at work for one runtime. */
@@ -21,7 +21,7 @@ public interface Driver {
     }
 
     /** The backend's part of a gauge. */
-    default long gauge(Counter gauge) {
+    default long gauge(Statistic gauge) {
         return 0;
     }
 

@@ -26,10 +26,13 @@ public abstract class Endpoint {
     protected abstract void watch(Side side) throws IOException;
 
     /**
-     * Returns once the kernel holds nothing of this endpoint's and no event can reach it. No call is under way, and the
-     * descriptor is closed next.
+     * Returns once the kernel holds nothing of this endpoint's and no event can reach it. The descriptor is closed next.
+     * A call may still be parked in {@link Side#await}, which will throw, or in {@link Side#awaitRegardless}.
      */
     public abstract void detach();
+
+    /** From now on, events should reach this processor, to which the reader has moved. Called with its side begun. */
+    public void moveTo(int processor) {}
 
     /** Waits for at least one byte, or for the end of the stream, which is 0. The span is not empty. */
     public int read(Span into) throws IOException {
@@ -80,8 +83,6 @@ public abstract class Endpoint {
     /** Go's {@code netpollblock}. The readiness may be stale, so the caller must expect EAGAIN again. */
     public final void awaitReady(Side side) throws IOException {
         watch(side);
-        while (!side.isReady()) {
-            side.await();
-        }
+        side.awaitReady();
     }
 }

@@ -11,7 +11,11 @@ public final class Failures {
     private Failures() {}
 
     public static ClosedChannelException closed(String operation, Descriptor descriptor, long bytesWritten) {
-        return noting(bytesWritten, new Closed(describe(operation, descriptor, bytesWritten) + ": closed"));
+        return noting(bytesWritten, closed(describe(operation, descriptor, bytesWritten)));
+    }
+
+    public static ClosedChannelException closed(String what) {
+        return new Closed(what + ": closed");
     }
 
     public static IOException ofErrno(String operation, Descriptor descriptor, long bytesWritten, long result) {

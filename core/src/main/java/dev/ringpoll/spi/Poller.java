@@ -6,13 +6,20 @@ public interface Poller {
     long FOREVER = -1;
 
     /** The calling carrier has taken over the processor: at the start, and after each handoff. */
-    void adopt();
+    default void adopt() {}
 
-    /** Submits what is queued, waits at most this long for an event, and wakes the threads that events concern. */
+    /** Submits what is queued, waits at most this long for an event, and wakes the threads that events concern. After an
+     * {@link OutOfMemoryError} it is called again, and must have lost no event.
+     */
     void poll(long timeoutNanos);
 
     /** Ends the current wait, or else the next one. Called from any thread, even after the driver is closed. */
     void wake();
+
+    /** Whether every processor gets the events of every descriptor. */
+    default boolean isShared() {
+        return false;
+    }
 
     /** Whether another carrier can take over. */
     default boolean canHandOff() {

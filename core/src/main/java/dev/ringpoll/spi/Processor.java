@@ -1,6 +1,6 @@
 package dev.ringpoll.spi;
 
-import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.pool.BufferCache;
 
 /**
@@ -14,8 +14,16 @@ public interface Processor {
     /** Lets go after {@link Processors#enter}. */
     void exit();
 
-    /** Has the processor's loop run a task, in order of posting. Called from any thread. */
+    /** Has the processor's loop run a task, in order of posting. Called from any thread. A task that throws
+     * {@link OutOfMemoryError} is run again.
+     */
     void post(Runnable task);
+
+    /** Ends the present pass early, because a thread waits for the next poll. Called from any thread. */
+    void hurry();
+
+    /** For the holder only: unparks a thread ahead of those that are runnable already. */
+    void unparkFirst(Thread thread);
 
     /** How many threads wait in the run queue. */
     int runnable();
@@ -28,5 +36,5 @@ public interface Processor {
     BufferCache buffers();
 
     /** For the holder only. */
-    void count(Counter counter, long amount);
+    void count(Statistic counter, long amount);
 }

@@ -1,6 +1,6 @@
 package dev.ringpoll.spi;
 
-import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.pool.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +22,9 @@ public interface Processors {
     /** The index of the calling thread's processor, or -1. Only a hint: a handoff can outdate it at once. */
     int currentIndex();
 
+    /** The same if the scheduler moved the thread there for its present turn, and otherwise -1. */
+    int movedTo();
+
     /** A processor for a thread that has none: the same one for the same thread. */
     Processor forOutsider();
 
@@ -31,7 +34,7 @@ public interface Processors {
     /** Counts, and reports to the flight recorder, a call that found no pool buffer. The caller holds no processor. */
     void countFallback();
 
-    void count(Counter counter, long amount);
+    void count(Statistic counter, long amount);
 
     /** Calls {@code action} on a processor's loop once the delay has passed, unless the timer is cancelled. */
     Timer schedule(long delayNanos, Runnable action);
@@ -45,9 +48,6 @@ public interface Processors {
 
     /** A scheduled action. */
     interface Timer {
-        /** True from just before the action runs. */
-        boolean hasFired();
-
         void cancel();
     }
 }

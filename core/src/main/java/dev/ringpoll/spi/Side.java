@@ -1,33 +1,54 @@
 package dev.ringpoll.spi;
 
+import dev.ringpoll.jdk.Fields;
+import dev.ringpoll.jdk.Parking;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One direction of a descriptor: the lock that admits one call at a time, the deadline, and the place where that call
- * parks. It is half of Go's {@code pollDesc} and half of its {@code fdMutex}.
+ * One direction of a descriptor: the lock that admits one call at a time, that call's buffer, and the place where it
+ * parks. It is half of Go's {@code pollDesc} and half of its {@code fdMutex}. A call waits with {@code while
+ * (!condition) side.await();}, and whoever makes the condition true then calls {@link #wake}.
  *
- * <p>A call waits with {@code while (!condition) side.await();}, and whoever makes the condition true then calls {@link
- * #wake}. The condition and the lock's state are both volatile, and each party writes its own before it reads the
- * other's, so either the call sees the condition or the waker sees the call.
+ * <pre>
+ * LOCKED  A call is under way.
+ * PARKED  That call waits. It looks at CLOSED before it uses the descriptor again, so a closer need not wait for it.
+ * WOKEN   Set by any thread, and cleared by the call before it looks at its condition again.
+ * READY   The poller has reported readiness since the call last tried its system call.
+ * QUEUED  Threads wait in the {@link CallQueue}.
+ * CLOSED  Set for good.
+ * </pre>
+ *
+ * All are bits of one word, and every change is an atomic read-modify-write. So of a waker and a call that parks, the
+ * later one sees the other's bit and all that it wrote before.
  */
-public final class Side {
+public final class Side extends Span {
+    private static final int LOCKED = 1;
+    private static final int PARKED = 1 << 1;
+    private static final int WOKEN = 1 << 2;
+    private static final int READY = 1 << 3;
+    private static final int QUEUED = 1 << 4;
+    private static final int CLOSED = 1 << 5;
+
+    private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
+
     private final Descriptor descriptor;
-    private final CallLock lock = new CallLock();
-    private final Span span = new Span();
-    private final Deadline deadline = new Deadline();
+    private volatile int state;
 
-    /** Set for good before the first deadline is. Until then a call spares itself the cache miss on that object. */
-    private volatile boolean usesDeadline;
+    /** Made on first use, under this object's monitor. */
+    private volatile @Nullable Deadline deadline;
 
-    /** Readiness that came since the call last cleared it, perhaps before it waited. */
-    private volatile boolean ready;
+    /** Made on first use. Guarded by this object's monitor. */
+    private @Nullable CallQueue queue;
 
-    private volatile boolean closed;
+    /** Published by PARKED. A waker that is late finds null or the next call's thread, which does no harm. */
+    private @Nullable Thread waiter;
 
-    /** Guarded by the lock, like all below. */
+    /** Guarded by LOCKED, like all below. */
     private String operation = "";
 
     private long bytesWritten;
@@ -40,58 +61,45 @@ public final class Side {
     }
 
     /**
-     * Starts a call, after those ahead of it. Waiting in line needs no deadline of its own: the call ahead has the same
-     * one.
+     * Starts a call, after those ahead of it. Waiting in the queue needs no deadline of its own: the call ahead has the
+     * same one.
      */
     @SuppressWarnings("ReferenceEquality") // Names are literals.
     public void begin(String name, boolean mayBeInterrupted) throws IOException {
-        if (!mayBeInterrupted) {
-            lock.lock();
-        } else {
-            try {
-                lock.lockInterruptibly();
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw closed ? Failures.closed(name, descriptor, 0) : Failures.interrupted(name, descriptor, 0);
-            }
+        if ((mayBeInterrupted && Thread.currentThread().isInterrupted()) || !tryLock()) {
+            lockInTurn(name, mayBeInterrupted);
         }
         if (operation != name) {
             operation = name;
         }
         interruptible = mayBeInterrupted;
         bytesWritten = 0;
-        if (closed || isPastDeadline()) {
-            lock.unlock();
-            throw closed ? Failures.closed(name, descriptor, 0) : Failures.timedOut(name, descriptor, 0);
+        if (isPastDeadline()) {
+            end();
+            throw Failures.timedOut(name, descriptor, 0);
         }
     }
 
-    /** Throws what {@link #begin} would, for a call that does not wait in line. */
+    /** Throws what {@link #begin} would, for a call that does not wait in the queue. */
     public void checkMayBegin(String name) throws IOException {
-        if (closed) {
-            throw Failures.closed(name, descriptor, 0);
-        }
-        if (Thread.currentThread().isInterrupted()) {
-            throw Failures.interrupted(name, descriptor, 0);
-        }
+        failIfStopped(name, 0, Thread.currentThread().isInterrupted());
         if (isPastDeadline()) {
             throw Failures.timedOut(name, descriptor, 0);
         }
     }
 
     public void end() {
-        span.clear();
-
+        clear();
+        // The thread's task may be all that refers to the FD, which the collector could then never close.
+        waiter = null;
         boolean interrupt = interruptDeferred;
         interruptDeferred = false;
-        lock.unlock();
+        if (((int) STATE.getAndAdd(this, -LOCKED) & QUEUED) != 0) {
+            wakeQueue();
+        }
         if (interrupt) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    public Span span() {
-        return span;
     }
 
     /** Notes progress, which a failure of this call will report. */
@@ -105,25 +113,23 @@ public final class Side {
      * @throws IOException if the descriptor is closed, the thread interrupted or the deadline past
      */
     public void await() throws IOException {
-        if (lock.announceWait()) {
-            return;
-        }
-        failIfStopped();
-        if (usesDeadline && !deadline.arm(descriptor.processors(), this)) {
-            throw Failures.timedOut(operation, descriptor, bytesWritten);
-        }
-        if (!interruptible) {
-            interruptDeferred |= Thread.interrupted();
-        }
-        LockSupport.park(this);
+        int _ = awaitAndClear(WOKEN);
     }
 
-    /** Like {@link #await}, for something that is sure to happen soon and that the call cannot leave without. */
-    public void awaitRegardless() {
-        if (!lock.announceWait()) {
-            interruptDeferred |= Thread.interrupted();
-            LockSupport.park(this);
+    /** Waits for {@link #signalReady}, and takes the signal. */
+    void awaitReady() throws IOException {
+        boolean ready = isReady();
+        while (!ready) {
+            ready = (awaitAndClear(WOKEN | READY) & READY) != 0;
         }
+    }
+
+    /**
+     * Like {@link #await}, for something that is sure to happen soon and that the call cannot leave without. If the side
+     * {@linkplain #isClosed is closed} afterwards, the descriptor's number may already be another's.
+     */
+    public void awaitRegardless() {
+        int _ = park(WOKEN, false);
     }
 
     /** Lets a little time pass, where no event will tell the call when to look again. Nothing cuts it short. */
@@ -135,6 +141,17 @@ public final class Side {
         }
     }
 
+    /** Gives other threads a turn in the middle of a call, and then throws what {@link #await} would. */
+    public void yieldTurn() throws IOException {
+        tellCloser(set(PARKED));
+        try {
+            Thread.yield();
+        } finally {
+            unset(PARKED);
+        }
+        checkStillWanted();
+    }
+
     /** Throws what {@link #await} would, for a call that goes on without parking. */
     public void checkStillWanted() throws IOException {
         failIfStopped();
@@ -143,58 +160,68 @@ public final class Side {
         }
     }
 
+    /** The condition must have been written by a volatile store, which pairs with this load and a later call's LOCKED. */
     public void wake() {
-        lock.wakeHolder();
+        if ((state & LOCKED) != 0) {
+            signal(WOKEN);
+        }
     }
 
     /** Called before a system call is tried, so that readiness that comes after the try is not lost. */
     public void clearReady() {
-        if (ready) {
-            ready = false;
+        if (isReady()) {
+            unset(READY);
         }
     }
 
     public boolean isReady() {
-        return ready;
+        return (state & READY) != 0;
     }
 
     public void signalReady() {
-        if (!ready) {
-            ready = true;
-            wake();
+        if (!isReady()) {
+            signal(READY | WOKEN);
         }
     }
 
     public void setDeadline(@Nullable Instant instant) {
-        if (!usesDeadline) {
-            usesDeadline = true;
-        }
-        if (deadline.set(instant)) {
+        if ((instant != null || deadline != null) && deadline().set(instant)) {
             wake();
         }
     }
 
     /** Sets a deadline that no change of the wall clock affects. Unlike {@link #setDeadline}, it wakes no parked call. */
     public void setTimeout(long nanos) {
-        if (!usesDeadline) {
-            usesDeadline = true;
-        }
-        deadline.setTimeout(nanos);
+        deadline().setTimeout(nanos);
     }
 
     /** Fails the call under way at its next wait, and all later ones. */
     public void close() {
-        closed = true;
-        wake();
+        if ((signal(CLOSED | WOKEN) & QUEUED) != 0) {
+            wakeQueue();
+        }
     }
 
-    /** After {@link #close}: waits for the call under way to leave. */
+    public boolean isClosed() {
+        return (state & CLOSED) != 0;
+    }
+
+    /** After {@link #close}: waits until no call can use the descriptor. One that is parked may leave later. */
     public void awaitClosed() {
-        lock.lock();
-        try {
-            deadline.disarm();
-        } finally {
-            lock.unlock();
+        if (isRunning()) {
+            boolean interrupted = false;
+            joinQueue();
+            while (isRunning()) {
+                interrupted |= Parking.parkRegardless(this);
+            }
+            leaveQueue();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+        Deadline used = deadline;
+        if (used != null) {
+            used.disarm();
         }
     }
 
@@ -209,16 +236,152 @@ public final class Side {
         return operation + " " + descriptor;
     }
 
+    private boolean tryLock() {
+        for (int seen = state; (seen & (LOCKED | CLOSED)) == 0; seen = state) {
+            if (STATE.compareAndSet(this, seen, (seen | LOCKED) & ~WOKEN)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void lockInTurn(String name, boolean mayBeInterrupted) throws IOException {
+        failIfStopped(name, 0, mayBeInterrupted && Thread.currentThread().isInterrupted());
+        boolean interrupted = false;
+        joinQueue();
+        try {
+            while (!tryLock()) {
+                interrupted |= Thread.interrupted();
+                failIfStopped(name, 0, mayBeInterrupted && interrupted);
+                LockSupport.park(this);
+                // Before the next try, or a caller that was interrupted in the queue could still begin.
+                failIfStopped(
+                        name, 0, mayBeInterrupted && Thread.currentThread().isInterrupted());
+            }
+        } finally {
+            leaveQueue();
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private synchronized void joinQueue() {
+        if (queue == null) {
+            queue = new CallQueue();
+        }
+        queue.join();
+        set(QUEUED);
+    }
+
+    private synchronized void leaveQueue() {
+        if (queue != null && queue.leave()) {
+            unset(QUEUED);
+        } else if ((state & (LOCKED | CLOSED)) == 0) {
+            // The turn that this thread was woken for goes to the next.
+            wakeQueue();
+        }
+    }
+
+    private synchronized void wakeQueue() {
+        if (queue != null) {
+            queue.wake(isClosed());
+        }
+    }
+
+    private int awaitAndClear(int bits) throws IOException {
+        if ((state & WOKEN) == 0) {
+            failIfStopped();
+            Deadline used = deadline;
+            if (used != null && !used.arm(descriptor.processors())) {
+                throw Failures.timedOut(operation, descriptor, bytesWritten);
+            }
+        }
+        int seen = park(bits, interruptible);
+        if ((seen & CLOSED) != 0) {
+            throw Failures.closed(operation, descriptor, bytesWritten);
+        }
+        descriptor.followThread(this);
+        return seen;
+    }
+
+    /** Parks unless woken, then clears the bits. Returns the state before that. */
+    private int park(int bits, boolean endsAtInterrupt) {
+        waiter = Thread.currentThread();
+        int seen = state;
+        if ((seen & WOKEN) == 0 && STATE.compareAndSet(this, seen, seen | PARKED)) {
+            try {
+                tellCloser(seen);
+                if (endsAtInterrupt) {
+                    LockSupport.park(this);
+                } else {
+                    interruptDeferred |= Parking.parkRegardless(this);
+                }
+            } catch (Error cannotUnmount) {
+                unset(PARKED);
+                throw cannotUnmount;
+            }
+        }
+        return unset(PARKED | bits);
+    }
+
+    private void tellCloser(int seen) {
+        if ((seen & CLOSED) != 0) {
+            wakeQueue();
+        }
+    }
+
+    private int signal(int bits) {
+        int before = set(bits);
+        if ((before & (PARKED | WOKEN)) == PARKED) {
+            LockSupport.unpark(waiter);
+        }
+        return before;
+    }
+
+    private int set(int bits) {
+        return (int) STATE.getAndBitwiseOr(this, bits);
+    }
+
+    private int unset(int bits) {
+        return (int) STATE.getAndBitwiseAnd(this, ~bits);
+    }
+
+    private boolean isRunning() {
+        return (state & (LOCKED | PARKED)) == LOCKED;
+    }
+
+    private Deadline deadline() {
+        Deadline known = deadline;
+        return known != null ? known : makeDeadline();
+    }
+
+    private synchronized Deadline makeDeadline() {
+        Deadline known = deadline;
+        if (known == null) {
+            deadline = known = new Deadline(this);
+        }
+        return known;
+    }
+
     private boolean isPastDeadline() {
-        return usesDeadline && deadline.hasPassed();
+        Deadline used = deadline;
+        return used != null && used.hasPassed();
     }
 
     private void failIfStopped() throws IOException {
-        if (closed) {
-            throw Failures.closed(operation, descriptor, bytesWritten);
+        failIfStopped(
+                operation,
+                bytesWritten,
+                interruptible && (interruptDeferred || Thread.currentThread().isInterrupted()));
+    }
+
+    private void failIfStopped(String name, long written, boolean interrupted) throws IOException {
+        if (isClosed()) {
+            throw Failures.closed(name, descriptor, written);
         }
-        if (interruptible && (interruptDeferred || Thread.currentThread().isInterrupted())) {
-            throw Failures.interrupted(operation, descriptor, bytesWritten);
+        if (interrupted) {
+            throw Failures.interrupted(name, descriptor, written);
         }
     }
 }

@@ -14,10 +14,10 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a caller's buffer that a call has yet to transfer, whatever kind of buffer it is. A side reuses one span
- * for all its calls, so that they allocate nothing. Only the calling thread touches it.
+ * The part of a caller's buffer that a call has yet to transfer, whatever kind of buffer it is. A side is the span
+ * of its calls, so that they allocate nothing. Only the calling thread touches it.
  */
-public final class Span {
+public sealed class Span permits Side {
     /** A critical downcall holds off safepoints, so one call moves no more than takes about 100 µs. */
     public static final int MAX_SYSCALL_BYTES = 256 << 10;
 
@@ -180,6 +180,16 @@ public final class Span {
             MemorySegment.copy(Memory.ALL, JAVA_BYTE, address, array, (int) position, length);
         } else {
             MemorySegment.copy(Memory.ALL, address, kind == Kind.STABLE ? Memory.ALL : segment, position, length);
+        }
+    }
+
+    /** The same from an array, for a span that wants no lease. */
+    public void copyFrom(byte[] bytes, int offset, int length, Processors counts) {
+        countCopy(length, counts);
+        if (kind == Kind.ARRAY) {
+            System.arraycopy(bytes, offset, array, (int) position, length);
+        } else {
+            MemorySegment.copy(bytes, offset, kind == Kind.STABLE ? Memory.ALL : segment, JAVA_BYTE, position, length);
         }
     }
 

@@ -34,6 +34,6 @@ class TimersTest {
             assertThat(fired)
                     .isEqualTo(expected.stream().filter(due -> due <= limit).toList());
         }
-        assertThat(timers.isEmpty()).isTrue();
+        assertThat(timers.needsClock()).isFalse();
     }
 }

@@ -1,9 +1,11 @@
 package dev.ringpoll.epoll;
 
+import dev.ringpoll.Statistic;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Processors;
 import java.io.IOException;
+import java.util.List;
 
 /** Go's netpoller by default. Its two options make it the strongest epoll instead of the faithful one. */
 public final class EpollBackend implements Backend {
@@ -35,6 +37,11 @@ public final class EpollBackend implements Backend {
     }
 
     @Override
+    public List<Statistic> counters() {
+        return List.of(EpollCounter.values());
+    }
+
+    @Override
     public Driver open(Processors processors) throws IOException {
         return new EpollDriver(processors, perProcessor, skipEmptyRead);
     }
@@ -46,7 +53,7 @@ public final class EpollBackend implements Backend {
 
         private Builder() {}
 
-        /** Gives each processor an epoll instance, and deals descriptors out among them. */
+        /** Gives each processor an epoll instance, which has the descriptors of the threads that run there. */
         public Builder perProcessor(boolean enabled) {
             perProcessor = enabled;
             return this;

@@ -1,6 +1,7 @@
 package dev.ringpoll.epoll;
 
 import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.linux.Errno;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Endpoint;
@@ -9,23 +10,24 @@ import dev.ringpoll.spi.Processors;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** A runtime's epoll instances, and the poller through which each processor uses one. */
 final class EpollDriver implements Driver {
     private final List<EpollInstance> instances = new ArrayList<>();
     private final List<EpollPoller> pollers = new ArrayList<>();
-    private final AtomicInteger nextInstance = new AtomicInteger();
+    private final Processors processors;
     private final boolean skipEmptyRead;
 
     EpollDriver(Processors processors, boolean perProcessor, boolean skipEmptyRead) throws IOException {
+        this.processors = processors;
         this.skipEmptyRead = skipEmptyRead;
         try {
             for (int i = 0; i < processors.size(); i++) {
                 if (perProcessor || i == 0) {
                     instances.add(new EpollInstance());
                 }
-                pollers.add(new EpollPoller(instances.getLast(), processors.get(i)));
+                pollers.add(new EpollPoller(
+                        instances.getLast(), processors.get(i), !perProcessor && processors.size() > 1));
             }
         } catch (IOException e) {
             close();
@@ -40,12 +42,18 @@ final class EpollDriver implements Driver {
 
     @Override
     public Endpoint attach(Descriptor descriptor) throws IOException {
-        EpollInstance instance = instances.get(Math.floorMod(nextInstance.getAndIncrement(), instances.size()));
+        int current = processors.currentIndex();
+        EpollInstance instance =
+                instanceOf(current >= 0 ? current : processors.forOutsider().index());
         EpollEndpoint endpoint = skipEmptyRead && descriptor.kind() == Descriptor.Kind.TCP
-                ? new SkippingEndpoint(descriptor, instance)
-                : new EpollEndpoint(descriptor, instance);
-        instance.add(endpoint);
+                ? new SkippingEndpoint(descriptor, this, instance)
+                : new EpollEndpoint(descriptor, this, instance);
+        Errno.check("epoll_ctl (see fs.epoll.max_user_watches)", instance.add(endpoint));
         return endpoint;
+    }
+
+    EpollInstance instanceOf(int processor) {
+        return instances.get(processor % instances.size());
     }
 
     @Override

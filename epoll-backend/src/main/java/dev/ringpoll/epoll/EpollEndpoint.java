@@ -21,12 +21,16 @@ class EpollEndpoint extends Endpoint {
     /** The event data: a generation above the descriptor's number, so that a late event misses the number's next user. */
     final long key;
 
-    private final EpollInstance instance;
-    private final Side in;
+    final Side in;
     private final Side out;
+    private final EpollDriver driver;
 
-    EpollEndpoint(Descriptor descriptor, EpollInstance instance) {
+    /** Changed by the reader, under its side's lock. */
+    private EpollInstance instance;
+
+    EpollEndpoint(Descriptor descriptor, EpollDriver driver, EpollInstance instance) {
         super(descriptor);
+        this.driver = driver;
         this.instance = instance;
         this.in = descriptor.in();
         this.out = descriptor.out();
@@ -48,6 +52,17 @@ class EpollEndpoint extends Endpoint {
 
     @Override
     protected void watch(Side side) {}
+
+    /** A new registration reports what is ready already, so no edge is lost. If it is refused, the old one stays. */
+    @Override
+    public void moveTo(int processor) {
+        EpollInstance from = instance;
+        EpollInstance to = driver.instanceOf(processor);
+        if (to != from && to.add(this) == 0) {
+            instance = to;
+            from.remove(this);
+        }
+    }
 
     @Override
     public void detach() {

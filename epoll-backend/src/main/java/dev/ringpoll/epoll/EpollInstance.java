@@ -22,7 +22,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** An epoll descriptor, which one processor at a time polls. Go's {@code netpoll_epoll.go}. */
+/** An epoll descriptor. Any processor may poll it, and one at a time may wait in it. Go's {@code netpoll_epoll.go}. */
 final class EpollInstance {
     private static final int EVENTS_PER_CALL = 128;
     private static final long EVENT_BYTES = EPOLL_EVENT.byteSize();
@@ -34,11 +34,8 @@ final class EpollInstance {
     private final EventFd wakeUp;
     private final int epollFd;
 
-    /** Whoever sets this may poll, and owns {@code scratch}. Nobody waits for it. */
-    private final AtomicBoolean polling = new AtomicBoolean();
-    /** The events, and after them a timeout. */
-    private final MemorySegment scratch =
-            Arena.ofAuto().allocate(EVENTS_PER_CALL * EVENT_BYTES + TIMESPEC.byteSize(), Long.BYTES);
+    /** Whoever sets this may wait for events. Nobody waits for the flag. */
+    private final AtomicBoolean waiting = new AtomicBoolean();
     /** Whether {@code epoll_pwait2} (Linux 5.11) is there; {@code epoll_pwait} counts whole milliseconds. */
     private final boolean preciseTimeouts;
 
@@ -55,17 +52,23 @@ final class EpollInstance {
             close();
             Errno.check("epoll_ctl", added);
         }
-        preciseTimeouts = waitPrecisely(0) == 0;
+        preciseTimeouts = waitPrecisely(newScratch(), 0) == 0;
     }
 
-    void add(EpollEndpoint endpoint) throws IOException {
+    /** Room for one caller's events, and after them its timeout. */
+    static MemorySegment newScratch() {
+        return Arena.ofAuto().allocate(EVENTS_PER_CALL * EVENT_BYTES + TIMESPEC.byteSize(), Long.BYTES);
+    }
+
+    /** Returns 0 or a negated errno. */
+    long add(EpollEndpoint endpoint) {
         int fd = (int) endpoint.key;
         endpoints.put(fd, endpoint);
         long result = control(EPOLL_CTL_ADD, fd, endpoint.interests(), endpoint.key);
         if (result < 0) {
             endpoints.put(fd, null);
-            Errno.check("epoll_ctl (see fs.epoll.max_user_watches)", result);
         }
+        return result;
     }
 
     /** Closing would not do: a forked child's copy of the descriptor keeps its registration alive. */
@@ -76,25 +79,26 @@ final class EpollInstance {
     }
 
     boolean tryAcquire() {
-        return !polling.get() && polling.compareAndSet(false, true);
+        return !waiting.get() && waiting.compareAndSet(false, true);
     }
 
     void release() {
-        polling.set(false);
+        waiting.set(false);
     }
 
-    /** Between {@link #tryAcquire} and {@link #release}. Returns how many descriptors had events. */
-    int poll(long timeoutNanos) {
-        int count = (int) waitForEvents(timeoutNanos);
+    /** With a timeout, between {@link #tryAcquire} and {@link #release}. Returns how many descriptors had events. */
+    int poll(MemorySegment scratch, long timeoutNanos) {
+        int count = (int) waitForEvents(scratch, timeoutNanos);
         if (count < 0 && count != -EINTR) {
             throw new IllegalStateException("epoll_wait: " + Errno.describe(count));
         }
         int delivered = 0;
+        boolean woken = false;
         for (int i = 0; i < count; i++) {
             long event = scratch.address() + i * EVENT_BYTES;
             long key = Memory.getLong(event + DATA_OFFSET);
             if (key == WAKE_KEY) {
-                wakeUp.drain();
+                woken = true;
                 continue;
             }
             EpollEndpoint endpoint = endpoints.find(key);
@@ -102,6 +106,10 @@ final class EpollInstance {
                 endpoint.onEvents(Memory.getInt(event + EVENTS_OFFSET));
                 delivered++;
             }
+        }
+        // The signal is meant for the processor that waits.
+        if (woken && timeoutNanos != 0) {
+            wakeUp.drain();
         }
         return delivered;
     }
@@ -115,18 +123,18 @@ final class EpollInstance {
         wakeUp.close();
     }
 
-    private long waitForEvents(long timeoutNanos) {
+    private long waitForEvents(MemorySegment scratch, long timeoutNanos) {
         if (timeoutNanos == 0) {
             return Syscalls.fast(SYS_epoll_pwait, epollFd, scratch.address(), EVENTS_PER_CALL, 0, 0, 0);
         }
         if (timeoutNanos > 0 && preciseTimeouts) {
-            return waitPrecisely(timeoutNanos);
+            return waitPrecisely(scratch, timeoutNanos);
         }
         long millis = timeoutNanos < 0 ? -1 : Math.ceilDiv(timeoutNanos, 1_000_000);
         return Syscalls.call(SYS_epoll_pwait, epollFd, scratch.address(), EVENTS_PER_CALL, millis, 0, 0);
     }
 
-    private long waitPrecisely(long timeoutNanos) {
+    private long waitPrecisely(MemorySegment scratch, long timeoutNanos) {
         long timeout = scratch.address() + EVENTS_PER_CALL * EVENT_BYTES;
         Memory.putTimespec(timeout, timeoutNanos);
         return Syscalls.call(SYS_epoll_pwait2, epollFd, scratch.address(), EVENTS_PER_CALL, timeout, 0, 0);

@@ -3,13 +3,14 @@ package dev.ringpoll.epoll;
 import dev.ringpoll.Counter;
 import dev.ringpoll.spi.Poller;
 import dev.ringpoll.spi.Processor;
+import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A processor's use of an epoll instance that others may share. One idle processor sleeps in {@code epoll_wait}, and the
- * rest park. A processor parks only while another is polling, and that one polls again before it sleeps, so an idle
+ * rest park. A processor parks only while another is waiting, and that one tries again before it sleeps, so an idle
  * runtime always has a processor in the kernel's wait.
  */
 final class EpollPoller implements Poller {
@@ -23,12 +24,15 @@ final class EpollPoller implements Poller {
 
     private final EpollInstance instance;
     private final Processor processor;
+    private final boolean shared;
+    private final MemorySegment scratch = EpollInstance.newScratch();
     /** The processor moves it from AWAKE to a wait and back; a waker sets WOKEN, and ends the wait that it replaced. */
     private final AtomicReference<State> state = new AtomicReference<>(State.AWAKE);
 
     private volatile @Nullable Thread carrier;
 
-    EpollPoller(EpollInstance instance, Processor processor) {
+    EpollPoller(EpollInstance instance, Processor processor, boolean shared) {
+        this.shared = shared;
         this.instance = instance;
         this.processor = processor;
     }
@@ -40,22 +44,30 @@ final class EpollPoller implements Poller {
 
     @Override
     public void poll(long timeoutNanos) {
-        boolean mayPoll = instance.tryAcquire();
-        boolean waits = timeoutNanos != 0 && state.compareAndSet(State.AWAKE, mayPoll ? State.IN_EPOLL : State.PARKED);
-        if (mayPoll) {
-            try {
-                processor.count(Counter.POLLS, 1);
-                processor.count(Counter.EVENTS, instance.poll(waits ? timeoutNanos : 0));
-            } finally {
+        if (timeoutNanos == 0) {
+            pollInstance(0);
+            return;
+        }
+        boolean mayWait = !shared || instance.tryAcquire();
+        try {
+            boolean woken = !state.compareAndSet(State.AWAKE, mayWait ? State.IN_EPOLL : State.PARKED);
+            if (mayWait || woken) {
+                pollInstance(woken ? 0 : timeoutNanos);
+            } else {
+                Thread.interrupted();
+                LockSupport.parkNanos(this, timeoutNanos < 0 ? Long.MAX_VALUE : timeoutNanos);
+            }
+        } finally {
+            if (shared && mayWait) {
                 instance.release();
             }
-        } else if (waits) {
-            Thread.interrupted();
-            LockSupport.parkNanos(this, timeoutNanos < 0 ? Long.MAX_VALUE : timeoutNanos);
-        }
-        if (timeoutNanos != 0) {
             state.set(State.AWAKE);
         }
+    }
+
+    @Override
+    public boolean isShared() {
+        return shared;
     }
 
     @Override
@@ -66,5 +78,10 @@ final class EpollPoller implements Poller {
         } else if (before == State.PARKED) {
             LockSupport.unpark(carrier);
         }
+    }
+
+    private void pollInstance(long timeoutNanos) {
+        processor.count(Counter.POLLS, 1);
+        processor.count(Counter.EVENTS, instance.poll(scratch, timeoutNanos));
     }
 }

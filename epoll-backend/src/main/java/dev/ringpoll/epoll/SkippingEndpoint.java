@@ -4,9 +4,7 @@ import static dev.ringpoll.linux.Abi.EPOLLERR;
 import static dev.ringpoll.linux.Abi.EPOLLPRI;
 import static dev.ringpoll.linux.Abi.EPOLLRDHUP;
 
-import dev.ringpoll.Counter;
 import dev.ringpoll.spi.Descriptor;
-import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
 
@@ -24,8 +22,8 @@ final class SkippingEndpoint extends EpollEndpoint {
     /** The reader's. */
     private boolean drained;
 
-    SkippingEndpoint(Descriptor descriptor, EpollInstance instance) {
-        super(descriptor, instance);
+    SkippingEndpoint(Descriptor descriptor, EpollDriver driver, EpollInstance instance) {
+        super(descriptor, driver, instance);
     }
 
     @Override
@@ -43,9 +41,8 @@ final class SkippingEndpoint extends EpollEndpoint {
 
     @Override
     public int read(Span into) throws IOException {
-        Side in = descriptor.in();
         if (drained && !irregular && !in.isReady()) {
-            descriptor.processors().count(Counter.SKIPPED_READS, 1);
+            descriptor.processors().count(EpollCounter.SKIPPED_READS, 1);
             awaitReady(in);
         }
         drained = false;

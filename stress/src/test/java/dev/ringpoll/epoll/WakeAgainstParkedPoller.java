@@ -26,7 +26,7 @@ public class WakeAgainstParkedPoller {
     }
 
     private final Duel duel = new Duel();
-    private final EpollPoller poller = new EpollPoller(TAKEN, Collaborators.IDLE_SCHEDULER.get(0));
+    private final EpollPoller poller = new EpollPoller(TAKEN, Collaborators.IDLE_SCHEDULER.get(0), true);
 
     @Actor
     public void carrier() {

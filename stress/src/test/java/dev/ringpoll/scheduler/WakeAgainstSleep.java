@@ -78,7 +78,8 @@ public final class WakeAgainstSleep {
     private static final class Sleeper {
         private final ProcessorLoop processor;
         /** The whole loop needs a carrier thread; this is its step between two passes. */
-        private final Method findWork = Collaborators.open(() -> ProcessorLoop.class.getDeclaredMethod("findWork"));
+        private final Method findWork =
+                Collaborators.open(() -> ProcessorLoop.class.getDeclaredMethod("findWork", int.class));
 
         private long carrierId = -1;
 
@@ -99,7 +100,7 @@ public final class WakeAgainstSleep {
 
         void serveUntilRunnable() throws ReflectiveOperationException {
             while (processor.runQueue.take() == null) {
-                findWork.invoke(processor);
+                findWork.invoke(processor, 0);
             }
         }
 

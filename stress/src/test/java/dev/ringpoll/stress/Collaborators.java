@@ -24,7 +24,7 @@ public final class Collaborators {
 
     /** Real sides, on a number that is never passed to the kernel. */
     public static Descriptor newDescriptor() {
-        return new Descriptor(IDLE_SCHEDULER, -1, Descriptor.Kind.TCP, "race");
+        return new Descriptor(IDLE_SCHEDULER, -1, Descriptor.Kind.TCP, "race") {};
     }
 
     /** The real waiting loop, with an actor as the source of readiness. */

@@ -101,7 +101,8 @@ public class CancelAgainstCompletion {
                 4096);
         RingSizes sizes = RingSizes.resolve(settings, 1, Long.MAX_VALUE);
         Queues queues = new Queues(sizes.sqEntries(), sizes.cqEntries(), settings.ring());
-        return new Ring(PROCESSOR, settings, queues, new EventFd(), new StagingBuffers(sizes), null);
+        return new Ring(
+                PROCESSOR, settings, queues, new EventFd(), List.of(new StagingBuffers(sizes)), new SendBatch(), null);
     }
 
     private static void pass() {

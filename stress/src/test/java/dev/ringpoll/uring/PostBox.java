@@ -1,10 +1,11 @@
 package dev.ringpoll.uring;
 
-import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.pool.BufferCache;
 import dev.ringpoll.spi.Processor;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
 
 /** A processor whose loop an actor runs. */
 final class PostBox implements Processor {
@@ -19,6 +20,14 @@ final class PostBox implements Processor {
     @Override
     public void post(Runnable task) {
         posts.add(task);
+    }
+
+    @Override
+    public void hurry() {}
+
+    @Override
+    public void unparkFirst(Thread thread) {
+        LockSupport.unpark(thread);
     }
 
     @Override
@@ -42,5 +51,5 @@ final class PostBox implements Processor {
     }
 
     @Override
-    public void count(Counter counter, long amount) {}
+    public void count(Statistic counter, long amount) {}
 }

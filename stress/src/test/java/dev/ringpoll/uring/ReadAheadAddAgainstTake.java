@@ -17,7 +17,7 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.LL_Result;
 
-/** The ring adds two buffers to a full read-ahead, which grows or reuses a slot, while the reader takes. */
+/** The ring adds a buffer and a copy to a read-ahead that the reader is emptying. */
 @JCStressTest
 @Outcome(id = "abb, cccdddd", expect = ACCEPTABLE, desc = "The reader came first.")
 @Outcome(id = "abbccc, dddd", expect = ACCEPTABLE, desc = "The reader came between the two.")
@@ -28,7 +28,12 @@ public class ReadAheadAddAgainstTake {
     private static final List<String> CHUNKS = List.of("a", "bb", "ccc", "dddd");
     private static final int MOST_BYTES = 16;
 
-    private final ReadAhead readAhead = new ReadAhead();
+    private final ReadAhead readAhead = new ReadAhead() {
+        @Override
+        boolean prepare(Ring ring, long sqe) {
+            throw new AssertionError("the actors take the ring's part");
+        }
+    };
     private final List<Buffer> buffers = new ArrayList<>();
 
     public ReadAheadAddAgainstTake() {
@@ -45,7 +50,7 @@ public class ReadAheadAddAgainstTake {
     @Actor
     public void ring() {
         add(2);
-        add(3);
+        readAhead.addCopy(buffers.get(3), CHUNKS.get(3).length());
     }
 
     @Actor

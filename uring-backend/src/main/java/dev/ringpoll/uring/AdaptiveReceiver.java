@@ -15,7 +15,7 @@ final class AdaptiveReceiver extends MultishotReceiver {
     private int averageBytes;
     private boolean large;
 
-    AdaptiveReceiver(UringEndpoint endpoint, ReadAhead.Bound bound) {
+    AdaptiveReceiver(UringEndpoint endpoint, Bound bound) {
         super(endpoint, bound);
     }
 

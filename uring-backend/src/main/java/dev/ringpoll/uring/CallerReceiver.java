@@ -1,7 +1,5 @@
 package dev.ringpoll.uring;
 
-import dev.ringpoll.Counter;
-
 /** {@link BufferPolicy#CALLER}. */
 final class CallerReceiver extends OneShotReceiver {
     CallerReceiver(UringEndpoint endpoint) {
@@ -10,7 +8,7 @@ final class CallerReceiver extends OneShotReceiver {
 
     @Override
     boolean prepare(Ring ring, long sqe) {
-        ring.processor.count(Counter.CALLER_RECEIVES, 1);
+        ring.processor.count(UringCounter.CALLER_RECEIVES, 1);
         if (stableAddress != 0) {
             fillReceive(ring, sqe, stableAddress, wantedBytes);
             return true;

@@ -78,7 +78,7 @@ final class FixedDescriptors {
 
         void run() {
             submitFromOutside(home);
-            awaitEnd(this);
+            awaitEndFirst(this);
         }
 
         @Override

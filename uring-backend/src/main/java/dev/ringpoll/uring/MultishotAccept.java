@@ -10,7 +10,6 @@ import static dev.ringpoll.uring.UringAbi.IORING_ACCEPT_MULTISHOT;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_ACCEPT;
 
-import dev.ringpoll.Counter;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
@@ -57,7 +56,7 @@ final class MultishotAccept extends Operation {
 
     void detach() {
         endpoint.end(this);
-        for (int fd : accepted) {
+        for (Integer fd = accepted.poll(); fd != null; fd = accepted.poll()) {
             // As the kernel does with the connections in a closed listener's backlog.
             SocketOptionCalls.resetOnClose(fd);
             Syscalls.close(fd);
@@ -77,8 +76,8 @@ final class MultishotAccept extends Operation {
         if (result < 0) {
             return;
         }
-        ring.processor.count(Counter.MULTISHOT_ACCEPTS, 1);
         accepted.add(result);
+        ring.processor.count(UringCounter.MULTISHOT_ACCEPTS, 1);
         endpoint.in.wake();
         if (waiting.incrementAndGet() >= MAX_WAITING && (flags & IORING_CQE_F_MORE) != 0) {
             cancelHolding(ring);

@@ -1,5 +1,6 @@
 package dev.ringpoll.uring;
 
+import static dev.ringpoll.linux.Abi.ENOBUFS;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_SOCK_NONEMPTY;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
@@ -56,11 +57,19 @@ abstract class OneShotReceiver extends Operation implements Receiver {
         Sqe.setModifiers(sqe, socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
     }
 
+    /** Only a closer finds the request in flight, while the reader is parked. */
+    @Override
+    public final void detach() {
+        endpoint.end(this);
+    }
+
     @Override
     final void onCompletion(Ring ring, int result, int flags) {
         socketHasMore = (flags & IORING_CQE_F_SOCK_NONEMPTY) != 0;
         if ((flags & IORING_CQE_F_BUFFER) != 0) {
-            buffer = ring.buffers.picked(flags);
+            buffer = ring.buffers.takePicked(flags);
+        } else if (result == -ENOBUFS) {
+            ring.buffers.ranOut();
         }
         if (buffer != null && result <= 0) {
             ring.buffers.cache.release(buffer);

@@ -6,8 +6,8 @@ import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.ENOBUFS;
 import static dev.ringpoll.linux.Abi.ENOMEM;
 
-import dev.ringpoll.Counter;
-import dev.ringpoll.spi.Parking;
+import dev.ringpoll.jdk.FullHeap;
+import dev.ringpoll.jdk.Parking;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -36,21 +36,37 @@ abstract class Operation {
     /** A thread in {@link #awaitEnd}. It is set before that reads {@code inFlight}, and read after that is cleared. */
     private volatile @Nullable Thread endWaiter;
 
-    /** The owner's. */
+    /** Whether that thread is to run ahead of others. Published by {@code endWaiter}. */
+    private boolean endWaiterFirst;
+
+    /** Written only by the owner, like the next field. */
     private @Nullable Ring ring;
+
+    /** Where the next start goes, if not to the caller's own ring. */
+    private @Nullable Ring destination;
 
     int result;
 
-    /** The ring's: the request's name in the kernel, and which of the ring's carriers submitted it. */
+    /** The request's name in the kernel. Accessed only by the ring's holder, like the fields below. */
     long userData;
 
+    /** Which of the ring's carriers submitted it. */
     int epoch;
+
+    @Nullable
+    Operation nextInBacklog;
 
     /** Writes the entry, on the ring's processor. False ends the operation with ENOBUFS. */
     abstract boolean prepare(Ring ring, long sqe);
 
-    /** Takes a completion, on the ring's processor. The last one is followed by {@link #finish}. */
+    /**
+     * Takes a completion, on the ring's processor. The last one is followed by {@link #finish}. If it throws {@link
+     * OutOfMemoryError} it is called again, so it must allocate before it changes anything.
+     */
     void onCompletion(Ring ring, int result, int flags) {}
+
+    /** The request never reached the kernel. Followed by {@link #finish}. */
+    void onRefused(Ring ring, int error) {}
 
     /** Called on the ring's processor after the end; the owner may already be reusing the operation. */
     void onFinished() {}
@@ -73,9 +89,11 @@ abstract class Operation {
 
     /** Starts the request on the caller's own ring, or on any if it has none. */
     final void submit(Rings rings) {
-        Ring own = rings.enter();
+        Ring target = destination;
+        destination = null;
+        Ring own = target == null || target.processor.index() == rings.processors.currentIndex() ? rings.enter() : null;
         if (own == null) {
-            submitFromOutside(rings.forOutsider());
+            submitFromOutside(target != null ? target : rings.forOutsider());
             return;
         }
         try {
@@ -92,7 +110,18 @@ abstract class Operation {
 
     final void submitFromOutside(Ring target) {
         begin(target);
-        target.processor.post(() -> target.start(this));
+        post(target, true);
+    }
+
+    /**
+     * Makes a request that outlives calls continue on another ring. It ends on the old one, which wakes its owner there
+     * once more.
+     */
+    final void moveTo(Ring target, Rings rings) {
+        destination = target;
+        if (ring != target) {
+            cancel(rings);
+        }
     }
 
     /** Asks the ring that holds the request to end it. Called by the owner. */
@@ -109,39 +138,70 @@ abstract class Operation {
                     holder.cancel(this);
                     return;
                 }
+            } catch (OutOfMemoryError _) {
+                // Posted, the cancel is tried until there is room.
             } finally {
                 own.processor.exit();
             }
         }
-        rings.processors.count(Counter.CROSS_RING_CANCELS, 1);
-        holder.processor.post(() -> holder.cancel(this));
+        rings.processors.count(UringCounter.CROSS_RING_CANCELS, 1);
+        post(holder, false);
     }
 
     /** The same for the ring's holder, which knows that the request is in flight. */
     final void cancelHolding(Ring held) {
         if (!cancelWanted) {
             cancelWanted = true;
-            held.cancel(this);
+            try {
+                held.cancel(this);
+            } catch (OutOfMemoryError _) {
+                // Posted, the cancel is tried until there is room.
+                post(held, false);
+            }
+        }
+    }
+
+    /** Cancels the request and waits for its end, however many threads are runnable. */
+    final void end(Rings rings, Object blocker) {
+        cancel(rings);
+        awaitEndFirst(blocker);
+    }
+
+    /** Like {@link #awaitEnd}, for a request that ends at the next poll: neither that nor the caller waits its turn. */
+    final void awaitEndFirst(Object blocker) {
+        if (inFlight) {
+            ring().processor.hurry();
+            endWaiterFirst = true;
+            awaitEnd(blocker);
+            endWaiterFirst = false;
         }
     }
 
     /** Waits for the end, whatever happens. */
     final void awaitEnd(Object blocker) {
         if (inFlight) {
+            boolean interrupted = false;
             endWaiter = Thread.currentThread();
-            Parking.until(blocker, () -> !inFlight);
+            while (inFlight) {
+                interrupted |= Parking.parkRegardless(blocker);
+            }
             endWaiter = null;
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 
-    final void finish(int lastResult) {
+    final void finish(Ring held, int lastResult) {
         result = lastResult;
         inFlight = false;
-        onFinished();
         Thread waiter = endWaiter;
-        if (waiter != null) {
+        if (waiter != null && endWaiterFirst) {
+            held.processor.unparkFirst(waiter);
+        } else if (waiter != null) {
             LockSupport.unpark(waiter);
         }
+        onFinished();
     }
 
     /** Whether a result only says that the request was stopped before it did anything. */
@@ -152,6 +212,18 @@ abstract class Operation {
     /** Whether a result may speak of the ring or its carrier. A plain system call then gets the descriptor's own answer. */
     static boolean wasNotTried(int result) {
         return isStop(result) || result == -ENOMEM || result == -ENOBUFS || result == -EFAULT;
+    }
+
+    /** Starts or cancels the request from off its ring. Neither may fail, or it would be in flight for ever. */
+    private void post(Ring target, boolean start) {
+        while (true) {
+            try {
+                target.processor.post(start ? () -> target.start(this) : () -> target.cancel(this));
+                return;
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
+        }
     }
 
     private void begin(Ring target) {

@@ -11,11 +11,15 @@ final class OperationTable {
     private int usedSlots;
     private int generation;
 
-    long add(Operation operation) {
+    /** After this, the next {@link #add} allocates nothing. */
+    void makeRoom() {
         if (freeCount == 0 && usedSlots == slots.length) {
+            freeSlots = new int[2 * usedSlots];
             slots = Arrays.copyOf(slots, 2 * usedSlots);
-            freeSlots = new int[slots.length];
         }
+    }
+
+    long add(Operation operation) {
         int slot = freeCount > 0 ? freeSlots[--freeCount] : usedSlots++;
         slots[slot] = operation;
         operation.userData = (long) ++generation << Integer.SIZE | slot;

@@ -31,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * buffer ends up resident and passes through the CPU's caches: a small stock is also a fast one.
  */
 final class ProvidedBuffers extends ReceiveBuffers {
+    /** Small messages in large buffers would each take a page, and a miss in the TLB. */
+    static final int SMALL_BYTES = 512;
+
     private static final int SMALLEST_STOCK = 32;
     /** One buffer of the usual size, because the buffers that stay in stock after a burst are scattered, and each keeps its slab. */
     private static final int SLAB_BYTES = 16 << 10;
@@ -39,9 +42,11 @@ final class ProvidedBuffers extends ReceiveBuffers {
     private static final long ADDRESS = Abi.offset(IO_URING_BUF, "addr");
     private static final long LENGTH = Abi.offset(IO_URING_BUF, "len");
     private static final long ID = Abi.offset(IO_URING_BUF, "bid");
+    private static final long GROUP = Abi.offset(IO_URING_BUF_REG, "bgid");
     /** The ring's tail lies over this field of its first entry. */
     private static final long TAIL = Abi.offset(IO_URING_BUF, "resv");
 
+    private final int group;
     private final int entries;
     private final long ring;
     /** A descriptor that is always readable. The only way to take a buffer back is to have a request consume it. */
@@ -63,8 +68,17 @@ final class ProvidedBuffers extends ReceiveBuffers {
     private int trimsOwed;
 
     ProvidedBuffers(Queues queues, RingSizes sizes) throws BackendUnavailableException {
-        super(sizes, SLAB_BYTES, new MappedSlabs());
-        entries = sizes.poolBuffers();
+        this(queues, 0, sizes.poolBuffers(), sizes.bufferBytes());
+    }
+
+    static ProvidedBuffers small(Queues queues, RingSizes sizes) throws BackendUnavailableException {
+        return new ProvidedBuffers(queues, 1, sizes.poolBuffers(), SMALL_BYTES);
+    }
+
+    private ProvidedBuffers(Queues queues, int group, int entries, int bufferBytes) throws BackendUnavailableException {
+        super(entries, bufferBytes, SLAB_BYTES, new MappedSlabs());
+        this.group = group;
+        this.entries = entries;
         target = Math.min(SMALLEST_STOCK, entries);
         ring = Refusal.check("mmap of a buffer ring", Memory.map(ringBytes()));
         long result;
@@ -72,6 +86,7 @@ final class ProvidedBuffers extends ReceiveBuffers {
             long request = arena.allocate(IO_URING_BUF_REG).address();
             Memory.putLong(request + Abi.offset(IO_URING_BUF_REG, "ring_addr"), ring);
             Memory.putInt(request + Abi.offset(IO_URING_BUF_REG, "ring_entries"), entries);
+            Memory.putShort(request + GROUP, group);
             result = queues.register(IORING_REGISTER_PBUF_RING, request, 1);
         }
         if (result >= 0) {
@@ -86,8 +101,20 @@ final class ProvidedBuffers extends ReceiveBuffers {
 
     @Override
     Buffer picked(int completionFlags) {
+        return Objects.requireNonNull(
+                stock[completionFlags >>> IORING_CQE_BUFFER_SHIFT], "the kernel picked a buffer twice");
+    }
+
+    @Override
+    void select(long sqe) {
+        Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
+        Sqe.setBufferGroup(sqe, group);
+    }
+
+    @Override
+    Buffer takePicked(int completionFlags) {
+        Buffer buffer = picked(completionFlags);
         int id = completionFlags >>> IORING_CQE_BUFFER_SHIFT;
-        Buffer buffer = Objects.requireNonNull(stock[id], "the kernel picked a buffer twice");
         stock[id] = null;
         freeIds[freeIdCount++] = id;
         fewestStockedSinceTrim = Math.min(fewestStockedSinceTrim, --stocked);
@@ -102,7 +129,12 @@ final class ProvidedBuffers extends ReceiveBuffers {
     @Override
     void replenish() {
         if (misses > 0) {
-            target = Math.min(2 * Integer.highestOneBit(target + misses), entries);
+            int raised = Math.min(2 * Integer.highestOneBit(target + misses), entries);
+            if (raised > stock.length) {
+                freeIds = Arrays.copyOf(freeIds, raised);
+                stock = Arrays.copyOf(stock, raised);
+            }
+            target = raised;
             misses = 0;
             fewestStockedSinceTrim = 0;
         }
@@ -159,10 +191,9 @@ final class ProvidedBuffers extends ReceiveBuffers {
         stocked = 0;
         // A kernel thread that polls the ring may still have a drain to run, which must find no buffer.
         try (Arena arena = Arena.ofConfined()) {
-            queues.register(
-                    IORING_UNREGISTER_PBUF_RING,
-                    arena.allocate(IO_URING_BUF_REG).address(),
-                    1);
+            long request = arena.allocate(IO_URING_BUF_REG).address();
+            Memory.putShort(request + GROUP, group);
+            queues.register(IORING_UNREGISTER_PBUF_RING, request, 1);
         }
         for (Buffer buffer : stock) {
             if (buffer != null) {
@@ -176,10 +207,6 @@ final class ProvidedBuffers extends ReceiveBuffers {
     }
 
     private void provide(Buffer buffer) {
-        if (freeIdCount == 0 && stocked == stock.length) {
-            stock = Arrays.copyOf(stock, 2 * stocked);
-            freeIds = new int[stock.length];
-        }
         int id = freeIdCount > 0 ? freeIds[--freeIdCount] : stocked;
         stock[id] = buffer;
         stocked++;
@@ -194,14 +221,14 @@ final class ProvidedBuffers extends ReceiveBuffers {
         @Override
         boolean prepare(Ring owner, long sqe) {
             Sqe.fill(sqe, IORING_OP_READ, drainFd, 0, Long.BYTES);
-            Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
+            select(sqe);
             return true;
         }
 
         @Override
         void onCompletion(Ring owner, int result, int flags) {
             if ((flags & IORING_CQE_F_BUFFER) != 0) {
-                cache.release(picked(flags));
+                cache.release(takePicked(flags));
             }
         }
     }

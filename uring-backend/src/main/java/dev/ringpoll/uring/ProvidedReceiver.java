@@ -1,9 +1,5 @@
 package dev.ringpoll.uring;
 
-import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
-
-import dev.ringpoll.Counter;
-
 /** {@link BufferPolicy#PROVIDED}. */
 final class ProvidedReceiver extends OneShotReceiver {
     ProvidedReceiver(UringEndpoint endpoint) {
@@ -12,9 +8,9 @@ final class ProvidedReceiver extends OneShotReceiver {
 
     @Override
     boolean prepare(Ring ring, long sqe) {
-        ring.processor.count(Counter.PROVIDED_RECEIVES, 1);
+        ring.processor.count(UringCounter.PROVIDED_RECEIVES, 1);
         fillReceive(ring, sqe, 0, Math.min(wantedBytes, ring.buffers.bufferBytes));
-        Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
+        ring.buffers.select(sqe);
         return true;
     }
 }

@@ -172,14 +172,21 @@ final class Queues implements AutoCloseable {
         if (first == tail) {
             return 0;
         }
-        while (cqHead != tail) {
-            long cqe = cqes + (cqHead++ & cqMask) * CQE_BYTES;
-            completions.accept(
-                    Memory.getLong(cqe + CQE_USER_DATA),
-                    Memory.getInt(cqe + CQE_RESULT),
-                    Memory.getInt(cqe + CQE_FLAGS));
+        try {
+            // The head moves last, so that a completion whose taker found the heap full is passed on again.
+            for (; cqHead != tail; cqHead++) {
+                long cqe = cqes + (cqHead & cqMask) * CQE_BYTES;
+                completions.accept(
+                        Memory.getLong(cqe + CQE_USER_DATA),
+                        Memory.getInt(cqe + CQE_RESULT),
+                        Memory.getInt(cqe + CQE_FLAGS));
+            }
+        } catch (RuntimeException broken) {
+            cqHead++;
+            throw broken;
+        } finally {
+            Memory.putIntRelease(cqHeadAddress, cqHead);
         }
-        Memory.putIntRelease(cqHeadAddress, tail);
         return tail - first;
     }
 

@@ -1,124 +1,163 @@
 package dev.ringpoll.uring;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.ringpoll.linux.Memory;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Processors;
 import dev.ringpoll.spi.Span;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The buffers that a multishot receive has filled and the reader has yet to take. The ring's holder adds and the reader
- * takes, each moving only its own total, so neither needs an atomic instruction.
+ * A receive request that outlives reads, with the pieces of the stream that it has brought and the reader has yet to
+ * take. The ring's holder adds and the reader takes, each moving only its own total, so that neither needs an
+ * atomic instruction. While the reader keeps up there is one piece, which needs no object of its own.
  */
-final class ReadAhead {
-    private static final long ONE_BUFFER = 1L << Integer.SIZE;
+abstract class ReadAhead extends Operation {
+    private static final long ONE_PIECE = 1L << Integer.SIZE;
 
     /**
      * How far the kernel may run ahead of a reader.
      *
-     * @param buffers the most pool buffers that one socket holds
-     * @param bytes the kernel's own limit on one request, or 0 where a multishot request is not safe
+     * @param pieces the most pool buffers that one socket holds
+     * @param smallPieces the most small buffers that one request fills
+     * @param multishot whether the kernel can keep a multishot request to that
      */
-    record Bound(int buffers, int bytes) {
-        boolean allowsMultishot() {
-            return bytes > 0;
+    record Bound(int pieces, int smallPieces, boolean multishot) {
+        /** No socket gets more than a quarter of a pool. */
+        static Bound of(RingSizes sizes, boolean multishot) {
+            int quarter = sizes.poolBuffers() / 4;
+            return new Bound(Math.clamp(quarter, 1, 16), Math.clamp(quarter, 1, 128), multishot);
         }
     }
 
-    /** Buffers times 2^32 plus bytes, ever added and taken. Only their difference has meaning. */
+    /** Bytes in a pool buffer, or else in an array of their own. */
+    private record Piece(@Nullable Buffer buffer, byte[] copy, int length) {}
+
+    private static final byte[] NO_COPY = {};
+
+    /** Pieces times 2^32 plus bytes, ever added and taken. Only their difference has meaning. */
     private volatile long added;
 
     private volatile long taken;
 
-    /** Grown by the adder, which leaves the old arrays intact for a reader that is still looking at them. */
-    private volatile Buffer[] buffers = new Buffer[2];
+    /** The oldest piece, if it came when there was no other. The adder sets it and the reader clears it. */
+    private @Nullable Buffer only;
 
-    private volatile int[] lengths = new int[2];
+    private int onlyLength;
 
-    /** The adder's. */
-    private int tail;
+    /** The other pieces. Made by the adder. */
+    private @Nullable Queue<Piece> later;
 
-    /** The reader's, like the next field. */
-    private int head;
+    /** How much of the oldest piece has been read. Accessed only by the reader. */
+    private int offset;
 
-    private int headOffset;
-
-    int buffers() {
+    final int heldPieces() {
         return (int) (held() >>> Integer.SIZE);
     }
 
-    int bytes() {
+    final int heldBytes() {
         return (int) held();
     }
 
-    boolean isEmpty() {
-        return added == taken;
+    final boolean isEmpty() {
+        return held() == 0;
     }
 
-    void add(Buffer buffer, int length) {
-        int held = buffers();
-        if (held == buffers.length) {
-            grow(held);
+    /** Takes over the buffer. */
+    final void add(Buffer buffer, int length) {
+        if (isEmpty()) {
+            only = buffer;
+            onlyLength = length;
+        } else {
+            later().add(new Piece(buffer, NO_COPY, length));
         }
-        int slot = tail++ & (buffers.length - 1);
-        buffers[slot] = buffer;
-        lengths[slot] = length;
-        long total = added;
-        added = total + ONE_BUFFER + length;
+        advanceAdded(length);
     }
 
-    /** Fills the span from as many buffers as it takes, or lends it the first. The read-ahead is not empty. */
-    int take(Span into, Processors counts) {
-        if (into.wantsLease()) {
-            int length = headLength() - headOffset;
-            into.lend(headBuffer(), headOffset, length);
-            dropHead(length);
-            return length;
-        }
+    /** Leaves the buffer to the caller. */
+    final void addCopy(Buffer buffer, int length) {
+        byte[] copy = new byte[length];
+        MemorySegment.copy(Memory.ALL, JAVA_BYTE, buffer.address(), copy, 0, length);
+        later().add(new Piece(null, copy, length));
+        advanceAdded(length);
+    }
+
+    /** Fills the span from as many pieces as it takes, or lends it the first. The read-ahead is not empty. */
+    final int take(Span into, Processors processors) {
         int total = 0;
         do {
-            Buffer buffer = headBuffer();
-            int left = headLength() - headOffset;
-            int count = Math.min(left, into.remaining());
-            into.copyFrom(buffer.address() + headOffset, count, counts);
-            into.advance(count);
-            total += count;
-            if (count == left) {
-                dropHead(count);
-                buffer.release();
-            } else {
-                headOffset += count;
-                advanceTaken(count);
-            }
+            Buffer buffer = only;
+            total += buffer != null ? take(buffer, NO_COPY, onlyLength, into, processors) : takeLater(into, processors);
             // A second copy that failed would lose the count of the first.
-        } while (into.remaining() > 0 && !isEmpty() && !into.isRevocable());
+        } while (!isEmpty() && !into.wantsLease() && into.remaining() > 0 && !into.isRevocable());
         return total;
     }
 
-    void discard() {
+    final void discard() {
         while (!isEmpty()) {
-            headBuffer().release();
-            dropHead(headLength() - headOffset);
+            Piece oldest = only != null ? new Piece(only, NO_COPY, onlyLength) : later().element();
+            dropOldest(oldest.length - offset);
+            if (oldest.buffer != null) {
+                oldest.buffer.release();
+            }
         }
     }
 
-    private long held() {
-        long before = taken;
-        return added - before;
+    private int takeLater(Span into, Processors processors) {
+        Piece oldest = Objects.requireNonNull(later).element();
+        return take(oldest.buffer, oldest.copy, oldest.length, into, processors);
     }
 
-    private Buffer headBuffer() {
-        Buffer[] array = buffers;
-        return array[head & (array.length - 1)];
+    private int take(@Nullable Buffer buffer, byte[] copy, int length, Span into, Processors processors) {
+        int left = length - offset;
+        if (into.wantsLease()) {
+            if (buffer != null) {
+                into.lend(buffer, offset, left);
+            } else {
+                Buffer lent = processors.borrow(left);
+                MemorySegment.copy(copy, offset, Memory.ALL, JAVA_BYTE, lent.address(), left);
+                into.lend(lent, 0, left);
+            }
+            dropOldest(left);
+            return left;
+        }
+        int count = Math.min(left, into.remaining());
+        if (buffer != null) {
+            into.copyFrom(buffer.address() + offset, count, processors);
+        } else {
+            into.copyFrom(copy, offset, count, processors);
+        }
+        into.advance(count);
+        if (count < left) {
+            offset += count;
+            advanceTaken(count);
+            return count;
+        }
+        dropOldest(count);
+        if (buffer != null) {
+            buffer.release();
+        }
+        return count;
     }
 
-    private int headLength() {
-        int[] array = lengths;
-        return array[head & (array.length - 1)];
+    private void dropOldest(int bytes) {
+        if (only != null) {
+            only = null;
+        } else {
+            later().remove();
+        }
+        offset = 0;
+        advanceTaken(ONE_PIECE + bytes);
     }
 
-    private void dropHead(int bytes) {
-        head++;
-        headOffset = 0;
-        advanceTaken(ONE_BUFFER + bytes);
+    private void advanceAdded(int bytes) {
+        long total = added;
+        added = total + ONE_PIECE + bytes;
     }
 
     private void advanceTaken(long amount) {
@@ -126,14 +165,15 @@ final class ReadAhead {
         taken = total + amount;
     }
 
-    private void grow(int capacity) {
-        Buffer[] moreBuffers = new Buffer[2 * capacity];
-        int[] moreLengths = new int[2 * capacity];
-        for (int i = tail - capacity; i != tail; i++) {
-            moreBuffers[i & (2 * capacity - 1)] = buffers[i & (capacity - 1)];
-            moreLengths[i & (2 * capacity - 1)] = lengths[i & (capacity - 1)];
+    private Queue<Piece> later() {
+        if (later == null) {
+            later = new ConcurrentLinkedQueue<>();
         }
-        buffers = moreBuffers;
-        lengths = moreLengths;
+        return later;
+    }
+
+    private long held() {
+        long before = taken;
+        return added - before;
     }
 }

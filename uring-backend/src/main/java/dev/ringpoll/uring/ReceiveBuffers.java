@@ -12,12 +12,12 @@ abstract class ReceiveBuffers {
     final BufferCache cache;
     final int bufferBytes;
 
-    ReceiveBuffers(RingSizes sizes, long slabBytes, SlabAllocator allocator) {
-        bufferBytes = sizes.bufferBytes();
+    ReceiveBuffers(int count, int bufferBytes, long slabBytes, SlabAllocator allocator) {
+        this.bufferBytes = bufferBytes;
         pool = BufferPool.builder()
                 .sizeClasses(bufferBytes)
                 .slabBytes(slabBytes)
-                .limitBytes((long) sizes.poolBuffers() * bufferBytes)
+                .limitBytes((long) count * bufferBytes)
                 .allocator(allocator)
                 .build();
         cache = pool.newCache();
@@ -25,12 +25,26 @@ abstract class ReceiveBuffers {
 
     /** A buffer for one request to name, or null if there is none. */
     final @Nullable Buffer acquire() {
-        return cache.acquire(bufferBytes);
+        try {
+            return cache.acquire(bufferBytes);
+        } catch (OutOfMemoryError _) {
+            return null;
+        }
     }
 
     /** The buffer that the kernel picked for a completion with IORING_CQE_F_BUFFER. */
     Buffer picked(int completionFlags) {
         throw new IllegalStateException("the kernel picked a buffer, but none was provided");
+    }
+
+    /** Takes that buffer out of the kernel's stock. */
+    Buffer takePicked(int completionFlags) {
+        return picked(completionFlags);
+    }
+
+    /** Has the kernel pick this entry's buffer from this pool. */
+    void select(long sqe) {
+        throw new IllegalStateException("the kernel cannot pick from this pool");
     }
 
     /** Called before each entry to the kernel. */

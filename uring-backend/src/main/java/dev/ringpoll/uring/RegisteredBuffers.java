@@ -18,7 +18,11 @@ final class RegisteredBuffers extends ReceiveBuffers {
     private static final long MAX_SLAB_BYTES = 1 << 30;
 
     RegisteredBuffers(Queues queues, RingSizes sizes) throws BackendUnavailableException {
-        super(sizes, (long) sizes.poolBuffers() * sizes.bufferBytes(), new MappedSlabs());
+        super(
+                sizes.poolBuffers(),
+                sizes.bufferBytes(),
+                (long) sizes.poolBuffers() * sizes.bufferBytes(),
+                new MappedSlabs());
         long slabBytes = (long) sizes.poolBuffers() * bufferBytes;
         if (slabBytes > MAX_SLAB_BYTES) {
             throw new BackendUnavailableException("registered buffers can take at most 1 GiB a ring, not "

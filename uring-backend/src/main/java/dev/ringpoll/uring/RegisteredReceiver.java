@@ -2,8 +2,6 @@ package dev.ringpoll.uring;
 
 import static dev.ringpoll.uring.UringAbi.IORING_OP_READ_FIXED;
 
-import dev.ringpoll.Counter;
-
 /** {@link BufferPolicy#REGISTERED}. It uses {@code READ_FIXED}, since {@code RECV} takes a fixed buffer only from 7.2. */
 final class RegisteredReceiver extends OneShotReceiver {
     RegisteredReceiver(UringEndpoint endpoint) {
@@ -16,7 +14,7 @@ final class RegisteredReceiver extends OneShotReceiver {
         if (buffer == null) {
             return false;
         }
-        ring.processor.count(Counter.REGISTERED_RECEIVES, 1);
+        ring.processor.count(UringCounter.REGISTERED_RECEIVES, 1);
         ring.fill(sqe, IORING_OP_READ_FIXED, endpoint, buffer.address(), Math.min(wantedBytes, buffer.capacity()));
         return true;
     }

@@ -21,14 +21,15 @@ import static dev.ringpoll.uring.UringAbi.IORING_SQ_TASKRUN;
 import static dev.ringpoll.uring.UringAbi.IOSQE_FIXED_FILE;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.EventFd;
 import dev.ringpoll.spi.Poller;
 import dev.ringpoll.spi.Processor;
 import java.lang.invoke.VarHandle;
-import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A processor's ring. Only the processor's holder calls it, except for {@link #wake}. */
@@ -44,16 +45,23 @@ final class Ring implements Poller {
     final Processor processor;
     final Queues queues;
     final ReceiveBuffers buffers;
+    /** For sockets that read ahead small messages. The same as {@code buffers} where one size serves all. */
+    final ReceiveBuffers smallBuffers;
+
+    final SendBatch sends;
 
     private final RingMode mode;
     private final SubmitMode submitMode;
     private final EventFd wakeUp;
     private final @Nullable FixedDescriptors fixedDescriptors;
     private final OperationTable table = new OperationTable();
-    /** Requests that found the queue full even after submitting it. Each has an owner, so they are bounded. */
-    private final Queue<Operation> backlog = new ArrayDeque<>();
-
+    private final List<ReceiveBuffers> pools;
     private final Queues.Completions completions = this::complete;
+
+    /** A list of the requests that found the queue full even after submitting it. Each has an owner, so they are bounded. */
+    private @Nullable Operation backlog;
+
+    private @Nullable Operation backlogEnd;
 
     private WakePoll wakePoll = new WakePoll();
     /** Counts the carriers that have had this ring. */
@@ -61,49 +69,81 @@ final class Ring implements Poller {
 
     private long lastEnterNanos;
 
-    /** Takes over what it is given. */
+    /** Takes over what it is given. The pools are one, or a pool of large buffers and one of small ones. */
     Ring(
             Processor processor,
             Settings settings,
             Queues queues,
             EventFd wakeUp,
-            ReceiveBuffers buffers,
+            List<ReceiveBuffers> pools,
+            SendBatch sends,
             @Nullable FixedDescriptors fixedDescriptors) {
         this.processor = processor;
         this.mode = settings.ring();
         this.submitMode = settings.submit();
         this.queues = queues;
         this.wakeUp = wakeUp;
-        this.buffers = buffers;
+        this.pools = pools;
+        this.buffers = pools.getFirst();
+        this.smallBuffers = pools.getLast();
+        this.sends = sends;
         this.fixedDescriptors = fixedDescriptors;
     }
 
     void start(Operation operation) {
-        if (backlog.isEmpty() && makeRoom()) {
+        if (hasRoom()) {
             queue(operation);
+            return;
+        }
+        if (backlogEnd == null) {
+            backlog = operation;
         } else {
-            backlog.add(operation);
+            backlogEnd.nextInBacklog = operation;
         }
+        backlogEnd = operation;
+    }
+
+    /** Whether an entry can be written now. It may submit what is queued to make room. */
+    boolean hasRoom() {
+        return backlog == null && makeRoom();
+    }
+
+    /** Queues the entry that was just written. */
+    void commit() {
+        queues.commit();
         if (submitMode == SubmitMode.AT_ONCE) {
-            submit(0);
+            trySubmit();
         }
+    }
+
+    /** Submits what is queued, and returns whether the kernel is done with the memory of every send. */
+    boolean flush() {
+        trySubmit();
+        return mode != RingMode.SQPOLL && queues.unsubmitted() == 0;
     }
 
     /** Cancels the request if the kernel has it. One that is not queued yet sees its flag when its turn comes. */
     void cancel(Operation target) {
         if (target.isCancelWanted() && table.contains(target)) {
-            processor.count(Counter.CANCELS, 1);
+            processor.count(UringCounter.CANCELS, 1);
             new Cancel(target.userData).submitHolding(this);
+            // A caller waits for this, so not even a busy processor puts it off.
+            lastEnterNanos -= BUSY_POLL_NANOS;
         }
     }
 
     /** Starts an entry for a socket or pipe. */
     void fill(long sqe, int opcode, UringEndpoint endpoint, long address, int length) {
-        Sqe.fill(sqe, opcode, endpoint.fd, address, length);
-        if (fixedDescriptors != null && fixedDescriptors.install(this, endpoint)) {
-            Sqe.addFlags(sqe, IOSQE_FIXED_FILE);
-            processor.count(Counter.FIXED_DESCRIPTOR_USES, 1);
+        Sqe.fill(sqe, opcode, descriptorFlags(endpoint), endpoint.fd, address, length, 0);
+    }
+
+    /** The flags with which an entry names this descriptor. */
+    int descriptorFlags(UringEndpoint endpoint) {
+        if (fixedDescriptors == null || !fixedDescriptors.install(this, endpoint)) {
+            return 0;
         }
+        processor.count(UringCounter.FIXED_DESCRIPTOR_USES, 1);
+        return IOSQE_FIXED_FILE;
     }
 
     /** Whether a request queued now would share its system call with enough others to gain. */
@@ -118,10 +158,11 @@ final class Ring implements Poller {
             expect("enabling the ring", queues.register(IORING_REGISTER_ENABLE_RINGS, 0, 0));
         }
         // A request is finished by the thread that submitted it, and the last carrier may be stuck.
+        WakePoll fresh = new WakePoll();
         if (wakePoll.isInFlight()) {
             wakePoll.cancelHolding(this);
         }
-        wakePoll = new WakePoll();
+        wakePoll = fresh;
         wakePoll.submitHolding(this);
     }
 
@@ -130,18 +171,22 @@ final class Ring implements Poller {
         if (submitMode == SubmitMode.WHEN_IDLE && isTooBusyToPoll()) {
             return;
         }
-        while (!backlog.isEmpty() && makeRoom()) {
-            queue(backlog.remove());
+        for (Operation next = backlog; next != null && makeRoom(); next = backlog) {
+            backlog = next.nextInBacklog;
+            backlogEnd = backlog == null ? null : backlogEnd;
+            next.nextInBacklog = null;
+            queue(next);
         }
+        sends.seal(this);
         if (queues.hasFlag(IORING_SQ_CQ_OVERFLOW)) {
-            processor.count(Counter.OVERFLOWS, 1);
+            processor.count(UringCounter.OVERFLOWS, 1);
             OverflowEvent event = new OverflowEvent();
             event.processor = processor.index();
             event.commit();
         }
         // Emptying the backlog may have ended a request and so woken its owner.
-        long waitNanos = processor.hasRunnable() || queues.hasCompletions() ? 0 : timeoutNanos;
-        if (!submit(backlog.isEmpty() ? waitNanos : 0) && waitNanos != 0 && !queues.hasCompletions()) {
+        long waitNanos = processor.hasRunnable() || queues.hasCompletions() || sends.isOpen() ? 0 : timeoutNanos;
+        if (!submit(backlog == null ? waitNanos : 0) && waitNanos != 0 && !queues.hasCompletions()) {
             LockSupport.parkNanos(this, RETRY_NANOS);
         }
         processor.count(Counter.EVENTS, queues.reap(completions));
@@ -159,19 +204,34 @@ final class Ring implements Poller {
 
     @Override
     public boolean holdsSpareMemory() {
-        return buffers.holdsSpareMemory();
+        return buffers.holdsSpareMemory() || smallBuffers.holdsSpareMemory();
     }
 
     @Override
     public void trim() {
-        buffers.trim(this);
+        pools.forEach(pool -> pool.trim(this));
+    }
+
+    long gauge(Statistic gauge) {
+        return switch (gauge) {
+            case Counter.POOL_BYTES -> sum(pool -> pool.pool.allocatedBytes());
+            case Counter.POOL_BYTES_IN_USE -> sum(ReceiveBuffers::bytesInUse);
+            case UringCounter.RING_BYTES ->
+                queues.mappedBytes() + SendBatch.STAGING_BYTES + sum(ReceiveBuffers::ringBytes);
+            default -> 0;
+        };
     }
 
     void close() {
         table.abandonAll();
-        buffers.close(queues);
+        pools.forEach(pool -> pool.close(queues));
+        sends.free();
         queues.close();
         wakeUp.close();
+    }
+
+    private long sum(ToLongFunction<ReceiveBuffers> amount) {
+        return pools.stream().mapToLong(amount).sum();
     }
 
     private boolean isTooBusyToPoll() {
@@ -184,34 +244,54 @@ final class Ring implements Poller {
     }
 
     private boolean makeRoom() {
+        try {
+            table.makeRoom();
+        } catch (OutOfMemoryError _) {
+            return false;
+        }
         if (!queues.isFull()) {
             return true;
         }
-        processor.count(Counter.FULL_QUEUES, 1);
-        submit(0);
+        processor.count(UringCounter.FULL_QUEUES, 1);
+        trySubmit();
         return !queues.isFull();
+    }
+
+    /** For callers in the middle of starting a request, who must not be stopped by a full heap. */
+    private void trySubmit() {
+        try {
+            submit(0);
+        } catch (OutOfMemoryError _) {
+            // The entries stay queued for the next poll.
+        }
     }
 
     private void queue(Operation operation) {
         long sqe = queues.nextEntry();
-        if (operation.isCancelWanted()) {
-            operation.finish(-ECANCELED);
-        } else if (!operation.prepare(this, sqe)) {
-            operation.finish(-ENOBUFS);
-        } else {
-            operation.epoch = epoch;
-            Sqe.setUserData(sqe, table.add(operation));
-            queues.commit();
+        int error;
+        try {
+            error = operation.isCancelWanted() ? -ECANCELED : operation.prepare(this, sqe) ? 0 : -ENOBUFS;
+        } catch (OutOfMemoryError _) {
+            error = -ENOMEM;
         }
+        if (error != 0) {
+            operation.onRefused(this, error);
+            operation.finish(this, error);
+            return;
+        }
+        operation.epoch = epoch;
+        Sqe.setUserData(sqe, table.add(operation));
+        commit();
     }
 
     /** Enters the kernel if there is a reason to. Returns false if it is short of memory and took nothing. */
     private boolean submit(long timeoutNanos) {
         buffers.replenish();
+        smallBuffers.replenish();
         int added = queues.publish();
         if (added > 0) {
-            processor.count(Counter.SUBMISSIONS, added);
-            processor.count(Counter.SUBMIT_BATCHES, 1);
+            processor.count(UringCounter.SUBMISSIONS, added);
+            processor.count(UringCounter.SUBMIT_BATCHES, 1);
         }
         int flags = 0;
         boolean mustSubmit = queues.unsubmitted() > 0;
@@ -237,26 +317,22 @@ final class Ring implements Poller {
     }
 
     private void complete(long userData, int result, int flags) {
-        Operation operation = table.get(userData);
-        boolean last = (flags & IORING_CQE_F_MORE) == 0;
-        if (last) {
-            table.remove(userData);
+        if (SendBatch.isSend(userData)) {
+            sends.failed(userData, result);
+            return;
         }
+        Operation operation = table.get(userData);
+        operation.onCompletion(this, result, flags);
         if (result == -ENOBUFS) {
-            processor.count(Counter.NO_BUFFERS, 1);
-            buffers.ranOut();
+            processor.count(UringCounter.NO_BUFFERS, 1);
         }
         if (result == -ECANCELED && !operation.isCancelWanted()) {
-            processor.count(Counter.RESUBMITS, 1);
+            processor.count(UringCounter.RESUBMITS, 1);
         }
-        try {
-            operation.onCompletion(this, result, flags);
-        } finally {
-            if (last) {
-                operation.finish(result);
-            }
-        }
-        if (!last && operation.epoch != epoch) {
+        if ((flags & IORING_CQE_F_MORE) == 0) {
+            table.remove(userData);
+            operation.finish(this, result);
+        } else if (operation.epoch != epoch) {
             // A multishot request from before a handoff keeps waking the old carrier. Its owner will arm a new one.
             operation.cancelHolding(this);
         }

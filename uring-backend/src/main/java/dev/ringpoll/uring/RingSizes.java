@@ -9,8 +9,8 @@ import static dev.ringpoll.uring.UringAbi.IO_URING_SQE;
  *
  * @param sqEntries submission entries
  * @param cqEntries completion entries
- * @param poolBuffers the most receive buffers
- * @param bufferBytes the size of each
+ * @param poolBuffers the most receive buffers of one size
+ * @param bufferBytes the size of the largest
  * @param lockedBytes about how much of {@code RLIMIT_MEMLOCK} the ring takes
  */
 public record RingSizes(int sqEntries, int cqEntries, int poolBuffers, int bufferBytes, long lockedBytes) {
@@ -28,7 +28,8 @@ public record RingSizes(int sqEntries, int cqEntries, int poolBuffers, int buffe
      */
     static RingSizes resolve(Settings given, int processors, long lockedLimitBytes) {
         long shareBytes = Math.min(lockedLimitBytes, USUAL_LOCKED_LIMIT_BYTES) / processors;
-        long entryBytes = IO_URING_CQE.byteSize() + IO_URING_BUF.byteSize();
+        int bufferRings = given.hasSmallBuffers() ? 2 : 1;
+        long entryBytes = IO_URING_CQE.byteSize() + bufferRings * IO_URING_BUF.byteSize();
         int entries =
                 Math.clamp(Long.highestOneBit(shareBytes / 4 / entryBytes), FEWEST_DEFAULT_ENTRIES, DEFAULT_ENTRIES);
         boolean registered = given.buffers() == BufferPolicy.REGISTERED;
@@ -45,7 +46,7 @@ public record RingSizes(int sqEntries, int cqEntries, int poolBuffers, int buffe
         long poolLockedBytes = switch (given.buffers()) {
             case READINESS, CALLER -> 0;
             case REGISTERED -> pages((long) buffers * bufferBytes);
-            case PROVIDED, MULTISHOT, ADAPTIVE -> pages(buffers * IO_URING_BUF.byteSize());
+            case PROVIDED, MULTISHOT, ADAPTIVE -> bufferRings * pages(buffers * IO_URING_BUF.byteSize());
         };
         long queueBytes = pages(sq * IO_URING_SQE.byteSize())
                 + pages(cq * IO_URING_CQE.byteSize() + (long) sq * Integer.BYTES)

@@ -22,6 +22,10 @@ final class Rings {
         return processor == null ? null : rings[processor.index()];
     }
 
+    Ring get(int processor) {
+        return rings[processor];
+    }
+
     Ring forOutsider() {
         return rings[processors.forOutsider().index()];
     }

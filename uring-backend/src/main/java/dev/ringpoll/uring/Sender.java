@@ -2,9 +2,9 @@ package dev.ringpoll.uring;
 
 import dev.ringpoll.spi.Span;
 
-/** A write path at work on one stream. */
+/** A write path. */
 @FunctionalInterface
 interface Sender {
     /** As {@link dev.ringpoll.spi.Endpoint#write}. */
-    int write(Span from);
+    int write(UringEndpoint endpoint, Span from);
 }

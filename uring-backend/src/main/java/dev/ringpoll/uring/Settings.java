@@ -13,4 +13,9 @@ record Settings(
         int poolBuffers,
         int bufferBytes) {
     static final int UNSET = 0;
+
+    /** Whether each ring has a second pool, for small messages. */
+    boolean hasSmallBuffers() {
+        return bufferBytes == UNSET && (buffers == BufferPolicy.MULTISHOT || buffers == BufferPolicy.ADAPTIVE);
+    }
 }

@@ -25,15 +25,18 @@ final class Sqe {
     private Sqe() {}
 
     /**
-     * Starts an entry, with every other field zero. The last 16 bytes are never written, so they stay zero, and so does
-     * the buffer index or group: a ring has only one.
+     * Starts an entry, with every other field zero. The last 16 bytes are never written, so they stay zero.
      */
     static void fill(long sqe, int opcode, int fd, long address, int length) {
-        Memory.putLong(sqe + OPCODE, opcode);
-        Memory.putInt(sqe + DESCRIPTOR, fd);
+        fill(sqe, opcode, 0, fd, address, length, 0);
+    }
+
+    /** The same with both kinds of flags. Neighbouring fields share a store, as both architectures are little-endian. */
+    static void fill(long sqe, int opcode, int flags, int fd, long address, int length, int operationFlags) {
+        Memory.putLong(sqe + OPCODE, opcode | (long) flags << 8 * FLAGS | (long) fd << 8 * DESCRIPTOR);
         Memory.putLong(sqe + OFFSET, 0);
         Memory.putLong(sqe + ADDRESS, address);
-        Memory.putLong(sqe + LENGTH, Integer.toUnsignedLong(length));
+        Memory.putLong(sqe + LENGTH, Integer.toUnsignedLong(length) | (long) operationFlags << Integer.SIZE);
         Memory.putLong(sqe + BUFFER_INDEX, 0);
     }
 
@@ -50,6 +53,10 @@ final class Sqe {
     /** The flags that the system call would take, or a poll's events. */
     static void setOperationFlags(long sqe, int flags) {
         Memory.putInt(sqe + OPERATION_FLAGS, flags);
+    }
+
+    static void setBufferGroup(long sqe, int group) {
+        Memory.putShort(sqe + BUFFER_INDEX, group);
     }
 
     static void setOffset(long sqe, long offset) {

@@ -63,6 +63,7 @@ final class UringAbi {
     static final int IOSQE_FIXED_FILE = 1;
     static final int IOSQE_ASYNC = 1 << 4;
     static final int IOSQE_BUFFER_SELECT = 1 << 5;
+    static final int IOSQE_CQE_SKIP_SUCCESS = 1 << 6;
     static final int IORING_POLL_ADD_MULTI = 1;
     static final int IORING_ACCEPT_MULTISHOT = 1;
     static final int IORING_RECVSEND_POLL_FIRST = 1;

@@ -2,11 +2,13 @@ package dev.ringpoll.uring;
 
 import static dev.ringpoll.linux.Abi.RLIMIT_MEMLOCK;
 
+import dev.ringpoll.Statistic;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Processors;
 import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
 
 /** An io_uring ring for each processor. It needs Linux 6.1. The defaults need no tuning; the settings are for experiments. */
@@ -55,6 +57,11 @@ public final class UringBackend implements Backend {
     @Override
     public int preference() {
         return 20;
+    }
+
+    @Override
+    public List<Statistic> counters() {
+        return List.of(UringCounter.values());
     }
 
     @Override
@@ -127,7 +134,7 @@ public final class UringBackend implements Backend {
             return this;
         }
 
-        /** The size of a receive buffer. */
+        /** The size of every receive buffer. Without it, a socket that reads ahead small messages gets small buffers. */
         public Builder bufferBytes(int bytes) {
             bufferBytes = requirePowerOfTwo("buffer bytes", bytes, MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
             return this;

@@ -1,7 +1,7 @@
 package dev.ringpoll.uring;
 
 import dev.ringpoll.BackendUnavailableException;
-import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.linux.EventFd;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Driver;
@@ -16,9 +16,6 @@ import java.util.List;
 
 /** Sets up a runtime's rings, and gives each descriptor the reader and writer that the settings call for. */
 final class UringDriver implements Driver {
-    /** The most buffers that one socket's read-ahead holds, and no more than a quarter of the pool. */
-    private static final int READ_AHEAD_BUFFERS = 16;
-
     private final Settings settings;
     private final List<Ring> all = new ArrayList<>();
     private final Rings rings;
@@ -39,9 +36,7 @@ final class UringDriver implements Driver {
             throw e;
         }
         rings = new Rings(processors, all);
-        int buffers = Math.clamp(sizes.poolBuffers() / 4, 1, READ_AHEAD_BUFFERS);
-        readAheadBound =
-                new ReadAhead.Bound(buffers, kernel.hasSafeMultishotReceive() ? buffers * sizes.bufferBytes() : 0);
+        readAheadBound = ReadAhead.Bound.of(sizes, kernel.hasSafeMultishotReceive());
     }
 
     @Override
@@ -60,15 +55,10 @@ final class UringDriver implements Driver {
     }
 
     @Override
-    public long gauge(Counter gauge) {
-        return all.stream()
-                .mapToLong(ring -> switch (gauge) {
-                    case POOL_BYTES -> ring.buffers.pool.allocatedBytes();
-                    case POOL_BYTES_IN_USE -> ring.buffers.bytesInUse();
-                    case RING_BYTES -> closed ? 0 : ring.queues.mappedBytes() + ring.buffers.ringBytes();
-                    default -> 0;
-                })
-                .sum();
+    public long gauge(Statistic gauge) {
+        return closed && gauge == UringCounter.RING_BYTES
+                ? 0
+                : all.stream().mapToLong(ring -> ring.gauge(gauge)).sum();
     }
 
     @Override
@@ -79,18 +69,25 @@ final class UringDriver implements Driver {
 
     private Ring openRing(Processor processor, RingSizes sizes) throws BackendUnavailableException {
         Queues queues = new Queues(sizes.sqEntries(), sizes.cqEntries(), settings.ring());
-        ReceiveBuffers buffers = null;
+        List<ReceiveBuffers> pools = new ArrayList<>();
+        SendBatch sends = null;
         try {
-            buffers = switch (settings.buffers()) {
-                case READINESS, CALLER -> new StagingBuffers(sizes);
-                case REGISTERED -> new RegisteredBuffers(queues, sizes);
-                case PROVIDED, MULTISHOT, ADAPTIVE -> new ProvidedBuffers(queues, sizes);
-            };
+            pools.add(
+                    switch (settings.buffers()) {
+                        case READINESS, CALLER -> new StagingBuffers(sizes);
+                        case REGISTERED -> new RegisteredBuffers(queues, sizes);
+                        case PROVIDED, MULTISHOT, ADAPTIVE -> new ProvidedBuffers(queues, sizes);
+                    });
+            if (settings.hasSmallBuffers()) {
+                pools.add(ProvidedBuffers.small(queues, sizes));
+            }
+            sends = new SendBatch();
             FixedDescriptors fixed = settings.fixedDescriptors() ? new FixedDescriptors(queues) : null;
-            return new Ring(processor, settings, queues, new EventFd(), buffers, fixed);
+            return new Ring(processor, settings, queues, new EventFd(), pools, sends, fixed);
         } catch (IOException e) {
-            if (buffers != null) {
-                buffers.close(queues);
+            pools.forEach(pool -> pool.close(queues));
+            if (sends != null) {
+                sends.free();
             }
             queues.close();
             throw new BackendUnavailableException(String.valueOf(e.getMessage()));

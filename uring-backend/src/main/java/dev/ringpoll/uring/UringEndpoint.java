@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * and every policy's fallback, is a plain system call with a poll in the ring.
  */
 final class UringEndpoint extends Endpoint {
+    private static final int SENDING = Integer.MIN_VALUE;
+
     final int fd;
     final Rings rings;
     final Side in;
@@ -33,7 +35,14 @@ final class UringEndpoint extends Endpoint {
     private final boolean pollStaysArmed;
     private final boolean multishotAccept;
 
-    /** Made on first use, under the lock of their side, which the closer takes before it detaches. */
+    /** The ring and the length of the latest send through one. Written by the writer while it holds that ring. */
+    private @Nullable Ring sendRing;
+
+    private int sendBytes;
+    /** SENDING until that ring's holder stores the result, and then wakes the writer. */
+    private volatile int sendResult;
+
+    /** Made on first use, under the lock of their side. */
     private @Nullable PollOperation inPoll;
 
     private @Nullable PollOperation outPoll;
@@ -65,10 +74,10 @@ final class UringEndpoint extends Endpoint {
             case ADAPTIVE -> tcp ? new AdaptiveReceiver(this, bound) : new ProvidedReceiver(this);
         };
         this.sender = switch (stream ? settings.writes() : WritePath.DIRECT) {
-            case DIRECT -> descriptor::tryWrite;
-            case RING -> new RingSender(this);
-            case ADAPTIVE -> new AdaptiveSender(this);
-            case ZERO_COPY -> tcp ? new ZeroCopySender(this) : new RingSender(this);
+            case DIRECT -> UringEndpoint::writePlainly;
+            case RING -> RingSender.ALWAYS;
+            case ADAPTIVE -> RingSender.IN_BATCHES;
+            case ZERO_COPY -> tcp ? ZeroCopySender.INSTANCE : RingSender.ALWAYS;
         };
     }
 
@@ -85,7 +94,7 @@ final class UringEndpoint extends Endpoint {
 
     @Override
     public int write(Span from) {
-        return sender.write(from);
+        return sender.write(this, from);
     }
 
     @Override
@@ -120,9 +129,26 @@ final class UringEndpoint extends Endpoint {
         poll.arm();
     }
 
+    @Override
+    public void moveTo(int processor) {
+        Ring target = rings.get(processor);
+        if (receiver instanceof ReadAhead request) {
+            request.moveTo(target, rings);
+        }
+        if (inPoll != null) {
+            inPoll.moveTo(target, rings);
+        }
+        if (acceptor != null) {
+            acceptor.moveTo(target, rings);
+        }
+    }
+
     /** Closing the descriptor would neither end a request on it nor send a FIN, so every request ends first. */
     @Override
     public void detach() {
+        if (sendResult == SENDING) {
+            new Barrier().pass(Objects.requireNonNull(sendRing));
+        }
         end(inPoll);
         end(outPoll);
         receiver.detach();
@@ -136,8 +162,7 @@ final class UringEndpoint extends Endpoint {
 
     void end(@Nullable Operation operation) {
         if (operation != null) {
-            operation.cancel(rings);
-            operation.awaitEnd(descriptor);
+            operation.end(rings, descriptor);
         }
     }
 
@@ -162,5 +187,50 @@ final class UringEndpoint extends Endpoint {
 
     int writePlainly(Span from) {
         return descriptor.tryWrite(from);
+    }
+
+    void beginSend(Ring ring, int bytes) {
+        if (sendRing != ring) {
+            sendRing = ring;
+        }
+        sendBytes = bytes;
+        sendResult = SENDING;
+    }
+
+    void endWholeSend() {
+        endSend(sendBytes);
+    }
+
+    void endSend(int result) {
+        sendResult = result;
+        out.wake();
+    }
+
+    /** Returns as {@link #write} does. */
+    int awaitSend(Span from) {
+        int result;
+        while ((result = sendResult) == SENDING) {
+            out.awaitRegardless();
+        }
+        if (!Operation.wasNotTried(result)) {
+            return result;
+        }
+        return out.isClosed() ? -EAGAIN : writePlainly(from);
+    }
+
+    /** A no-op. When it has ended, the kernel has looked up the descriptor of every request ahead of it. */
+    private static final class Barrier extends Operation {
+        void pass(Ring ring) {
+            do {
+                submitFromOutside(ring);
+                awaitEndFirst(this);
+            } while (result < 0);
+        }
+
+        @Override
+        boolean prepare(Ring ring, long sqe) {
+            Sqe.fill(sqe, UringAbi.IORING_OP_NOP, -1, 0, 0);
+            return true;
+        }
     }
 }

@@ -6,7 +6,6 @@ import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_NOTIF;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
 
-import dev.ringpoll.Counter;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Span;
 
@@ -15,25 +14,24 @@ import dev.ringpoll.spi.Span;
  * have returned its buffer, so the bytes go from a pool buffer: our copy takes the place of the kernel's.
  */
 final class ZeroCopySender implements Sender {
-    private final UringEndpoint endpoint;
+    static final Sender INSTANCE = new ZeroCopySender();
 
-    ZeroCopySender(UringEndpoint endpoint) {
-        this.endpoint = endpoint;
-    }
+    private ZeroCopySender() {}
 
     @Override
-    public int write(Span from) {
+    public int write(UringEndpoint endpoint, Span from) {
         Ring ring = from.isRevocable() ? null : endpoint.rings.enter();
         if (ring == null) {
             return endpoint.writePlainly(from);
         }
         Send send = null;
         try {
-            int length = Math.min(from.remaining(), RingSender.MAX_STAGED_BYTES);
+            int length = Math.min(from.remaining(), SendBatch.MAX_STAGED_BYTES);
             Buffer buffer = ring.processor.buffers().acquire(length);
             if (buffer != null) {
                 from.copyTo(buffer.address(), length, endpoint.rings.processors);
-                send = new Send(buffer, length);
+                send = new Send(endpoint, buffer, length);
+                endpoint.beginSend(ring, length);
                 send.submitHolding(ring);
             }
         } finally {
@@ -43,22 +41,17 @@ final class ZeroCopySender implements Sender {
             endpoint.rings.processors.countFallback();
             return endpoint.writePlainly(from);
         }
-        while (!send.answered) {
-            endpoint.out.awaitRegardless();
-        }
-        return Operation.wasNotTried(send.count) ? endpoint.writePlainly(from) : send.count;
+        return endpoint.awaitSend(from);
     }
 
     /** Completes twice: with the count, and when the kernel lets go of the buffer. */
-    private final class Send extends Operation {
+    private static final class Send extends Operation {
+        private final UringEndpoint endpoint;
         private final Buffer buffer;
         private final int length;
 
-        private int count;
-        /** Publishes {@code count}. */
-        private volatile boolean answered;
-
-        Send(Buffer buffer, int length) {
+        Send(UringEndpoint endpoint, Buffer buffer, int length) {
+            this.endpoint = endpoint;
             this.buffer = buffer;
             this.length = length;
         }
@@ -67,21 +60,24 @@ final class ZeroCopySender implements Sender {
         boolean prepare(Ring ring, long sqe) {
             ring.fill(sqe, IORING_OP_SEND_ZC, endpoint, buffer.address(), length);
             Sqe.setOperationFlags(sqe, MSG_DONTWAIT | MSG_NOSIGNAL);
-            ring.processor.count(Counter.RING_SENDS, 1);
-            ring.processor.count(Counter.ZERO_COPY_SENDS, 1);
+            ring.processor.count(UringCounter.RING_SENDS, 1);
+            ring.processor.count(UringCounter.ZERO_COPY_SENDS, 1);
             return true;
         }
 
         @Override
         void onCompletion(Ring ring, int result, int flags) {
             if ((flags & IORING_CQE_F_NOTIF) == 0) {
-                count = result;
-                answered = true;
-                endpoint.out.wake();
+                endpoint.endSend(result);
             }
             if ((flags & IORING_CQE_F_MORE) == 0) {
                 ring.processor.buffers().release(buffer);
             }
+        }
+
+        @Override
+        void onRefused(Ring ring, int error) {
+            onCompletion(ring, error, 0);
         }
 
         /** The pool is about to be unmapped, not reused, and the kernel has its own references to the pages. */

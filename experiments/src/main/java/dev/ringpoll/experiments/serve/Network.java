@@ -2,16 +2,21 @@ package dev.ringpoll.experiments.serve;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.spi.Backend;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import java.util.ServiceLoader;
 import java.util.concurrent.ThreadFactory;
+import java.util.stream.Stream;
 import javax.net.ServerSocketFactory;
 import javax.net.SocketFactory;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +40,17 @@ public record Network(ThreadFactory threads, @Nullable IoRuntime runtime) implem
         }
         System.setProperty("jdk.virtualThreadScheduler.parallelism", settings.text(Setting.PROCESSORS));
         return new Network(Thread.ofVirtual().factory(), null);
+    }
+
+    /** Core's counters, and those of every installed backend. */
+    public static Stream<Statistic> everyCounter() {
+        return Stream.concat(
+                Stream.of(Counter.values()),
+                ServiceLoader.load(Backend.class).stream().flatMap(backend -> backend.get().counters().stream()));
+    }
+
+    public static String columnOf(Statistic counter) {
+        return "count_" + counter.name().toLowerCase(Locale.ROOT);
     }
 
     public SocketFactory sockets() {

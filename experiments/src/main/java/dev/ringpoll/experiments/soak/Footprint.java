@@ -5,6 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import com.github.freva.asciitable.AsciiTable;
 import dev.ringpoll.Counter;
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.Statistic;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -63,7 +65,7 @@ record Footprint(Map<Footprint.Resource, Long> held) {
                         .sum());
         held.put(Resource.THREADS, (long) ManagementFactory.getThreadMXBean().getThreadCount());
         held.put(Resource.MALLOC, mallocBytes());
-        held.put(Resource.MAPPED, sum(runtimes, Counter.POOL_BYTES) + sum(runtimes, Counter.RING_BYTES));
+        held.put(Resource.MAPPED, sum(runtimes, Counter.POOL_BYTES) + sum(runtimes, UringCounter.RING_BYTES));
         held.put(Resource.POOL_IN_USE, sum(runtimes, Counter.POOL_BYTES_IN_USE));
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
             held.put(Resource.DESCRIPTORS, descriptors.count());
@@ -91,7 +93,7 @@ record Footprint(Map<Footprint.Resource, Long> held) {
                         .toArray(Object[][]::new));
     }
 
-    private static long sum(List<IoRuntime> runtimes, Counter gauge) {
+    private static long sum(List<IoRuntime> runtimes, Statistic gauge) {
         return runtimes.stream().mapToLong(io -> io.stats().get(gauge)).sum();
     }
 

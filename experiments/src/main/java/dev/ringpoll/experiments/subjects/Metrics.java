@@ -1,12 +1,11 @@
 package dev.ringpoll.experiments.subjects;
 
-import dev.ringpoll.Counter;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.experiments.host.ProcessProbe;
 import dev.ringpoll.experiments.load.Phase;
+import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
@@ -17,9 +16,9 @@ import org.HdrHistogram.Histogram;
 
 /** Collects a trial's figures. One that is undefined, such as a ratio of nothing, stays absent. */
 public final class Metrics {
-    private static final Set<String> GAUGES = Arrays.stream(Counter.values())
-            .filter(Counter::isGauge)
-            .map(gauge -> "count_" + gauge.name().toLowerCase(Locale.ROOT))
+    private static final Set<String> GAUGES = Network.everyCounter()
+            .filter(Statistic::isGauge)
+            .map(Network::columnOf)
             .collect(Collectors.toUnmodifiableSet());
 
     private final SortedMap<String, Double> values = new TreeMap<>();

@@ -1,20 +1,18 @@
 package dev.ringpoll.experiments.subjects;
 
-import dev.ringpoll.Counter;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.serve.Network;
 import dev.ringpoll.experiments.serve.ServerRules;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** Checks by a server's counters, taken over its whole life, that the variant named is the one that ran. */
 record VariantProof(Settings settings, Map<String, Long> counters) {
 
-    private static final List<String> RECEIVE_COUNTERS = Arrays.stream(Counter.values())
-            .map(counter -> "count_" + counter.name().toLowerCase(Locale.ROOT))
+    private static final List<String> RECEIVE_COUNTERS = Network.everyCounter()
+            .map(Network::columnOf)
             .filter(name -> name.endsWith("_receives"))
             .toList();
 

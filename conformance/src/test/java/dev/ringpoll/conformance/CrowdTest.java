@@ -1,0 +1,122 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.SocketTimeoutException;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/** What must not depend on how many threads are runnable, queued, blocked or stalled. */
+class CrowdTest {
+    @EveryConfig
+    void aCloseDoesNotWaitForATripRoundTheRunQueue(Config config) throws IOException {
+        int crowd = 3000;
+        try (Rig rig = config.start(1)) {
+            Link reading = rig.link();
+            Link writing = rig.link().narrow();
+            Task<Integer> read = rig.blockedRead(reading.fd());
+            Task<Integer> write = rig.blockedWrite(writing.fd());
+            AtomicLong turns = new AtomicLong();
+            AtomicBoolean done = new AtomicBoolean();
+            long turnsDuringCloses = rig.call(() -> {
+                        for (int i = 0; i < crowd; i++) {
+                            rig.run(() -> {
+                                while (!done.get()) {
+                                    turns.incrementAndGet();
+                                    Thread.yield();
+                                }
+                            });
+                        }
+                        Thread.yield();
+                        long before = turns.get();
+                        reading.fd().close();
+                        writing.fd().close();
+                        done.set(true);
+                        return turns.get() - before;
+                    })
+                    .get();
+            // A kernel thread answers when it gets a CPU, and a stuck closer loses its processor.
+            if (config != Config.SQPOLL && rig.count(Counter.HANDOFFS) == 0) {
+                assertThat(turnsDuringCloses).isLessThan(crowd / 10);
+            }
+            assertThat(read.failure()).isInstanceOf(ClosedChannelException.class);
+            assertThat(write.failure()).isInstanceOf(ClosedChannelException.class);
+            Link.expectEnd(reading.peer());
+        }
+    }
+
+    /** Each sleep is too short for the rule on threads that compute, so only a look at the kernel's state catches it. */
+    @EveryBackend
+    void aBurstOfShortBlockingCallsOverlapsOnOneProcessor(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Task.joinAll(Stream.generate(() -> rig.run(() -> Libc.sleepPinned(Duration.ofMillis(8))))
+                    .limit(200)
+                    .toList());
+            assertThat(rig.count(Counter.HANDOFFS)).isGreaterThan(100);
+        }
+    }
+
+    @HandoffTest.EveryStealableConfig
+    void ioAndTimersAreServedWhileEveryCarrierIsTaken(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1).maxSpareCarriers(1), Caller.PLATFORM_THREAD);
+                Stall _ = Stall.pinned(rig.io.threadFactory());
+                Stall _ = Stall.pinned(rig.io.threadFactory())) {
+            Link link = rig.link();
+            Task<Integer> read = rig.blockedRead(link.fd());
+            Bytes.send(link.peer(), 0, 1);
+            assertThat(read.get()).isEqualTo(1);
+            link.fd().setDeadline(Wait.inMillis(30));
+            assertThat(rig.call(() -> link.fd().read(new byte[1])).failure())
+                    .isInstanceOf(SocketTimeoutException.class);
+            rig.run(link.fd()::close).get();
+            assertThat(rig.count(Counter.CARRIERS)).isEqualTo(2);
+        }
+    }
+
+    @EveryBackend
+    void readersLeaveALongQueueInAnyOrderAndTheRestAreServed(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Link link = rig.link();
+            List<Task<Integer>> reads =
+                    rig.blockedReads(Stream.generate(link::fd).limit(20_000).toList());
+            List<Task<Integer>> leaving = reads.subList(10, reads.size() - 10).reversed();
+            leaving.forEach(read -> read.thread.interrupt());
+            assertThat(leaving.stream().map(Task::failure)).hasOnlyElementsOfType(InterruptedIOException.class);
+            Bytes.send(link.peer(), 0, 20);
+            assertThat(reads.stream().filter(read -> read.failure() == null)).hasSize(20);
+        }
+    }
+
+    @EveryBackend
+    void stalledReadersHoldLittleMoreMemoryThanTheirBytes(Config config) throws IOException {
+        int sockets = 100;
+        int bytes = 24;
+        try (Rig rig = config.start(1)) {
+            List<Link> links = rig.links(sockets);
+            List<FD> fds = links.stream().map(Link::fd).toList();
+            List<Task<Integer>> firstReads = rig.blockedReads(fds);
+            for (int sent = 0; sent <= bytes; sent++) {
+                for (Link link : links) {
+                    Bytes.send(link.peer(), sent, 1);
+                }
+                Task.joinAll(firstReads);
+                Wait.untilSteady("the ring has the bytes", Duration.ofMillis(2), () -> rig.count(Counter.EVENTS));
+            }
+            assertThat(rig.count(Counter.POOL_BYTES_IN_USE)).isLessThanOrEqualTo(sockets * 1024L);
+            rig.run(() -> {
+                        for (FD fd : fds) {
+                            Bytes.expect(fd, 1, bytes);
+                        }
+                    })
+                    .get();
+        }
+    }
+}

@@ -1,0 +1,97 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+
+/** The heap is full for a while, under traffic whose threads try again after each error. */
+class FullHeapTest {
+    private static final long FULL_NANOS = 1_000_000_000;
+
+    private static volatile Object[] hog;
+    private static volatile boolean stopped;
+
+    @EveryBackend
+    void serviceResumesAndNoByteIsLost(Config config) throws Exception {
+        if (config.isUring()) {
+            Config.requireUring();
+        }
+        Child.of(FullHeapTest.class, config.name()).option("-Xmx48m").succeeds();
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        try (Rig rig = Config.valueOf(arguments[0]).start(2)) {
+            List<FD> ends = rig.ends(8);
+            List<Task<Void>> players = ends.stream()
+                    .map(end -> rig.run(() -> play(end, ends.indexOf(end) % 2)))
+                    .toList();
+            Wait.until("the traffic flows", () -> rig.count(Counter.THREADS_RUN) > 1000);
+            fillHeap();
+            long before = rig.count(Counter.THREADS_RUN);
+            Wait.until("the traffic flows again", () -> rig.count(Counter.THREADS_RUN) > before + 1000);
+            stopped = true;
+            Task.joinAll(players);
+            try (Stall _ = Stall.pinned(rig);
+                    Stall _ = Stall.pinned(rig)) {
+                FD silent = rig.link().fd();
+                silent.setDeadline(Wait.inMillis(50));
+                assertThat(rig.call(() -> silent.read(new byte[1])).failure())
+                        .isInstanceOf(SocketTimeoutException.class);
+            }
+        }
+    }
+
+    /** The two ends count by turns. */
+    private static void play(FD fd, int first) throws IOException {
+        byte[] one = new byte[1];
+        try (fd) {
+            for (int count = 0; !stopped || count % 2 != first; ) {
+                try {
+                    if (count % 2 == first) {
+                        one[0] = (byte) count;
+                        fd.write(one);
+                    } else if (fd.read(one) < 0) {
+                        return;
+                    } else if (one[0] != (byte) count) {
+                        throw new AssertionError("a byte was lost or repeated");
+                    }
+                    count++;
+                } catch (OutOfMemoryError _) {
+                    // The call had no effect.
+                } catch (SocketException reset) {
+                    assertThat(stopped).as("the other end has closed").isTrue();
+                    return;
+                }
+            }
+        }
+    }
+
+    private static void fillHeap() {
+        LockSupport.parkNanos(1);
+        long endNanos = System.nanoTime() + FULL_NANOS;
+        do {
+            for (int size = 1 << 16; size > 0; size /= 4) {
+                fillWith(size);
+            }
+        } while (System.nanoTime() - endNanos < 0);
+        hog = null;
+    }
+
+    private static void fillWith(int size) {
+        try {
+            while (true) {
+                Object[] next = new Object[size];
+                next[0] = hog;
+                hog = next;
+            }
+        } catch (OutOfMemoryError _) {
+            // Smaller arrays fill what is left.
+        }
+    }
+}

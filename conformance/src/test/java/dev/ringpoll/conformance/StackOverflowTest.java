@@ -1,0 +1,115 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.FD;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.ThreadFactory;
+import java.util.stream.Stream;
+
+/** A thread runs out of stack at every point of a call in turn. One processor, so that losing it stops everything. */
+class StackOverflowTest {
+    private static final int ROUNDS = 4;
+
+    /** Makes a call at the end of the stack, and again one frame higher after each overflow. */
+    private static final class Dive {
+        private final Task.Action call;
+        private boolean done;
+        private int overflows;
+
+        Dive(Task.Action call) {
+            this.call = call;
+        }
+
+        static void make(Task.Action call) throws Throwable {
+            Dive dive = new Dive(call);
+            dive.descend();
+            assertThat(dive.done).isTrue();
+            assertThat(dive.overflows).isPositive();
+        }
+
+        private void descend() throws Throwable {
+            try {
+                descend();
+            } catch (StackOverflowError _) {
+                // The end of the stack.
+            }
+            try {
+                if (!done) {
+                    call.run();
+                    done = true;
+                }
+            } catch (StackOverflowError _) {
+                overflows++;
+            }
+        }
+    }
+
+    @HandoffTest.EveryStealableConfig
+    void aCallThatOverflowsHasNoEffect(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            Rig.Pair pair = rig.pair(Transport.IPV4);
+            FD fd = pair.near();
+            rig.echo(pair.far());
+            rig.run(() -> {
+                        byte[] one = new byte[1];
+                        // Loads the classes. Later rounds also meet compiled code.
+                        converse(fd, 100);
+                        for (int round = 0; round < ROUNDS; round++) {
+                            one[0] = (byte) round;
+                            Dive.make(() -> fd.write(one));
+                            one[0] = -1;
+                            Dive.make(() -> fd.read(one));
+                            assertThat(one[0]).isEqualTo((byte) round);
+                            converse(fd, 100);
+                        }
+                        rig.link().fd().close();
+                        Dive.make(fd::close);
+                    })
+                    .get();
+            assertThat(fd.isOpen()).isFalse();
+            rig.run(rig.link()::exchange).get();
+        }
+    }
+
+    @EveryBackend
+    void aThreadIsScheduledOnceItsWakerHasReachedTheScheduler(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
+            ThreadFactory threads = rig.io.threadFactory();
+            List<Thread> started =
+                    Stream.generate(() -> threads.newThread(() -> {})).limit(2).toList();
+            rig.run(() -> {
+                        started.getFirst().start();
+                        // Enough room for the JDK's part of a start, and too little for the scheduler's.
+                        withLittleStack(started.getLast()::start);
+                        for (Thread thread : started) {
+                            thread.join();
+                        }
+                    })
+                    .get();
+            rig.run(rig.link()::exchange).get();
+        }
+    }
+
+    private static void converse(FD fd, int times) throws IOException {
+        for (int i = 0; i < times; i++) {
+            Bytes.send(fd, i, 8);
+            Bytes.expect(fd, i, 8);
+        }
+    }
+
+    /** Returns how many more frames to leave. */
+    private static int withLittleStack(Runnable call) {
+        int frames;
+        try {
+            frames = withLittleStack(call);
+        } catch (StackOverflowError _) {
+            return 150;
+        }
+        if (frames == 0) {
+            call.run();
+        }
+        return frames - 1;
+    }
+}

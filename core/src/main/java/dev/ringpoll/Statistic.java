@@ -1,0 +1,16 @@
+package dev.ringpoll;
+
+/** Something that {@link Stats} reports: a {@link Counter} of every runtime, or a constant of a backend's own enum. */
+public interface Statistic {
+    /** How many constants a backend's enum may have. */
+    int MOST_OF_A_BACKEND = 32;
+
+    String name();
+
+    int ordinal();
+
+    /** Whether it is a present amount. The others are totals since the start. */
+    default boolean isGauge() {
+        return false;
+    }
+}

@@ -1,0 +1,5 @@
+/** {@code java.net} sockets that a runtime serves. */
+@NullMarked
+package dev.ringpoll.adapter;
+
+import org.jspecify.annotations.NullMarked;

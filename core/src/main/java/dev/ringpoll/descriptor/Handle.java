@@ -1,0 +1,219 @@
+package dev.ringpoll.descriptor;
+
+import static dev.ringpoll.linux.Abi.EINTR;
+
+import dev.ringpoll.jdk.Fields;
+import dev.ringpoll.jdk.Parking;
+import dev.ringpoll.jdk.StackRoom;
+import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Failures;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Cleaner;
+import java.nio.channels.ClosedChannelException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A descriptor as an FD uses it: how its calls begin, and the order in which it closes. */
+public abstract class Handle extends Descriptor {
+    private static final int CLOSED = Integer.MIN_VALUE;
+    private static final VarHandle PINS = Fields.handle(MethodHandles.lookup(), "pins", int.class);
+
+    final Handles handles;
+    final Scheduler scheduler;
+
+    /** The JDK's sockets let a platform thread's calls go on through an interrupt. Set before the handle is shared. */
+    public boolean platformThreadsIgnoreInterrupts;
+
+    /**
+     * The calls under way that hold neither side, plus CLOSED, after which the count only falls. It is the reference
+     * count in Go's {@code fdMutex}.
+     */
+    private volatile int pins;
+
+    /** Written before the closer reads {@code pins}, and read after the last call lowers that. */
+    private volatile @Nullable Thread closer;
+
+    /** Guarded by this object's monitor, which makes a second closer wait for the first. */
+    private boolean released;
+
+    /** Set before the owner is shared. A closer that misses it leaves only an entry for the collector. */
+    private volatile Cleaner.@Nullable Cleanable cleanable;
+
+    Handle(Handles handles, int fd, Kind kind, Object subject) {
+        super(handles.scheduler, fd, kind, subject);
+        this.handles = handles;
+        this.scheduler = handles.scheduler;
+    }
+
+    /** Called with {@link #in} begun. Returns as {@code FD.read} does. */
+    public abstract int read(Span into) throws IOException;
+
+    /** Called with {@link #out} begun. Writes the whole span. */
+    public abstract void write(Span from) throws IOException;
+
+    /** The same for several buffers, of which as many as possible share a system call. */
+    public abstract void write(Gather from) throws IOException;
+
+    /** Gives up the descriptor, which no call uses any more. Returns 0 or a negated errno. */
+    abstract long release();
+
+    public int available() throws IOException {
+        throw unsupported("available");
+    }
+
+    /** Whether {@link #close} may wait for a peer. */
+    boolean mayLinger() {
+        return false;
+    }
+
+    public final Side beginIn(String operation) throws IOException {
+        Side side = begin(in(), operation);
+        try {
+            followThread(side);
+        } catch (RuntimeException | Error e) {
+            side.end();
+            throw e;
+        }
+        return side;
+    }
+
+    public final Side beginOut(String operation) throws IOException {
+        return begin(out(), operation);
+    }
+
+    /** Comes before each call, when nothing is held yet. Nothing preempts a thread, so it gives way now and then. */
+    final void checkpoint() {
+        StackRoom.require();
+        if (scheduler.isTurnUp()) {
+            Thread.yield();
+        }
+    }
+
+    /** For a call that goes round again without having parked. */
+    final void checkpoint(Side side) throws IOException {
+        if (scheduler.isTurnUp()) {
+            side.yieldTurn();
+        } else {
+            side.checkStillWanted();
+        }
+    }
+
+    /** Notes a write's progress. A fast reader can keep a long write from ever parking, so it also looks up here. */
+    final void wrote(int count, long remaining) throws IOException {
+        out().wrote(count);
+        if (remaining > 0) {
+            checkpoint(out());
+        }
+    }
+
+    /** Keeps the descriptor's number valid until {@link #unpin}, for a call that takes neither side. */
+    final int pin(String operation) throws ClosedChannelException {
+        StackRoom.require();
+        for (int seen = pins; seen >= 0; seen = pins) {
+            if (PINS.compareAndSet(this, seen, seen + 1)) {
+                return fd();
+            }
+        }
+        throw Failures.closed(operation, this, 0);
+    }
+
+    final void unpin() {
+        if ((int) PINS.getAndAdd(this, -1) == CLOSED + 1) {
+            LockSupport.unpark(closer);
+        }
+    }
+
+    public final boolean isOpen() {
+        return pins >= 0;
+    }
+
+    public final void requireOpen(String operation) throws ClosedChannelException {
+        if (!isOpen()) {
+            throw Failures.closed(operation, this, 0);
+        }
+    }
+
+    final long check(String operation, long result) throws IOException {
+        if (result < 0) {
+            throw Failures.ofErrno(operation, this, 0, result);
+        }
+        return result;
+    }
+
+    public final UnsupportedOperationException unsupported(String operation) {
+        return new UnsupportedOperationException(this + " does not support " + operation);
+    }
+
+    /** The first half of {@link #close}: fails the calls under way without waiting for them. */
+    final void stopCalls() {
+        int _ = (int) PINS.getAndBitwiseOr(this, CLOSED);
+        in().close();
+        out().close();
+    }
+
+    /** If it finds the heap full, it can be called again. */
+    public final synchronized void close() throws IOException {
+        if (released) {
+            return;
+        }
+        StackRoom.require();
+        stopCalls();
+        in().awaitClosed();
+        out().awaitClosed();
+        awaitUnpinned();
+        long result = release();
+        released = true;
+        handles.forget(this);
+        Cleaner.Cleanable registration = cleanable;
+        if (registration != null) {
+            registration.clean();
+        }
+        check("close", result == -EINTR ? 0 : result);
+    }
+
+    /**
+     * Closes this handle once the collector finds that nothing refers to its owner. The handle must not refer to it, and
+     * each of the owner's methods must keep it reachable to its end.
+     */
+    public final void closeWhenUnreachable(Object owner) {
+        cleanable = Handles.CLEANER.register(owner, () -> {
+            if (isOpen()) {
+                closeDropped();
+            }
+        });
+    }
+
+    /** Runs on the one thread that cleans up for the whole JVM, so it should not wait. */
+    void closeDropped() {
+        try {
+            close();
+        } catch (IOException _) {
+            // The descriptor is released all the same, and there is nobody to tell.
+        }
+    }
+
+    private Side begin(Side side, String operation) throws IOException {
+        checkpoint();
+        side.begin(
+                operation,
+                !platformThreadsIgnoreInterrupts || Thread.currentThread().isVirtual());
+        return side;
+    }
+
+    private void awaitUnpinned() {
+        boolean interrupted = false;
+        closer = Thread.currentThread();
+        while (pins != CLOSED) {
+            interrupted |= Parking.parkRegardless(this);
+        }
+        closer = null;
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.ringpoll.descriptor;
+
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Driver;
+import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.Failures;
+import java.io.IOException;
+import java.lang.ref.Cleaner;
+import java.nio.channels.ClosedChannelException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** A runtime's open descriptors, so that closing the runtime closes each, and none is opened behind its back. */
+public final class Handles {
+    /** Its thread starts with the first runtime, and not in a later call that may find the system out of threads. */
+    static final Cleaner CLEANER = Cleaner.create();
+
+    final Scheduler scheduler;
+    final Driver driver;
+
+    private final Set<Handle> open = ConcurrentHashMap.newKeySet();
+    /** Shared while a descriptor is being adopted, and exclusive to set {@code closed}. */
+    private final ReentrantReadWriteLock admission = new ReentrantReadWriteLock();
+
+    private boolean closed;
+
+    /** Makes a handle, attaching its descriptor to the backend if it needs that. */
+    @FunctionalInterface
+    interface Maker<H extends Handle> {
+        H make() throws IOException;
+    }
+
+    public Handles(Scheduler scheduler, Driver driver) {
+        this.scheduler = scheduler;
+        this.driver = driver;
+    }
+
+    /** Takes over a descriptor, which is closed if this fails. */
+    <H extends Handle> H adopt(int fd, Object subject, Maker<H> maker) throws IOException {
+        admission.readLock().lock();
+        try {
+            if (closed) {
+                throw Failures.closed("the runtime cannot open " + subject);
+            }
+            H handle = maker.make();
+            open.add(handle);
+            return handle;
+        } catch (IOException | RuntimeException | Error e) {
+            Syscalls.close(fd);
+            throw e;
+        } finally {
+            admission.readLock().unlock();
+        }
+    }
+
+    /** Refuses early what {@link #adopt} would refuse, for a call whose system call has an effect of its own. */
+    public void requireOpen() throws ClosedChannelException {
+        admission.readLock().lock();
+        try {
+            if (closed) {
+                throw new ClosedChannelException();
+            }
+        } finally {
+            admission.readLock().unlock();
+        }
+    }
+
+    Endpoint attach(Descriptor descriptor) throws IOException {
+        Endpoint endpoint = driver.attach(descriptor);
+        scheduler.addPollables(1);
+        return endpoint;
+    }
+
+    void detach(Endpoint endpoint) {
+        endpoint.detach();
+        scheduler.addPollables(-1);
+    }
+
+    void forget(Handle handle) {
+        open.remove(handle);
+    }
+
+    public int size() {
+        return open.size();
+    }
+
+    /** Returns the first failure, having released every descriptor all the same. */
+    public Optional<IOException> closeAll() {
+        admission.writeLock().lock();
+        try {
+            closed = true;
+        } finally {
+            admission.writeLock().unlock();
+        }
+        open.forEach(Handle::stopCalls);
+        // Sockets linger side by side, so that none delays the others' peers.
+        List<CompletableFuture<Optional<IOException>>> closes = open.stream()
+                .map(handle -> CompletableFuture.supplyAsync(
+                        () -> failureToClose(handle), handle.mayLinger() ? Thread::startVirtualThread : Runnable::run))
+                .toList();
+        return closes.stream()
+                .map(CompletableFuture::join)
+                .reduce(Optional.empty(), (first, next) -> first.or(() -> next));
+    }
+
+    /** Closes a handle that could not be made ready, on the way to throwing the reason. */
+    public static void abandon(Handle handle, Throwable reason) {
+        failureToClose(handle).ifPresent(reason::addSuppressed);
+    }
+
+    private static Optional<IOException> failureToClose(Handle handle) {
+        try {
+            handle.close();
+            return Optional.empty();
+        } catch (IOException e) {
+            return Optional.of(e);
+        }
+    }
+}

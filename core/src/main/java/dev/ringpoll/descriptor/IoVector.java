@@ -1,0 +1,124 @@
+package dev.ringpoll.descriptor;
+
+import static dev.ringpoll.linux.Abi.IOVEC;
+import static dev.ringpoll.linux.Abi.UIO_MAXIOV;
+import static dev.ringpoll.pool.SlabAllocator.ALIGNMENT_BYTES;
+
+import dev.ringpoll.linux.Abi;
+import dev.ringpoll.linux.Memory;
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.FileCall;
+import dev.ringpoll.spi.Span;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The next bytes of a write, laid out so that one system call can take them all. Memory that the kernel may hold stays
+ * where it is, and the rest is copied to one staging buffer.
+ */
+final class IoVector implements AutoCloseable {
+    private static final long BASE = Abi.offset(IOVEC, "iov_base");
+    private static final long LENGTH = Abi.offset(IOVEC, "iov_len");
+
+    private final int bytes;
+    /** The staged bytes, and after them the entries. Null if there is one piece and it stays in place. */
+    private final @Nullable Buffer scratch;
+
+    private final long address;
+    /** The number of {@code iovec} entries at {@code address}, or 0 if the bytes themselves are there. */
+    private final int entries;
+
+    /** With {@code direct}, every piece is aligned for {@code O_DIRECT}. */
+    IoVector(Gather from, int maxBytes, boolean direct, Descriptor target) {
+        bytes = (int) Math.min(from.remaining(), maxBytes);
+        List<Span> parts = from.covering(bytes);
+        boolean joined = parts.size() > UIO_MAXIOV || (direct && !areAligned(parts)) || !anyIsStable(parts);
+        int stagedBytes = 0;
+        int left = bytes;
+        for (Span part : parts) {
+            int length = Math.min(part.remaining(), left);
+            stagedBytes += joined || !part.isStable() ? length : 0;
+            left -= length;
+        }
+        entries = joined || parts.size() == 1 ? 0 : parts.size();
+        if (entries == 0 && !joined) {
+            scratch = null;
+            address = parts.getFirst().address();
+            return;
+        }
+        long tableOffset = Math.ceilDiv(stagedBytes, IOVEC.byteSize()) * IOVEC.byteSize();
+        int scratchBytes = (int) (tableOffset + entries * IOVEC.byteSize());
+        // Buffers of at least a page start on one.
+        Buffer buffer = target.processors().borrow(direct ? Math.max(scratchBytes, ALIGNMENT_BYTES) : scratchBytes);
+        scratch = buffer;
+        address = buffer.address() + (joined ? 0 : tableOffset);
+        try {
+            layOut(parts, joined, buffer.address(), target);
+        } catch (RuntimeException | Error e) {
+            buffer.release();
+            throw e;
+        }
+    }
+
+    /** {@code WRITE} or {@code WRITEV}, to be made with {@link #address} and {@link #length}. */
+    FileCall call() {
+        return entries == 0 ? FileCall.WRITE : FileCall.WRITEV;
+    }
+
+    long address() {
+        return address;
+    }
+
+    int length() {
+        return entries == 0 ? bytes : entries;
+    }
+
+    @Override
+    public void close() {
+        if (scratch != null) {
+            scratch.release();
+        }
+    }
+
+    private void layOut(List<Span> parts, boolean joined, long staging, Descriptor target) {
+        long free = staging;
+        long entry = address;
+        int left = bytes;
+        for (Span part : parts) {
+            int length = Math.min(part.remaining(), left);
+            left -= length;
+            long piece;
+            if (joined || !part.isStable()) {
+                part.copyTo(free, length, target.processors());
+                piece = free;
+                free += length;
+            } else {
+                piece = part.address();
+            }
+            if (!joined) {
+                Memory.putLong(entry + BASE, piece);
+                Memory.putLong(entry + LENGTH, length);
+                entry += IOVEC.byteSize();
+            }
+        }
+    }
+
+    private static boolean anyIsStable(List<Span> parts) {
+        for (Span part : parts) {
+            if (part.isStable()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static boolean areAligned(List<Span> parts) {
+        for (Span part : parts) {
+            if (!part.isAligned() || (parts.size() > 1 && part.remaining() % ALIGNMENT_BYTES != 0)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

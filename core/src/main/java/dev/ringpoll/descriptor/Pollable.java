@@ -1,0 +1,217 @@
+package dev.ringpoll.descriptor;
+
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.ECONNABORTED;
+import static dev.ringpoll.linux.Abi.ECONNRESET;
+import static dev.ringpoll.linux.Abi.EFAULT;
+import static dev.ringpoll.linux.Abi.EHOSTUNREACH;
+import static dev.ringpoll.linux.Abi.EIO;
+import static dev.ringpoll.linux.Abi.ENETUNREACH;
+import static dev.ringpoll.linux.Abi.ETIMEDOUT;
+
+import dev.ringpoll.jdk.Fields;
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/** A socket or pipe: a non-blocking descriptor that the backend serves through an endpoint. */
+public class Pollable extends Handle {
+    private static final VarHandle SEND_PHASE = Fields.handle(MethodHandles.lookup(), "sendPhase", int.class);
+
+    final Endpoint endpoint;
+
+    /** Whether the stream calls apply. Set before any stream call can be made. */
+    boolean readable;
+
+    boolean writable;
+
+    volatile boolean inputShut;
+
+    /** The negated errno that broke the connection, or 0. The kernel reports it once, and the end of stream after. */
+    private volatile int broken;
+
+    /**
+     * Odd from before a send until its error is in {@code broken}. The kernel's socket lock orders the first store
+     * before a read that comes after the send; the second is volatile, which orders {@code broken} before the second.
+     */
+    private volatile int sendPhase;
+
+    Pollable(Handles handles, int fd, Kind kind, Object subject, boolean readable, boolean writable)
+            throws IOException {
+        super(handles, fd, kind, subject);
+        this.readable = readable;
+        this.writable = writable;
+        this.endpoint = handles.attach(this);
+    }
+
+    @Override
+    public final int read(Span into) throws IOException {
+        if (!readable) {
+            throw unsupported("read");
+        }
+        if (into.remaining() == 0) {
+            return 0;
+        }
+        check("read", into.faultIn(into.syscallBytes(), this));
+        int result = inputShut ? 0 : endpoint.read(into);
+        return result > 0 ? result : endOfStreamOrFailure(result);
+    }
+
+    /** Like {@link #read}, into a span that is not empty, but returns 0 if nothing has arrived. */
+    public final int readWithoutWaiting(Span into) throws IOException {
+        if (in().isClosed()) {
+            return 0;
+        }
+        int result = inputShut ? 0 : endpoint.readWithoutWaiting(into);
+        return result > 0 ? result : result == -EAGAIN ? 0 : endOfStreamOrFailure(result);
+    }
+
+    @Override
+    public final void write(Span from) throws IOException {
+        if (!writable) {
+            throw unsupported("write");
+        }
+        while (from.remaining() > 0) {
+            int count = countOrAwaitRoom(send(from));
+            from.advance(count);
+            wrote(count, from.remaining());
+        }
+    }
+
+    @Override
+    public final void write(Gather from) throws IOException {
+        if (!writable) {
+            throw unsupported("write");
+        }
+        while (from.remaining() > 0) {
+            // A buffer that fills a system call by itself needs no vector, and so no copy.
+            boolean alone = from.first().remaining() >= Math.min(from.remaining(), Span.MAX_SYSCALL_BYTES);
+            int count = countOrAwaitRoom(alone ? send(from.first()) : sendVector(from));
+            from.advance(count);
+            wrote(count, from.remaining());
+        }
+    }
+
+    public final boolean isWritable() {
+        return writable;
+    }
+
+    @Override
+    public final int available() throws IOException {
+        int fd = pin("available");
+        try {
+            if (!readable) {
+                throw unsupported("available");
+            }
+            // In this order, bytes that move from the kernel to the read-ahead meanwhile are not counted twice.
+            int buffered = endpoint.bufferedBytes();
+            int queued = (int) check("available", Syscalls.queuedBytes(fd));
+            return inputShut ? 0 : buffered + queued;
+        } finally {
+            unpin();
+        }
+    }
+
+    @Override
+    final long release() {
+        handles.detach(endpoint);
+        return closeDescriptor();
+    }
+
+    @Override
+    protected final void moveTo(int processor) {
+        endpoint.moveTo(processor);
+    }
+
+    long closeDescriptor() {
+        return Syscalls.close(fd());
+    }
+
+    /** Passes on the count of a send, or returns 0 once a send that found no room is worth trying again. */
+    private int countOrAwaitRoom(int result) throws IOException {
+        if (result > 0) {
+            return result;
+        }
+        if (result != -EAGAIN) {
+            // A kernel that takes nothing and gives no reason would be asked for ever.
+            throw out().failure(result == 0 ? -EIO : result);
+        }
+        out().checkStillWanted();
+        // Most events also say "writable". Clearing that only here saves two stores a request, for one more try now.
+        if (!out().isReady()) {
+            endpoint.awaitReady(out());
+        }
+        out().clearReady();
+        return 0;
+    }
+
+    private int send(Span from) {
+        if (from.faultIn(from.syscallBytes(), this) < 0) {
+            return -EFAULT;
+        }
+        int result = 0;
+        beginSend();
+        try {
+            result = endpoint.write(from);
+        } finally {
+            endSend(result);
+        }
+        return result;
+    }
+
+    private int sendVector(Gather from) {
+        if (from.faultIn(Span.MAX_SYSCALL_BYTES, this) < 0) {
+            return -EFAULT;
+        }
+        int result = 0;
+        try (IoVector vector = new IoVector(from, Span.MAX_SYSCALL_BYTES, false, this)) {
+            beginSend();
+            try {
+                result = counted(Syscalls.call(vector.call().number(-1), fd(), vector.address(), vector.length()));
+            } finally {
+                endSend(result);
+            }
+        }
+        return result;
+    }
+
+    private void beginSend() {
+        SEND_PHASE.setOpaque(this, (int) SEND_PHASE.get(this) + 1);
+    }
+
+    private void endSend(int result) {
+        if (result < 0) {
+            remember(result);
+        }
+        SEND_PHASE.setVolatile(this, (int) SEND_PHASE.get(this) + 1);
+    }
+
+    private int endOfStreamOrFailure(int result) throws IOException {
+        if (result < 0) {
+            remember(result);
+            throw in().failure(result);
+        }
+        // A send that is under way may have taken a reset from the kernel, and left us what looks like a clean end.
+        int phase = sendPhase;
+        while (phase % 2 != 0 && phase == sendPhase) {
+            in().pause(20_000);
+        }
+        if (broken != 0 && !inputShut) {
+            throw in().failure(broken);
+        }
+        return -1;
+    }
+
+    private void remember(int result) {
+        if (result == -ECONNRESET
+                || result == -ETIMEDOUT
+                || result == -ECONNABORTED
+                || result == -EHOSTUNREACH
+                || result == -ENETUNREACH) {
+            broken = result;
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.ringpoll.descriptor;
+
+import static dev.ringpoll.linux.Abi.SEEK_END;
+import static dev.ringpoll.linux.Abi.SYS_lseek;
+
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.spi.FileCall;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A file that stores bytes, or a block device. The backend makes each call. */
+final class RegularFile extends FileHandle {
+    /** A longer read into the heap is made in pieces, so that a large buffer does not need a second one as large. */
+    private static final int MAX_STAGED_READ_BYTES = 1 << 20;
+
+    /** Held for a whole {@code read} or {@code write}, since a reader and a writer share the position. */
+    private final ReentrantLock positionLock = new ReentrantLock();
+
+    /**
+     * Kept here, because a ring does not move the kernel's position for a request that completes later, as direct I/O
+     * does (axboe/liburing#1115). Guarded by {@code positionLock}.
+     */
+    private long ownPosition;
+
+    /** A block device ignores O_APPEND, and is written at its position like any other file. */
+    private final boolean writesAtEnd;
+
+    RegularFile(Handles handles, int fd, Path path, OpenFlags flags, boolean blockDevice) {
+        super(handles, fd, Kind.FILE, path, flags);
+        this.writesAtEnd = flags.appends() && !blockDevice;
+    }
+
+    @Override
+    public int read(Span into) throws IOException {
+        flags.requireReadable();
+        positionLock.lock();
+        try {
+            return into.remaining() == 0 ? 0 : fill(into, OWN_POSITION);
+        } finally {
+            positionLock.unlock();
+        }
+    }
+
+    @Override
+    public void write(Gather from) throws IOException {
+        flags.requireWritable();
+        positionLock.lock();
+        try {
+            while (from.remaining() > 0) {
+                long count = writeOnce(from, MAX_CALL_BYTES, OWN_POSITION);
+                if (count < 0) {
+                    throw out().failure(count);
+                }
+                out().wrote((int) count);
+            }
+        } finally {
+            positionLock.unlock();
+        }
+    }
+
+    @Override
+    long call(FileCall call, long address, int length, long position) {
+        if (position != OWN_POSITION || writesAtEnd) {
+            return handles.driver.transfer(this, call, address, length, position);
+        }
+        long count = handles.driver.transfer(this, call, address, length, ownPosition);
+        ownPosition += Math.max(count, 0);
+        return count;
+    }
+
+    @Override
+    boolean shortReadMeansEnd() {
+        return true;
+    }
+
+    @Override
+    int maxStagedBytes() {
+        return MAX_STAGED_READ_BYTES;
+    }
+
+    /** Unlike {@code statx}, this also knows the size of a block device. Nothing uses the position that it moves. */
+    @Override
+    long querySize() {
+        return Syscalls.call(SYS_lseek, fd(), 0, SEEK_END);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.ringpoll.jdk;
+
+import dev.ringpoll.linux.Syscalls;
+import java.util.concurrent.locks.LockSupport;
+
+/** Waits that nothing may cut short. */
+public final class Parking {
+    private static final long NAP_NANOS = 200_000;
+
+    private Parking() {}
+
+    /**
+     * Parks, or returns for no reason, whatever the thread's interrupt status.
+     *
+     * @return whether it cleared that status, which the caller must set again when its wait is over
+     */
+    public static boolean parkRegardless(Object blocker) {
+        boolean interrupted = Thread.interrupted();
+        try {
+            LockSupport.park(blocker);
+        } catch (StackOverflowError _) {
+            // G1 refuses to unmount a stack of more than half a region, so such a thread waits on its carrier.
+            int _ = Syscalls.poll(-1, 0, NAP_NANOS);
+        }
+        return interrupted;
+    }
+}

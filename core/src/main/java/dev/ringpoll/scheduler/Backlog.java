@@ -1,0 +1,87 @@
+package dev.ringpoll.scheduler;
+
+/**
+ * Decides from one processor's recent passes whether it needs help, or could do without its threads. Work that stays on
+ * one processor is served in larger batches, and moving a thread with its sockets costs about as much as two requests.
+ * So slow turns are shared at once, and quick ones only when the processor no longer keeps up.
+ *
+ * <p>Accessed only by the thread that holds the processor, except for {@code stealable}.
+ */
+final class Backlog {
+    /** A thread that would wait this long for its turn is worth waking another processor for. */
+    private static final long LONGEST_WAIT_NANOS = 50_000;
+    /** A turn that is shorter than this is over sooner than it could be moved. */
+    private static final long MOVE_NANOS = 10_000;
+    /** A processor that has not slept for this long is saturated, and not just serving a burst. */
+    private static final long SATURATED_NANOS = 8_000_000;
+
+    private static final int ROOM_TO_GIVE_BACK = 32;
+    private static final int ROOM_PER_THREAD = 8;
+
+    /** Whether idle processors may take threads. The monitor also sets it, and each pass sets it anew. */
+    private volatile boolean stealable;
+
+    /** The mean turn of each of the last two passes. Threads count as slow until they have shown otherwise. */
+    private long lastTurnNanos = Integer.MAX_VALUE;
+
+    private long earlierTurnNanos = Integer.MAX_VALUE;
+
+    private boolean slept = true;
+    private long busySinceNanos;
+
+    /** Rises while an earlier processor is asleep at more than a third of this one's wake-ups. */
+    private int room;
+
+    enum Need {
+        NONE,
+        /** Turns are slow: another processor should steal the threads that wait. */
+        THIEF,
+        /** Turns are quick but never end: another processor should get a share of the threads. */
+        PARTNER,
+        /** The processor has time to sleep, and turns are quick: an earlier one might take its threads. */
+        SPARE
+    }
+
+    Need beginPass(int runnable, long nowNanos) {
+        // One slow pass may be a collection or a preemption.
+        long turnNanos = Math.min(lastTurnNanos, earlierTurnNanos);
+        boolean slow = turnNanos > MOVE_NANOS && Math.max(1, runnable - 1) * turnNanos > LONGEST_WAIT_NANOS;
+        if (stealable != slow) {
+            stealable = slow;
+        }
+        boolean rested = slept;
+        slept = false;
+        boolean saturated = runnable > 1 && nowNanos - busySinceNanos > SATURATED_NANOS;
+        if (rested || saturated) {
+            busySinceNanos = nowNanos;
+        }
+        return slow ? Need.THIEF : rested ? Need.SPARE : saturated ? Need.PARTNER : Need.NONE;
+    }
+
+    void endPass(int turns, long nanos) {
+        earlierTurnNanos = lastTurnNanos;
+        lastTurnNanos = Math.min(nanos / turns, Integer.MAX_VALUE);
+    }
+
+    void slept() {
+        slept = true;
+    }
+
+    /** Called at {@link Need#SPARE}. Threads go one at a time, so that the receiver's load shows before it is too high. */
+    boolean shouldGiveBack(boolean earlierOneSleeps) {
+        room = Math.max(0, room + (earlierOneSleeps ? 2 : -1));
+        if (room < ROOM_TO_GIVE_BACK) {
+            return false;
+        }
+        room -= ROOM_PER_THREAD;
+        return true;
+    }
+
+    boolean isStealable() {
+        return stealable;
+    }
+
+    void allowStealing() {
+        stealable = true;
+    }
+}

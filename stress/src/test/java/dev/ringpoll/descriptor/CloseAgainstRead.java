@@ -1,0 +1,57 @@
+package dev.ringpoll.descriptor;
+
+import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
+import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
+
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.stress.Duel;
+import java.nio.channels.ClosedChannelException;
+import org.openjdk.jcstress.annotations.Actor;
+import org.openjdk.jcstress.annotations.Arbiter;
+import org.openjdk.jcstress.annotations.JCStressTest;
+import org.openjdk.jcstress.annotations.Outcome;
+import org.openjdk.jcstress.annotations.State;
+import org.openjdk.jcstress.infra.results.L_Result;
+
+/** A close must wake a read, and keep the number until the read has left. */
+@JCStressTest
+@Outcome(id = "refused", expect = ACCEPTABLE, desc = "The close came first.")
+@Outcome(id = "stopped", expect = ACCEPTABLE, desc = "The read had begun, and was stopped.")
+@Outcome(id = Duel.LOST, expect = FORBIDDEN, desc = "The read parked on a closed descriptor.")
+@Outcome(expect = FORBIDDEN, desc = "The read could have taken another connection's bytes.")
+@State
+public class CloseAgainstRead {
+    private final Duel duel = new Duel();
+    private final WatchedHandle handle = new WatchedHandle();
+    private String seen = "refused";
+
+    @Actor
+    public void reader() {
+        duel.play(() -> {
+            Side side;
+            try {
+                side = handle.beginIn("read");
+            } catch (ClosedChannelException e) {
+                return;
+            }
+            try {
+                handle.read(side);
+                seen = "returned";
+            } catch (ClosedChannelException e) {
+                seen = "stopped";
+            } finally {
+                side.end();
+            }
+        });
+    }
+
+    @Actor
+    public void closer() {
+        duel.play(handle::close);
+    }
+
+    @Arbiter
+    public void judge(L_Result result) {
+        result.r1 = duel.outcome(handle.outcome(seen));
+    }
+}
