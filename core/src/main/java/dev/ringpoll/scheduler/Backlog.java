@@ -5,7 +5,7 @@ package dev.ringpoll.scheduler;
  * one processor is served in larger batches, and moving a thread with its sockets costs about as much as two requests.
  * So slow turns are shared at once, and quick ones only when the processor no longer keeps up.
  *
- * <p>Accessed only by the thread that holds the processor, except for {@code stealable}.
+ * <p>Accessed only by the thread that holds the processor, except for the volatile fields.
  */
 final class Backlog {
     /** A thread that would wait this long for its turn is worth waking another processor for. */
@@ -14,6 +14,8 @@ final class Backlog {
     private static final long MOVE_NANOS = 10_000;
     /** A processor that has not slept for this long is saturated, and not just serving a burst. */
     private static final long SATURATED_NANOS = 8_000_000;
+    /** Where other programs have the other CPUs, shared threads soon come back, and each try is put off for longer. */
+    private static final long MOST_PATIENCE_NANOS = 64 * SATURATED_NANOS;
 
     private static final int ROOM_TO_GIVE_BACK = 32;
     private static final int ROOM_PER_THREAD = 8;
@@ -26,8 +28,20 @@ final class Backlog {
 
     private long earlierTurnNanos = Integer.MAX_VALUE;
 
+    /** I/O calls and turns a second, over the last few milliseconds. */
+    private volatile double rate;
+    /** The same when the processor was last saturated, or 0. */
+    private volatile double capacity;
+
+    private long windowStartNanos = System.nanoTime();
+    private long windowWork;
+
     private boolean slept = true;
     private long busySinceNanos;
+    private long patienceNanos = SATURATED_NANOS;
+    private long sharedAtNanos = System.nanoTime();
+    /** Whether threads have come from another processor since this one last shared its own. */
+    private boolean gotThreads;
 
     /** Rises while an earlier processor is asleep at more than a third of this one's wake-ups. */
     private int room;
@@ -51,14 +65,38 @@ final class Backlog {
         }
         boolean rested = slept;
         slept = false;
-        boolean saturated = runnable > 1 && nowNanos - busySinceNanos > SATURATED_NANOS;
+        boolean saturated = runnable > 1 && nowNanos - busySinceNanos > patienceNanos;
+        if (nowNanos - windowStartNanos > SATURATED_NANOS / 2) {
+            rate = 1e9 * windowWork / (nowNanos - windowStartNanos);
+            if (!rested && busySinceNanos - windowStartNanos <= 0) {
+                // A preempted window says too little, so one low figure is not believed at once.
+                double known = capacity;
+                capacity = Math.max(rate, 0.98 * known);
+            }
+            windowStartNanos = nowNanos;
+            windowWork = 0;
+        }
         if (rested || saturated) {
             busySinceNanos = nowNanos;
         }
         return slow ? Need.THIEF : rested ? Need.SPARE : saturated ? Need.PARTNER : Need.NONE;
     }
 
-    void endPass(int turns, long nanos) {
+    /** Called when {@link Need#PARTNER} was met. */
+    void shared(long nowNanos) {
+        boolean inVain = gotThreads && nowNanos - sharedAtNanos < 4 * MOST_PATIENCE_NANOS;
+        patienceNanos = inVain ? Math.min(4 * patienceNanos, MOST_PATIENCE_NANOS) : SATURATED_NANOS;
+        sharedAtNanos = nowNanos;
+        gotThreads = false;
+    }
+
+    void gotThreads() {
+        gotThreads = true;
+    }
+
+    /** @param work the I/O calls of the turns, and one for each turn that made none */
+    void endPass(int turns, int work, long nanos) {
+        windowWork += work;
         earlierTurnNanos = lastTurnNanos;
         lastTurnNanos = Math.min(nanos / turns, Integer.MAX_VALUE);
     }
@@ -67,7 +105,10 @@ final class Backlog {
         slept = true;
     }
 
-    /** Called at {@link Need#SPARE}. Threads go one at a time, so that the receiver's load shows before it is too high. */
+    /**
+     * Called at {@link Need#SPARE}, for a receiver whose capacity is not known. Threads then go one at a time, so that its
+     * load shows before it is too high.
+     */
     boolean shouldGiveBack(boolean earlierOneSleeps) {
         room = Math.max(0, room + (earlierOneSleeps ? 2 : -1));
         if (room < ROOM_TO_GIVE_BACK) {
@@ -75,6 +116,11 @@ final class Backlog {
         }
         room -= ROOM_PER_THREAD;
         return true;
+    }
+
+    /** Whether this processor has been seen to serve, by itself, what it and the other serve now. */
+    boolean couldAlsoServe(Backlog other) {
+        return rate + other.rate < capacity;
     }
 
     boolean isStealable() {

@@ -32,14 +32,17 @@ final class Balancer {
                     wakeOne(usable);
                 }
             }
-            case PARTNER -> give(processor, firstSleeper(usable), Math.ceilDiv(runnable, 4));
+            case PARTNER -> {
+                ProcessorLoop partner = firstSleeper(usable);
+                if (partner != null) {
+                    give(processor, partner, Math.ceilDiv(runnable, 4));
+                    processor.backlog.shared(nowNanos);
+                }
+            }
             case SPARE -> {
                 // Events of a shared poller belong to no processor, so there is nothing to give back.
                 if (processor.index() > 0 && !sharedPoller) {
-                    ProcessorLoop earlier = firstSleeper(Math.min(processor.index(), usable));
-                    if (processor.backlog.shouldGiveBack(earlier != null)) {
-                        give(processor, earlier, 1);
-                    }
+                    giveBack(processor, runnable);
                 }
             }
             case NONE -> {}
@@ -103,10 +106,21 @@ final class Balancer {
         Survivors.takeAll(injected::poll);
     }
 
-    private static void give(ProcessorLoop giver, @Nullable ProcessorLoop receiver, int count) {
-        if (receiver == null) {
-            return;
+    private void giveBack(ProcessorLoop processor, int runnable) {
+        int earlier = Math.min(processor.index(), usable);
+        for (int i = 0; i < earlier; i++) {
+            if (processors[i].backlog.couldAlsoServe(processor.backlog)) {
+                give(processor, processors[i], runnable);
+                return;
+            }
         }
+        ProcessorLoop sleeper = firstSleeper(earlier);
+        if (processor.backlog.shouldGiveBack(sleeper != null) && sleeper != null) {
+            give(processor, sleeper, 1);
+        }
+    }
+
+    private static void give(ProcessorLoop giver, ProcessorLoop receiver, int count) {
         for (int left = count; left > 0; left--) {
             Runnable thread = giver.runQueue.take();
             if (thread != null) {

@@ -35,7 +35,7 @@ final class Carrier extends SyscallThread {
     /** Whether the mounted thread has just come from another processor. */
     boolean carriesMoved;
 
-    private int callsLeft;
+    private int calls;
 
     Carrier(Scheduler scheduler, Carriers carriers, Counts counts, String name) {
         super(name);
@@ -76,7 +76,7 @@ final class Carrier extends SyscallThread {
         holding = false;
         carriesMoved = moved;
         ticket = ownership.lend();
-        callsLeft = CALLS_PER_TURN;
+        calls = 0;
         try {
             thread.run();
         } finally {
@@ -87,11 +87,12 @@ final class Carrier extends SyscallThread {
 
     /** Counts a call of the mounted thread's, and says whether its turn is up. */
     boolean spendCall() {
-        if (--callsLeft > 0) {
-            return false;
-        }
-        callsLeft = CALLS_PER_TURN;
-        return true;
+        return ++calls % CALLS_PER_TURN == 0;
+    }
+
+    /** The calls of the last turn, and at least one. */
+    int workOfTurn() {
+        return Math.max(1, calls);
     }
 
     private void setUp() {

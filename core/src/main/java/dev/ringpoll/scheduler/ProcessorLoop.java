@@ -121,6 +121,7 @@ final class ProcessorLoop implements Processor {
         }
         int moved = frontQueue.size();
         int ran = 0;
+        int work = 0;
         while (ran < runnable) {
             Runnable thread = ran < moved ? take() : runQueue.take();
             if (thread == null) {
@@ -130,6 +131,7 @@ final class ProcessorLoop implements Processor {
             if (!carrier.carry(thread, ownership, ran++ < moved)) {
                 return ran;
             }
+            work += carrier.workOfTurn();
             // Reading the clock after every thread would cost a hundredth of a request.
             if (ran < runnable
                     && (ran < 3 || ran % 8 == 0)
@@ -138,7 +140,7 @@ final class ProcessorLoop implements Processor {
             }
         }
         if (!alone && ran > 0) {
-            backlog.endPass(ran, System.nanoTime() - startNanos);
+            backlog.endPass(ran, work, System.nanoTime() - startNanos);
         }
         return ran;
     }
@@ -210,7 +212,8 @@ final class ProcessorLoop implements Processor {
 
     private void takeFromOthers() {
         scheduler.balancer.takeInjected(this);
-        if (!alone) {
+        if (!alone && !received.isEmpty()) {
+            backlog.gotThreads();
             frontQueue.addFrom(received);
         }
     }
