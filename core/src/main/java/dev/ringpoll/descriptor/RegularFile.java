@@ -1,5 +1,6 @@
 package dev.ringpoll.descriptor;
 
+import static dev.ringpoll.linux.Abi.EOPNOTSUPP;
 import static dev.ringpoll.linux.Abi.SEEK_END;
 import static dev.ringpoll.linux.Abi.SYS_lseek;
 
@@ -27,8 +28,12 @@ final class RegularFile extends FileHandle {
     /** A block device ignores O_APPEND, and is written at its position like any other file. */
     private final boolean writesAtEnd;
 
+    /** Cleared if the file system cannot read without waiting. Only a hint, so callers may race. */
+    private boolean triesCache;
+
     RegularFile(Handles handles, int fd, Path path, OpenFlags flags, boolean blockDevice) {
         super(handles, fd, Kind.FILE, path, flags);
+        this.triesCache = handles.driver.parksForFiles() && !flags.isDirect();
         this.writesAtEnd = flags.appends() && !blockDevice;
     }
 
@@ -63,9 +68,9 @@ final class RegularFile extends FileHandle {
     @Override
     long call(FileCall call, long address, int length, long position) {
         if (position != OWN_POSITION || writesAtEnd) {
-            return handles.driver.transfer(this, call, address, length, position);
+            return transfer(call, address, length, position);
         }
-        long count = handles.driver.transfer(this, call, address, length, ownPosition);
+        long count = transfer(call, address, length, ownPosition);
         ownPosition += Math.max(count, 0);
         return count;
     }
@@ -84,5 +89,23 @@ final class RegularFile extends FileHandle {
     @Override
     long querySize() {
         return Syscalls.call(SYS_lseek, fd(), 0, SEEK_END);
+    }
+
+    private long transfer(FileCall call, long address, int length, long position) {
+        int cached = 0;
+        // Such a read is also short where the cache ends, so only a count of 0 shows the end of the file.
+        while (call == FileCall.READ && triesCache && position >= 0) {
+            long count = counted(Syscalls.readCached(fd(), address + cached, length - cached, position + cached));
+            if (count < 0) {
+                triesCache = count != -EOPNOTSUPP;
+                break;
+            }
+            cached += (int) count;
+            if (count == 0 || cached == length) {
+                return cached;
+            }
+        }
+        long rest = handles.driver.transfer(this, call, address + cached, length - cached, position + cached);
+        return rest < 0 ? rest : cached + rest;
     }
 }

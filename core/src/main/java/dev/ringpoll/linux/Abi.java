@@ -22,6 +22,7 @@ public final class Abi {
     public static final int SYS_read = X86_64 ? 0 : 63;
     public static final int SYS_write = X86_64 ? 1 : 64;
     public static final int SYS_writev = X86_64 ? 20 : 66;
+    public static final int SYS_preadv2 = X86_64 ? 327 : 286;
     public static final int SYS_pwritev = X86_64 ? 296 : 70;
     public static final int SYS_lseek = X86_64 ? 8 : 62;
     public static final int SYS_unlinkat = X86_64 ? 263 : 35;
@@ -151,6 +152,7 @@ public final class Abi {
     public static final int SHUT_RD = 0;
     public static final int SHUT_WR = 1;
     public static final int SHUT_RDWR = 2;
+    public static final int RWF_NOWAIT = 8;
     public static final int MSG_PEEK = 2;
     public static final int MSG_DONTWAIT = 0x40;
     public static final int MSG_WAITALL = 0x100;

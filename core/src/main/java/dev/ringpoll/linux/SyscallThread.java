@@ -5,8 +5,11 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 
-/** A platform thread with its own slot for {@code errno}, which the virtual threads that it carries share. */
+/** A platform thread with its own slots for {@code errno} and one {@code iovec}, which the virtual threads that it carries share. */
 public class SyscallThread extends Thread {
+    static final long VECTOR_OFFSET =
+            Math.ceilDiv(Linker.Option.captureStateLayout().byteSize(), Long.BYTES) * Long.BYTES;
+
     private static final ThreadLocal<MemorySegment> ELSEWHERE = ThreadLocal.withInitial(SyscallThread::newCallState);
 
     private final MemorySegment callState = newCallState();
@@ -20,6 +23,6 @@ public class SyscallThread extends Thread {
     }
 
     private static MemorySegment newCallState() {
-        return Arena.ofAuto().allocate(Linker.Option.captureStateLayout());
+        return Arena.ofAuto().allocate(VECTOR_OFFSET + Abi.IOVEC.byteSize(), Long.BYTES);
     }
 }

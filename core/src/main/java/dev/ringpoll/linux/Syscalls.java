@@ -14,6 +14,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import dev.ringpoll.jdk.VirtualThreads;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -29,6 +30,8 @@ import java.util.List;
 /** Raw system calls through libc's {@code syscall}. Each returns the result, or the negated errno as the kernel does. */
 public final class Syscalls {
     private static final long ERRNO_OFFSET = Abi.offset(Linker.Option.captureStateLayout(), "errno");
+    private static final long IOV_BASE = Abi.offset(Abi.IOVEC, "iov_base");
+    private static final long IOV_LEN = Abi.offset(Abi.IOVEC, "iov_len");
     private static final MethodHandle ORDINARY = link(JAVA_LONG);
     private static final MethodHandle ORDINARY_ON_SEGMENT = link(ADDRESS);
     private static final MethodHandle CRITICAL = link(JAVA_LONG, Linker.Option.critical(false));
@@ -107,6 +110,20 @@ public final class Syscalls {
     /** Never retried: Linux releases the number even when {@code close} reports EINTR. */
     public static long close(int fd) {
         return call(SYS_close, fd, 0, 0);
+    }
+
+    /** Reads what is in the page cache. Returns the count, 0 at the end, or a negated errno: EAGAIN if nothing is cached. */
+    public static long readCached(int fd, long address, int length, long position) {
+        // The vector is the carrier's, so the thread must stay on that until the call.
+        VirtualThreads.pin();
+        try {
+            long vector = SyscallThread.currentCallState().address() + SyscallThread.VECTOR_OFFSET;
+            Memory.putLong(vector + IOV_BASE, address);
+            Memory.putLong(vector + IOV_LEN, length);
+            return call(Abi.SYS_preadv2, fd, vector, 1, position, 0, Abi.RWF_NOWAIT);
+        } finally {
+            VirtualThreads.unpin();
+        }
     }
 
     /** How many bytes wait to be read from a socket, pipe or terminal, or a negated errno. */

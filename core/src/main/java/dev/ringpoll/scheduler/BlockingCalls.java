@@ -9,9 +9,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** System calls of the runtime's own that may block, and that give up their processor without waiting to look stuck. */
 final class BlockingCalls {
+    private static final long HANDOFF_INTERVAL_NANOS = 1_000_000;
+
     private final Scheduler scheduler;
     private final AtomicInteger underWay = new AtomicInteger();
     private final AtomicInteger pollables = new AtomicInteger();
+
+    /** Only a hint, so callers may race. */
+    private volatile long lastHandoffNanos = System.nanoTime();
 
     BlockingCalls(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -34,24 +39,45 @@ final class BlockingCalls {
         underWay.incrementAndGet();
         try {
             if (processor != null && marked) {
-                processor.syscalls.incrementAndGet();
-                if (history.expectsSlow() && isWanted(processor)) {
+                // Only a hint for the monitor, so it needs no atomic instruction.
+                processor.syscalls.setOpaque(processor.syscalls.getPlain() + 1);
+                if (history.expectsSlow() && isWanted(processor) && isHandoffDue(history)) {
                     giveUp(processor, ticket);
                 }
             }
-            long startNanos = System.nanoTime();
+            boolean timed = history.wantsTiming();
+            long startNanos = timed ? System.nanoTime() : 0;
             long result;
             do {
                 result = Syscalls.call(number, a1, a2, a3, a4, 0, 0);
             } while (result == -EINTR);
-            history.record(System.nanoTime() - startNanos);
+            if (timed) {
+                history.record(System.nanoTime() - startNanos);
+            }
             return result;
         } finally {
             underWay.decrementAndGet();
-            if (processor != null && !(marked && processor.ownership.endSyscall(ticket))) {
+            if (carrier != null
+                    && processor != null
+                    && !(marked && processor.ownership.endSyscall(ticket))
+                    && !retake(carrier, processor)) {
                 queueForProcessor();
             }
         }
+    }
+
+    /**
+     * Takes the processor back if its present thread is in a blocking call too. Threads that do little else then pass it
+     * round with no carrier woken.
+     */
+    private static boolean retake(Carrier carrier, ProcessorLoop processor) {
+        long observed = processor.ownership.observe();
+        if (!Ownership.isInSyscall(observed) || !processor.ownership.seize(observed)) {
+            return false;
+        }
+        processor.changeCarrier(carrier);
+        carrier.ticket = processor.ownership.lend();
+        return true;
     }
 
     /** As in Go, a thread without a processor queues for one, and its carrier becomes a spare. */
@@ -61,6 +87,22 @@ final class BlockingCalls {
         } catch (StackOverflowError | OutOfMemoryError _) {
             // The thread cannot be unmounted. It goes on where it is, or the call's result would be lost.
         }
+    }
+
+    /**
+     * With no socket to poll, callers pass the processor among themselves as they return. A handoff then only adds one
+     * more call in flight, and costs as much CPU as the call, so short calls make one only now and then.
+     */
+    private boolean isHandoffDue(CallHistory history) {
+        if (pollables.get() > 0) {
+            return true;
+        }
+        long nowNanos = System.nanoTime();
+        if (nowNanos - lastHandoffNanos + history.expectedNanos() < HANDOFF_INTERVAL_NANOS) {
+            return false;
+        }
+        lastHandoffNanos = nowNanos;
+        return true;
     }
 
     private void giveUp(ProcessorLoop processor, long ticket) {

@@ -21,6 +21,9 @@ final class ProcessorLoop implements Processor {
     /** After a pass of this many threads more events are likely, so a poll comes before any attempt to sleep. */
     private static final int BUSY_PASS_THREADS = 4;
 
+    /** Threads that only wake each other would otherwise pay for a poll at every turn. */
+    private static final int FEWEST_TURNS_A_PASS = 32;
+
     private static final int POSTS_PER_PASS = 1024;
     static final long TRIM_NANOS = 1_000_000_000;
 
@@ -52,9 +55,10 @@ final class ProcessorLoop implements Processor {
 
     private volatile boolean hurried;
 
-    /** Where {@link #enqueue} puts a thread. Accessed only by the thread that holds the processor, like the next field. */
+    /** Where {@link #enqueue} puts a thread. Accessed only by the thread that holds the processor, like the fields below. */
     private boolean toFront;
 
+    private boolean pollerAdopted;
     private boolean trimScheduled;
 
     ProcessorLoop(Scheduler scheduler, int index, boolean alone, BufferCache buffers) {
@@ -74,16 +78,13 @@ final class ProcessorLoop implements Processor {
 
     /** Serves the processor until it is taken away (false) or the scheduler stops (true). */
     boolean serve(Carrier carrier) {
-        carrierId = carrier.kernelId;
-        boolean adopted = false;
+        changeCarrier(carrier);
         while (!scheduler.isStopped()) {
             try {
-                if (!adopted) {
-                    poller().adopt();
-                    adopted = true;
-                }
+                adoptPoller();
                 int ran = runPass(carrier);
                 if (carrier.holding) {
+                    adoptPoller();
                     findWork(ran);
                 }
             } catch (OutOfMemoryError _) {
@@ -101,6 +102,19 @@ final class ProcessorLoop implements Processor {
         return true;
     }
 
+    /** For a new holder. */
+    void changeCarrier(Carrier carrier) {
+        carrierId = carrier.kernelId;
+        pollerAdopted = false;
+    }
+
+    private void adoptPoller() {
+        if (!pollerAdopted) {
+            poller().adopt();
+            pollerAdopted = true;
+        }
+    }
+
     /** Serves I/O and timers, and runs no thread. For the monitor, while it holds a processor that has no carrier. */
     void pollOnly() {
         runPosts();
@@ -108,21 +122,27 @@ final class ProcessorLoop implements Processor {
         poller().poll(0);
     }
 
-    /** Runs the threads that are runnable now. Those that they make runnable wait for the next pass, after a poll. */
+    /**
+     * Runs the threads that are runnable now. Those that they make runnable wait for the next pass, after a poll, unless
+     * the pass has been very short.
+     */
     private int runPass(Carrier carrier) {
         count(Counter.PASSES, 1);
         int runnable = runnable();
         if (runnable == 0) {
             return 0;
         }
-        long startNanos = runnable > 1 || !alone ? System.nanoTime() : 0;
+        // A lone processor with one thread to run, as at any light load, does without the clock.
+        boolean timed = runnable > 1 || !alone;
+        long startNanos = timed ? System.nanoTime() : 0;
         if (!alone) {
             scheduler.balancer.balance(this, startNanos);
         }
         int moved = frontQueue.size();
+        int turns = Math.max(runnable, FEWEST_TURNS_A_PASS);
         int ran = 0;
         int work = 0;
-        while (ran < runnable) {
+        while (ran < turns) {
             Runnable thread = ran < moved ? take() : runQueue.take();
             if (thread == null) {
                 break;
@@ -133,10 +153,13 @@ final class ProcessorLoop implements Processor {
             }
             work += carrier.workOfTurn();
             // Reading the clock after every thread would cost a hundredth of a request.
-            if (ran < runnable
-                    && (ran < 3 || ran % 8 == 0)
-                    && ((hurried && ran >= 8) || System.nanoTime() - startNanos > PASS_NANOS)) {
-                break;
+            if (ran < turns && (ran < 3 || ran % 8 == 0) && hasRunnable()) {
+                long nowNanos = System.nanoTime();
+                startNanos = timed ? startNanos : nowNanos;
+                timed = true;
+                if (nowNanos - startNanos > PASS_NANOS || (hurried && ran >= 8)) {
+                    break;
+                }
             }
         }
         if (!alone && ran > 0) {

@@ -287,6 +287,18 @@ public final class Scheduler implements Processors {
     }
 
     @Override
+    public void countCopy(int bytes) {
+        Carrier carrier = currentCarrier();
+        if (carrier != null) {
+            carrier.counts.addAlone(Counter.COPIES, 1);
+            carrier.counts.addAlone(Counter.COPIED_BYTES, bytes);
+        } else {
+            outsideCounts.add(Counter.COPIES, 1);
+            outsideCounts.add(Counter.COPIED_BYTES, bytes);
+        }
+    }
+
+    @Override
     public void count(Statistic counter, long amount) {
         Carrier carrier = currentCarrier();
         if (carrier != null) {

@@ -1,20 +1,31 @@
 package dev.ringpoll.spi;
 
-/** Guesses from the last blocking call on a file whether the next will be slow. With no history, it will. */
+/** Guesses from recent blocking calls on a file how long the next will take. With no history, it will take long. */
 public final class CallHistory {
-    /** About what a handoff costs: a call that takes longer is worth one. */
-    private static final long SLOW_NANOS = 20_000;
+    /** A call that takes longer has slept in the kernel, and for longer than a handoff takes. */
+    private static final long SLOW_NANOS = 10_000;
 
     /** Only a hint, so races between callers do no harm. */
-    private boolean fast;
+    private int expectedNanos = Integer.MAX_VALUE;
+
+    private int untimedCalls;
 
     public CallHistory() {}
 
     public boolean expectsSlow() {
-        return !fast;
+        return expectedNanos >= SLOW_NANOS;
+    }
+
+    public long expectedNanos() {
+        return expectedNanos;
+    }
+
+    /** Whether to time the next call. The clock costs a third of a cached read, so few are timed while they are fast. */
+    public boolean wantsTiming() {
+        return expectsSlow() || ++untimedCalls % 8 == 0;
     }
 
     public void record(long elapsedNanos) {
-        fast = elapsedNanos < SLOW_NANOS;
+        expectedNanos = (int) Math.min(elapsedNanos, Integer.MAX_VALUE);
     }
 }

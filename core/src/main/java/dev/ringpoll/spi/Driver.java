@@ -20,6 +20,11 @@ public interface Driver {
         return file.blockingTransfer(call, address, length, position);
     }
 
+    /** Whether {@link #transfer} parks its caller, so that a read of cached pages is better made by a plain call. */
+    default boolean parksForFiles() {
+        return false;
+    }
+
     /** The backend's part of a gauge. */
     default long gauge(Statistic gauge) {
         return 0;

@@ -34,6 +34,9 @@ public interface Processors {
     /** Counts, and reports to the flight recorder, a call that found no pool buffer. The caller holds no processor. */
     void countFallback();
 
+    /** Counts a copy between a buffer of the runtime's and a caller's. */
+    void countCopy(int bytes);
+
     void count(Statistic counter, long amount);
 
     /** Calls {@code action} on a processor's loop once the delay has passed, unless the timer is cancelled. */

@@ -2,7 +2,6 @@ package dev.ringpoll.spi;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.ringpoll.Counter;
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
@@ -21,8 +20,11 @@ public sealed class Span permits Side {
     /** A critical downcall holds off safepoints, so one call moves no more than takes about 100 µs. */
     public static final int MAX_SYSCALL_BYTES = 256 << 10;
 
+    /** Native memory takes an ordinary downcall, which holds up only its processor. */
+    private static final int MAX_ORDINARY_BYTES = 4 << 20;
+
     private static final int MIN_LEASE_BYTES = 4 << 10;
-    private static final int MAX_LEASE_BYTES = 64 << 10;
+    private static final int MAX_LEASE_BYTES = MAX_SYSCALL_BYTES;
     private static final Class<?> SHARED_SCOPE = sharedScopeClass();
 
     private enum Kind {
@@ -155,7 +157,7 @@ public sealed class Span permits Side {
 
     /** The most that one {@link #syscall} moves. */
     public int syscallBytes() {
-        return Math.min(remaining, MAX_SYSCALL_BYTES);
+        return Math.min(remaining, kind == Kind.STABLE && !mapped ? MAX_ORDINARY_BYTES : MAX_SYSCALL_BYTES);
     }
 
     /** Makes a non-blocking call of the shape {@code number(fd, buffer, length, a4, a5, a6)}. */
@@ -175,7 +177,7 @@ public sealed class Span permits Side {
 
     /** Copies received bytes to the start of the span. */
     public void copyFrom(long address, int length, Processors counts) {
-        countCopy(length, counts);
+        counts.countCopy(length);
         if (kind == Kind.ARRAY) {
             MemorySegment.copy(Memory.ALL, JAVA_BYTE, address, array, (int) position, length);
         } else {
@@ -185,7 +187,7 @@ public sealed class Span permits Side {
 
     /** The same from an array, for a span that wants no lease. */
     public void copyFrom(byte[] bytes, int offset, int length, Processors counts) {
-        countCopy(length, counts);
+        counts.countCopy(length);
         if (kind == Kind.ARRAY) {
             System.arraycopy(bytes, offset, array, (int) position, length);
         } else {
@@ -195,7 +197,7 @@ public sealed class Span permits Side {
 
     /** Copies bytes to be sent from the start of the span. */
     public void copyTo(long address, int length, Processors counts) {
-        countCopy(length, counts);
+        counts.countCopy(length);
         if (kind == Kind.ARRAY) {
             MemorySegment.copy(array, (int) position, Memory.ALL, JAVA_BYTE, address, length);
         } else {
@@ -241,11 +243,6 @@ public sealed class Span permits Side {
         remaining = length;
         mapped = false;
         return this;
-    }
-
-    private static void countCopy(int length, Processors counts) {
-        counts.count(Counter.COPIES, 1);
-        counts.count(Counter.COPIED_BYTES, length);
     }
 
     /** 0 unless the memory is native and only its owner, who is inside our call, or the collector can free it. */

@@ -5,7 +5,7 @@ import java.io.IOException;
 
 /**
  * {@link BufferPolicy#ADAPTIVE}. Reading ahead saves a system call and costs a copy, which is a gain only while reads
- * are small. A lease needs no copy, so leases always read ahead.
+ * are small. A lease needs no copy, but reading ahead cuts a large one into pieces.
  */
 final class AdaptiveReceiver extends MultishotReceiver {
     private static final int LARGE_READ_BYTES = 8 << 10;
@@ -21,7 +21,7 @@ final class AdaptiveReceiver extends MultishotReceiver {
 
     @Override
     public int read(Span into) throws IOException {
-        int count = read(into, !large || into.wantsLease());
+        int count = read(into, !large);
         if (count > 0) {
             averageBytes += (count - averageBytes) >> SMOOTHING_SHIFT;
             large = averageBytes >= (large ? LARGE_READ_BYTES / 2 : LARGE_READ_BYTES);

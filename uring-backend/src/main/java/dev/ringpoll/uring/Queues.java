@@ -63,6 +63,9 @@ final class Queues implements AutoCloseable {
     private final MemorySegment waitArgument =
             Arena.ofAuto().allocate(WAIT_ARGUMENT_BYTES + TIMESPEC.byteSize(), Long.BYTES);
 
+    /** As last read from the kernel. */
+    private int sqHead;
+
     private int sqTail;
     private int publishedSqTail;
     private int cqHead;
@@ -111,11 +114,16 @@ final class Queues implements AutoCloseable {
 
     /** Entries that the kernel has not taken. The acquire load keeps us from rewriting one that it still reads. */
     int unsubmitted() {
-        return sqTail - Memory.getIntAcquire(sqHeadAddress);
+        sqHead = Memory.getIntAcquire(sqHeadAddress);
+        return sqTail - sqHead;
+    }
+
+    int unpublished() {
+        return sqTail - publishedSqTail;
     }
 
     boolean isFull() {
-        return unsubmitted() == sqEntries;
+        return sqTail - sqHead == sqEntries && unsubmitted() == sqEntries;
     }
 
     /** The address of the next entry, which is queued by {@link #commit}. The queue must not be full. */

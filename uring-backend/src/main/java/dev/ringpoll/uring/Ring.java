@@ -148,7 +148,7 @@ final class Ring implements Poller {
 
     /** Whether a request queued now would share its system call with enough others to gain. */
     boolean hasBatch() {
-        return 1 + processor.runnable() + queues.unsubmitted() >= SMALLEST_BATCH;
+        return 1 + processor.runnable() + queues.unpublished() >= SMALLEST_BATCH;
     }
 
     @Override

@@ -71,7 +71,6 @@ final class SendBatch extends Operation {
         Sqe.setUserData(sqe, (long) (firstNumber + count) << Integer.SIZE | 0xFFFF_FFFFL);
         senders[count++] = sender;
         sender.beginSend(ring, length);
-        ring.processor.count(UringCounter.RING_SENDS, 1);
         ring.commit();
         return true;
     }
@@ -109,6 +108,7 @@ final class SendBatch extends Operation {
             // Refused before its turn, so it says nothing. The next poll queues another.
             return;
         }
+        ring.processor.count(UringCounter.RING_SENDS, covered);
         for (int i = 0; i < covered; i++) {
             UringEndpoint sender = senders[i];
             if (sender != null) {

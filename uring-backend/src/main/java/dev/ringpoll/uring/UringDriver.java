@@ -55,6 +55,11 @@ final class UringDriver implements Driver {
     }
 
     @Override
+    public boolean parksForFiles() {
+        return true;
+    }
+
+    @Override
     public long gauge(Statistic gauge) {
         return closed && gauge == UringCounter.RING_BYTES
                 ? 0

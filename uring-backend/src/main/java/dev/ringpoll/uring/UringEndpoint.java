@@ -62,7 +62,9 @@ final class UringEndpoint extends Endpoint {
 
         boolean stream = descriptor.kind().isStreamSocket();
         boolean tcp = descriptor.kind() == Descriptor.Kind.TCP;
-        BufferPolicy policy = stream ? settings.buffers() : BufferPolicy.READINESS;
+        // Where there is no reading ahead, a request for each read costs more than plain reads do.
+        boolean plain = !stream || (!tcp && settings.buffers() == BufferPolicy.ADAPTIVE);
+        BufferPolicy policy = plain ? BufferPolicy.READINESS : settings.buffers();
         this.pollStaysArmed = policy == BufferPolicy.READINESS;
         this.receiver = switch (policy) {
             case READINESS -> this::readWhenReady;
@@ -71,7 +73,7 @@ final class UringEndpoint extends Endpoint {
             case PROVIDED -> new ProvidedReceiver(this);
             // A multishot receive can miss the end of a Unix stream (axboe/liburing#1549).
             case MULTISHOT -> tcp ? new MultishotReceiver(this, bound) : new ProvidedReceiver(this);
-            case ADAPTIVE -> tcp ? new AdaptiveReceiver(this, bound) : new ProvidedReceiver(this);
+            case ADAPTIVE -> new AdaptiveReceiver(this, bound);
         };
         this.sender = switch (stream ? settings.writes() : WritePath.DIRECT) {
             case DIRECT -> UringEndpoint::writePlainly;

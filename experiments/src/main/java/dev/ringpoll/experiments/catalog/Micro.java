@@ -17,6 +17,13 @@ final class Micro {
     private static final Contestant PARK_EPOLL = on("epoll", "bare-park", "ParkBench.barePark");
     private static final Contestant PARK_URING = on("uring", "bare-park", "ParkBench.barePark");
 
+    private static final String[] CALLS = {
+        "call=heap-buffer,lease payload=200,1048576",
+        "call=segment,socket,platform-thread,unix,pipe,udp,connect,start,hand-off,sleep payload=200",
+        "call=direct-buffer payload=49152",
+        "call=file-read,file-write payload=4096"
+    };
+
     private Micro() {}
 
     static Experiment declare(Profile profile) {
@@ -55,10 +62,16 @@ final class Micro {
                 .contestants(benchmark("no-op-batch", "NoOpBench.batch"))
                 .points("size=" + profile.pick("1,32", "1,4,32,256"))
                 .repeated(profile.grid());
+        Stage interfaces = stage("interfaces", "Every kind of call beside the JDK's, with both ends on one processor")
+                .contestants(Stream.of("jdk", "epoll", "uring")
+                        .map(backend -> benchmark(backend, "CallBench.step").with("backend=" + backend))
+                        .toList())
+                .points(profile.pick(new String[] {"call=udp payload=200"}, CALLS, CALLS))
+                .repeated(profile.grid());
         return new Experiment(
                 "micro",
                 "What does each step cost?",
-                List.of(parkingUring, parkingEpoll, jdkPark, calls, pool, downcalls, batches),
+                List.of(parkingUring, parkingEpoll, jdkPark, calls, interfaces, pool, downcalls, batches),
                 List.of());
     }
 

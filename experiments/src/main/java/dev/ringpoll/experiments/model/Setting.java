@@ -80,6 +80,10 @@ public enum Setting {
     APPLICATION(oneOf("httpcore tls jedis pgjdbc"), "The library that an application trial runs."),
     DIRECT(SWITCH, "Read the file with O_DIRECT."),
     BENCHMARK(TEXT, "A JMH benchmark's class and method."),
+    CALL(
+            oneOf("heap-buffer direct-buffer segment lease socket platform-thread unix pipe udp connect file-read"
+                    + " file-write start hand-off sleep"),
+            "What CallBench times."),
     SIZE(count(1, 4096), "No-ops a batch."),
     LOAD_PERCENT(count(1, 100), "Offered load, as a share of the slowest contestant's capacity."),
     SIZED_BY_RULE(SWITCH, "Give the ring the sizes that the sizing rule finds for the point.");

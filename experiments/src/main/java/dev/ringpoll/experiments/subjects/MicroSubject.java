@@ -82,8 +82,9 @@ final class MicroSubject extends ProcessSubject {
     }
 
     private List<String> command(Path output) {
-        // JMH cannot tell when the JIT is done, so it warms for the middle of the allowed range.
-        long warmupMillis = trial.minWarmup().plus(trial.maxWarmup()).toMillis() / 2;
+        // JMH cannot tell when the JIT is done, so it warms for the middle of the allowed range. CallBench can tell.
+        long warmupMillis =
+                trial.minWarmup().plus(trial.maxWarmup()).toMillis() / (settings.has(Setting.CALL) ? 20 : 2);
         String options = "-f 1 -wi %1$s -w %2$sms -i %1$s -r %3$sms -prof gc -foe true -v SILENT -rf json -rff"
                 .formatted(
                         ITERATIONS, warmupMillis / ITERATIONS, trial.measuring().toMillis() / ITERATIONS);
