@@ -222,9 +222,10 @@ public final class IoRuntime implements AutoCloseable {
             if (closed) {
                 return;
             }
-            closed = true;
             scheduler.beginClose();
             Optional<IOException> failure = handles.closeAll();
+            // Only now, so that a close that found the heap full can be made again.
+            closed = true;
             scheduler.stop();
             backend.driver().close();
             pool.close();
@@ -299,7 +300,7 @@ public final class IoRuntime implements AutoCloseable {
             return this;
         }
 
-        /** How many threads run at once; by default, as many as there are CPUs. */
+        /** How many threads can run at once; by default, as many as there are CPUs. */
         public Builder processors(int count) {
             processors = requireRange("processors", count, 1, MAX_PROCESSORS);
             return this;
@@ -313,7 +314,7 @@ public final class IoRuntime implements AutoCloseable {
 
         /**
          * How many threads may be stuck or in blocking file calls without stopping a processor; 512 by default. At the
-         * bound a stuck processor waits for its thread, or for a carrier to come free.
+         * bound a stuck processor serves only I/O and timers until a carrier comes free.
          */
         public Builder maxSpareCarriers(int count) {
             maxSpareCarriers = requireRange("maxSpareCarriers", count, 0, MAX_SPARE_CARRIERS);

@@ -119,4 +119,30 @@ class CrowdTest {
                     .get();
         }
     }
+
+    @EveryBackend
+    void timersFireBetweenHandoffsThatFollowEachOther(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1), Caller.PLATFORM_THREAD)) {
+            FD silent = rig.link().fd();
+            Task<Integer> read = rig.blockedRead(silent);
+            AtomicLong started = new AtomicLong();
+            // Each starts the next and spins until that runs, so no pass ever ends by itself.
+            Runnable relay = new Runnable() {
+                @Override
+                public void run() {
+                    if (!read.isDone() && started.incrementAndGet() < 400) {
+                        Thread.startVirtualThread(this);
+                        for (long mine = started.get(); started.get() == mine && !read.isDone(); ) {
+                            Thread.onSpinWait();
+                        }
+                    }
+                }
+            };
+            rig.io.threadFactory().newThread(relay).start();
+            Wait.until("the relay runs", () -> started.get() > 0);
+            silent.setDeadline(Wait.inMillis(1));
+            assertThat(read.failure()).isInstanceOf(SocketTimeoutException.class);
+            assertThat(started.get()).isLessThan(400);
+        }
+    }
 }

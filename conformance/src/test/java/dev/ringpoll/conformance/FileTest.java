@@ -190,4 +190,18 @@ class FileTest extends Contract {
         assertThatThrownBy(() -> readOnly.readAt(new byte[1], 0, 1, 0)).isInstanceOf(ClosedChannelException.class);
         assertThat(rig.count(Counter.OPEN_DESCRIPTORS)).isZero();
     }
+
+    @Test
+    void aReadIsWholeWhenOnlyItsStartIsCached() throws IOException {
+        int half = 256 << 10;
+        Path path = Files.write(rig.folder().resolve("data"), Bytes.at(0, 2 * half));
+        try (FD direct = rig.io.open(path, WRITE, FileOption.DIRECT)) {
+            // A direct write drops the pages that it covers from the cache.
+            direct.writeAt(Bytes.at(half, half), 0, half, half);
+        }
+        FD file = rig.keep(rig.io.open(path, READ));
+        byte[] read = new byte[2 * half + 1];
+        assertThat(rig.call(() -> file.readAt(read, 0, read.length, 0)).get()).isEqualTo(2 * half);
+        Bytes.check(0, read, 2 * half);
+    }
 }

@@ -9,6 +9,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
 
 /** A thread runs out of stack at every point of a call in turn. One processor, so that losing it stops everything. */
+@SuppressWarnings("InfiniteRecursion") // That is how the end of the stack is found.
 class StackOverflowTest {
     private static final int ROUNDS = 4;
 

@@ -3,6 +3,7 @@ package dev.ringpoll.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -11,9 +12,12 @@ import java.lang.foreign.MemorySegment;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -159,5 +163,27 @@ class WriteTest extends Contract {
         }
         Task.joinAll(writers);
         assertThat(seen).containsExactlyInAnyOrder(0, 1, 2, 3);
+    }
+
+    /** A batch's sends report only failures, so one that fell short must not be taken for whole. */
+    @Test
+    void sendsThatFallShortInABatchAreFinishedAndOthersAreNotRepeated() throws IOException {
+        int bytes = 600_000;
+        List<Link> links = rig.links(12);
+        List<Task<Void>> writers = new ArrayList<>();
+        for (Link link : links) {
+            Random sizes = new Random(writers.size());
+            link.narrow();
+            writers.add(rig.run(() -> {
+                for (int sent = 0; sent < bytes; ) {
+                    sent += link.fd().write(Bytes.at(sent, Math.min(1 + sizes.nextInt(4096), bytes - sent)));
+                }
+            }));
+        }
+        Wait.untilSteady("every writer waits", Duration.ofMillis(20), () -> rig.count(Counter.EVENTS));
+        Task.joinAll(links.stream()
+                .map(link -> Task.outside(() -> Bytes.expect(link.peer(), 0, bytes)))
+                .toList());
+        Task.joinAll(writers);
     }
 }

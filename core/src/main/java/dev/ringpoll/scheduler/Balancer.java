@@ -1,6 +1,7 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.jdk.FullHeap;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -51,6 +52,13 @@ final class Balancer {
 
     void inject(Runnable thread) {
         injected.add(thread);
+    }
+
+    /** Lets any processor take the threads that were given to one that is stuck. */
+    void reclaimGiven(ProcessorLoop stuck) {
+        for (Runnable thread = stuck.received.poll(); thread != null; thread = stuck.received.poll()) {
+            FullHeap.add(injected, thread);
+        }
     }
 
     boolean hasInjected() {
@@ -109,7 +117,7 @@ final class Balancer {
     private void giveBack(ProcessorLoop processor, int runnable) {
         int earlier = Math.min(processor.index(), usable);
         for (int i = 0; i < earlier; i++) {
-            if (processors[i].backlog.couldAlsoServe(processor.backlog)) {
+            if (!processors[i].backlog.isStealable() && processors[i].backlog.couldAlsoServe(processor.backlog)) {
                 give(processor, processors[i], runnable);
                 return;
             }

@@ -70,9 +70,11 @@ final class BlockingCalls {
      * Takes the processor back if its present thread is in a blocking call too. Threads that do little else then pass it
      * round with no carrier woken.
      */
-    private static boolean retake(Carrier carrier, ProcessorLoop processor) {
+    private boolean retake(Carrier carrier, ProcessorLoop processor) {
+        // Starting a spare takes locks of the JDK's, at which the thread may have moved to another carrier.
+        boolean stayed = carrier.equals(scheduler.currentCarrier()) && processor.equals(carrier.processor);
         long observed = processor.ownership.observe();
-        if (!Ownership.isInSyscall(observed) || !processor.ownership.seize(observed)) {
+        if (!stayed || !Ownership.isInSyscall(observed) || !processor.ownership.seize(observed)) {
             return false;
         }
         processor.changeCarrier(carrier);

@@ -29,7 +29,7 @@ final class ProcessorLoop implements Processor {
 
     final Ownership ownership = new Ownership();
     final RunQueue runQueue = new RunQueue();
-    /** Threads that have waited elsewhere already. They run first, and bring their sockets to this processor. */
+    /** Threads that have waited elsewhere already. They get every other turn, and bring their sockets to this processor. */
     final RunQueue frontQueue = new RunQueue();
 
     final Backlog backlog = new Backlog();
@@ -48,7 +48,7 @@ final class ProcessorLoop implements Processor {
     private final BufferCache buffers;
     private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
     /** Threads that other processors have given to this one. */
-    private final Queue<Runnable> received = new ConcurrentLinkedQueue<>();
+    final Queue<Runnable> received = new ConcurrentLinkedQueue<>();
 
     /** Set once, before any carrier starts. */
     private @Nullable Poller poller;
@@ -58,6 +58,7 @@ final class ProcessorLoop implements Processor {
     /** Where {@link #enqueue} puts a thread. Accessed only by the thread that holds the processor, like the fields below. */
     private boolean toFront;
 
+    private boolean lastFromFront;
     private boolean pollerAdopted;
     private boolean trimScheduled;
 
@@ -81,7 +82,12 @@ final class ProcessorLoop implements Processor {
         changeCarrier(carrier);
         while (!scheduler.isStopped()) {
             try {
-                adoptPoller();
+                if (!pollerAdopted) {
+                    adoptPoller();
+                    // Every pass may end in a handoff, and would then never come to its poll.
+                    pollOnly();
+                    takeFromOthers();
+                }
                 int ran = runPass(carrier);
                 if (carrier.holding) {
                     adoptPoller();
@@ -115,7 +121,7 @@ final class ProcessorLoop implements Processor {
         }
     }
 
-    /** Serves I/O and timers, and runs no thread. For the monitor, while it holds a processor that has no carrier. */
+    /** Serves I/O and timers without waiting, and runs no thread. The monitor calls it for a processor with no carrier. */
     void pollOnly() {
         runPosts();
         serveTimers();
@@ -143,12 +149,16 @@ final class ProcessorLoop implements Processor {
         int ran = 0;
         int work = 0;
         while (ran < turns) {
-            Runnable thread = ran < moved ? take() : runQueue.take();
+            // The two queues take turns, so that threads which keep coming to the front cannot starve the others.
+            lastFromFront = moved > 0 && (!lastFromFront || runQueue.size() == 0);
+            moved -= lastFromFront ? 1 : 0;
+            Runnable thread = lastFromFront ? take() : runQueue.take();
             if (thread == null) {
                 break;
             }
             count(Counter.THREADS_RUN, 1);
-            if (!carrier.carry(thread, ownership, ran++ < moved)) {
+            ran++;
+            if (!carrier.carry(thread, ownership, lastFromFront)) {
                 return ran;
             }
             work += carrier.workOfTurn();

@@ -1,5 +1,6 @@
 package dev.ringpoll.scheduler;
 
+import dev.ringpoll.jdk.FullHeap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -28,8 +29,13 @@ final class Survivors {
 
     /** Takes threads until the source gives null. */
     static void takeAll(Supplier<@Nullable Runnable> source) {
-        for (Runnable thread = source.get(); thread != null; thread = source.get()) {
-            POOL.execute(thread);
+        for (Runnable thread = source.get(); thread != null; ) {
+            try {
+                POOL.execute(thread);
+                thread = source.get();
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
         }
     }
 }

@@ -87,6 +87,7 @@ final class Watch {
     /** Lets an idle processor take over a shared poller, and any thread that waits behind the present turn. */
     private void share() {
         processor.backlog.allowStealing();
+        scheduler.balancer.reclaimGiven(processor);
         if (processor.hasRunnable()
                 || scheduler.balancer.hasInjected()
                 || processor.poller().isShared()) {

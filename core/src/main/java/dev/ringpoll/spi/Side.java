@@ -74,9 +74,8 @@ public final class Side extends Span {
         }
         interruptible = mayBeInterrupted;
         bytesWritten = 0;
-        if (isPastDeadline()) {
-            end();
-            throw Failures.timedOut(name, descriptor, 0);
+        if (deadline != null) {
+            endIfPastDeadline();
         }
     }
 
@@ -210,11 +209,11 @@ public final class Side extends Span {
     public void awaitClosed() {
         if (isRunning()) {
             boolean interrupted = false;
-            joinQueue();
+            CallQueue.Place place = joinQueue();
             while (isRunning()) {
                 interrupted |= Parking.parkRegardless(this);
             }
-            leaveQueue();
+            leaveQueue(place);
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
@@ -236,6 +235,17 @@ public final class Side extends Span {
         return operation + " " + descriptor;
     }
 
+    private void endIfPastDeadline() throws IOException {
+        try {
+            if (isPastDeadline()) {
+                throw Failures.timedOut(operation, descriptor, 0);
+            }
+        } catch (IOException | Error e) {
+            end();
+            throw e;
+        }
+    }
+
     private boolean tryLock() {
         for (int seen = state; (seen & (LOCKED | CLOSED)) == 0; seen = state) {
             if (STATE.compareAndSet(this, seen, (seen | LOCKED) & ~WOKEN)) {
@@ -248,7 +258,7 @@ public final class Side extends Span {
     private void lockInTurn(String name, boolean mayBeInterrupted) throws IOException {
         failIfStopped(name, 0, mayBeInterrupted && Thread.currentThread().isInterrupted());
         boolean interrupted = false;
-        joinQueue();
+        CallQueue.Place place = joinQueue();
         try {
             while (!tryLock()) {
                 interrupted |= Thread.interrupted();
@@ -259,23 +269,24 @@ public final class Side extends Span {
                         name, 0, mayBeInterrupted && Thread.currentThread().isInterrupted());
             }
         } finally {
-            leaveQueue();
+            leaveQueue(place);
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
         }
     }
 
-    private synchronized void joinQueue() {
+    private synchronized CallQueue.Place joinQueue() {
         if (queue == null) {
             queue = new CallQueue();
         }
-        queue.join();
+        CallQueue.Place place = queue.join();
         set(QUEUED);
+        return place;
     }
 
-    private synchronized void leaveQueue() {
-        if (queue != null && queue.leave()) {
+    private synchronized void leaveQueue(CallQueue.Place place) {
+        if (queue != null && queue.leave(place)) {
             unset(QUEUED);
         } else if ((state & (LOCKED | CLOSED)) == 0) {
             // The turn that this thread was woken for goes to the next.

@@ -23,7 +23,10 @@ final class FixedDescriptors {
     private static final MemorySegment EMPTY_SLOT = Arena.global().allocateFrom(ValueLayout.JAVA_INT, -1);
 
     private final int capacity = (int) Math.min(MAX_SLOTS, Syscalls.softLimit(RLIMIT_NOFILE));
-    private final BitSet installed = new BitSet();
+    private final BitSet installed = new BitSet(capacity);
+
+    /** Whether the kernel has refused a socket. Later ones then go unregistered. */
+    private boolean refused;
 
     FixedDescriptors(Queues queues) throws BackendUnavailableException {
         if (!FixedDescriptorProbe.removalCloses()) {
@@ -46,12 +49,14 @@ final class FixedDescriptors {
         if (installed.get(fd)) {
             return true;
         }
-        if (fd >= capacity || update(ring.queues, fd, fd) != 1) {
+        if (fd >= capacity || refused) {
             return false;
         }
-        installed.set(fd);
+        // First, so that a full heap cannot leave a socket in the table that nobody will remove.
         endpoint.registeredWith(new Removal(ring, fd));
-        return true;
+        refused = update(ring.queues, fd, fd) != 1;
+        installed.set(fd, !refused);
+        return !refused;
     }
 
     /** Puts a descriptor, or -1 for none, in a slot. Returns 1 or a negated errno. */

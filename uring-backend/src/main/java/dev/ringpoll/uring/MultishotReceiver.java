@@ -116,7 +116,9 @@ class MultishotReceiver extends ReadAhead implements Receiver {
         ring.processor.count(UringCounter.MULTISHOT_RECEIVES, 1);
         Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);
         // The first request is short, since nothing is known yet of the size of messages.
-        int pieces = small && pieceBytes > 0 && buffers != ring.buffers ? bound.smallPieces() : bound.pieces();
+        int pieces = small && pieceBytes > 0 && buffers.bufferBytes < ring.buffers.bufferBytes
+                ? bound.smallPieces()
+                : bound.pieces();
         Sqe.setByteLimit(sqe, pieces * buffers.bufferBytes);
         return true;
     }

@@ -129,12 +129,7 @@ final class ProvidedBuffers extends ReceiveBuffers {
     @Override
     void replenish() {
         if (misses > 0) {
-            int raised = Math.min(2 * Integer.highestOneBit(target + misses), entries);
-            if (raised > stock.length) {
-                freeIds = Arrays.copyOf(freeIds, raised);
-                stock = Arrays.copyOf(stock, raised);
-            }
-            target = raised;
+            raiseTarget();
             misses = 0;
             fewestStockedSinceTrim = 0;
         }
@@ -204,6 +199,19 @@ final class ProvidedBuffers extends ReceiveBuffers {
         Memory.unmap(ring, ringBytes());
         Syscalls.close(drainFd);
         super.close(queues);
+    }
+
+    private void raiseTarget() {
+        int raised = Math.min(2 * Integer.highestOneBit(target + misses), entries);
+        try {
+            if (raised > stock.length) {
+                freeIds = Arrays.copyOf(freeIds, raised);
+                stock = Arrays.copyOf(stock, raised);
+            }
+            target = raised;
+        } catch (OutOfMemoryError _) {
+            // Reads that find no buffer do without, as at the pool's limit.
+        }
     }
 
     private void provide(Buffer buffer) {

@@ -36,6 +36,7 @@ abstract class ReadAhead extends Operation {
     }
 
     /** Bytes in a pool buffer, or else in an array of their own. */
+    @SuppressWarnings("ArrayRecordComponent") // Pieces are never compared.
     private record Piece(@Nullable Buffer buffer, byte[] copy, int length) {}
 
     private static final byte[] NO_COPY = {};

@@ -33,7 +33,8 @@ final class Sqe {
 
     /** The same with both kinds of flags. Neighbouring fields share a store, as both architectures are little-endian. */
     static void fill(long sqe, int opcode, int flags, int fd, long address, int length, int operationFlags) {
-        Memory.putLong(sqe + OPCODE, opcode | (long) flags << 8 * FLAGS | (long) fd << 8 * DESCRIPTOR);
+        Memory.putLong(
+                sqe + OPCODE, opcode | ((long) flags << (Byte.SIZE * FLAGS)) | ((long) fd << (Byte.SIZE * DESCRIPTOR)));
         Memory.putLong(sqe + OFFSET, 0);
         Memory.putLong(sqe + ADDRESS, address);
         Memory.putLong(sqe + LENGTH, Integer.toUnsignedLong(length) | (long) operationFlags << Integer.SIZE);

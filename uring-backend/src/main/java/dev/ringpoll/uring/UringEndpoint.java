@@ -148,7 +148,7 @@ final class UringEndpoint extends Endpoint {
     /** Closing the descriptor would neither end a request on it nor send a FIN, so every request ends first. */
     @Override
     public void detach() {
-        if (sendResult == SENDING) {
+        while (sendResult == SENDING) {
             new Barrier().pass(Objects.requireNonNull(sendRing));
         }
         end(inPoll);
@@ -220,13 +220,11 @@ final class UringEndpoint extends Endpoint {
         return out.isClosed() ? -EAGAIN : writePlainly(from);
     }
 
-    /** A no-op. When it has ended, the kernel has looked up the descriptor of every request ahead of it. */
+    /** A no-op, with which a closer waits for the ring's next poll. */
     private static final class Barrier extends Operation {
         void pass(Ring ring) {
-            do {
-                submitFromOutside(ring);
-                awaitEndFirst(this);
-            } while (result < 0);
+            submitFromOutside(ring);
+            awaitEndFirst(this);
         }
 
         @Override

@@ -40,6 +40,15 @@ final class Scheduling {
                 .points(several)
                 .moreColumns(STEALS_PER_REQUEST, MIN_PROCESSOR_SHARE_PERCENT)
                 .repeated(profile.primary());
+        Stage packing = Stage.echo("packing", "Eight processors against one, for quick handlers and for slow ones")
+                .contestants(
+                        EPOLL,
+                        EPOLL.variant("epoll-8", "processors=8"),
+                        URING,
+                        URING.variant("uring-8", "processors=8"))
+                .points(HEADLINE + " work-us=0,200")
+                .moreColumns(STEALS_PER_REQUEST)
+                .repeated(profile.grid());
         Stage waking = Stage.echo("waking", "Low load, where most requests wake a sleeping processor")
                 .contestants(EPOLL, URING)
                 .points(several + " rate=1000")
@@ -91,7 +100,7 @@ final class Scheduling {
         return new Experiment(
                 "scheduling",
                 "Does a ring for each processor fit a scheduler as well as readiness does?",
-                List.of(processors, waking, skewed, stalls, handoff, prices, expiring, parked),
+                List.of(processors, packing, waking, skewed, stalls, handoff, prices, expiring, parked),
                 List.of(
                         Claim.refutedBy(
                                 "A ring per processor complicates sleep and wake-up: at low load it answers later",

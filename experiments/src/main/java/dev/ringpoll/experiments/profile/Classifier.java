@@ -45,7 +45,7 @@ public final class Classifier {
             rule(SCHEDULER, """
                     java\\.lang\\.VirtualThread jdk\\.internal\\.vm\\.Continuation Continuation (?i:freeze|thaw)
                     StubRoutines.\\(continuation java\\.util\\.concurrent\\.(ForkJoin|locks\\.LockSupport)
-                    dev\\.ringpoll\\.(scheduler\\.|jdk\\.VirtualThreads|spi\\.Parking)
+                    dev\\.ringpoll\\.(scheduler\\.|jdk\\.VirtualThreads|(spi|jdk)\\.Parking)
                     runtime\\.(?!goexit|main) gogo"""),
             // These end the search, or whatever a virtual thread runs would count to its scheduler.
             rule(
