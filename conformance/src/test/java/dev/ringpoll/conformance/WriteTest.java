@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.foreign.Arena;
@@ -180,7 +181,10 @@ class WriteTest extends Contract {
                 }
             }));
         }
-        Wait.untilSteady("every writer waits", Duration.ofMillis(20), () -> rig.count(Counter.EVENTS));
+        Wait.untilSteady(
+                "every writer waits",
+                Duration.ofMillis(20),
+                () -> rig.count(Counter.DIRECT_CALLS) + rig.count(UringCounter.RING_SENDS));
         Task.joinAll(links.stream()
                 .map(link -> Task.outside(() -> Bytes.expect(link.peer(), 0, bytes)))
                 .toList());
