@@ -36,7 +36,7 @@ class FullHeapTest {
             long before = rig.count(Counter.THREADS_RUN);
             Wait.until("the traffic flows again", () -> rig.count(Counter.THREADS_RUN) > before + 1000);
             stopped = true;
-            Task.joinAll(players);
+            assertThat(players.stream().map(Task::failure)).containsOnlyNulls();
             try (Stall _ = Stall.pinned(rig);
                     Stall _ = Stall.pinned(rig)) {
                 FD silent = rig.link().fd();
@@ -65,7 +65,9 @@ class FullHeapTest {
                 } catch (OutOfMemoryError _) {
                     // The call had no effect.
                 } catch (SocketException reset) {
-                    assertThat(stopped).as("the other end has closed").isTrue();
+                    if (!stopped) {
+                        throw reset;
+                    }
                     return;
                 }
             }

@@ -18,7 +18,7 @@ public final class Parking {
         boolean interrupted = Thread.interrupted();
         try {
             LockSupport.park(blocker);
-        } catch (StackOverflowError _) {
+        } catch (StackOverflowError | OutOfMemoryError _) {
             // G1 refuses to unmount a stack of more than half a region, so such a thread waits on its carrier.
             int _ = Syscalls.poll(-1, 0, NAP_NANOS);
         }

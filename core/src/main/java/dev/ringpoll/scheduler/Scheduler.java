@@ -6,6 +6,7 @@ import static dev.ringpoll.linux.Abi.SYS_madvise;
 import dev.ringpoll.Counter;
 import dev.ringpoll.Statistic;
 import dev.ringpoll.jdk.FullHeap;
+import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.jdk.VirtualThreads;
 import dev.ringpoll.linux.KernelThreads;
@@ -103,6 +104,8 @@ public final class Scheduler implements Processors {
                 VirtualThreads.startJdkPollers();
                 // These link their downcalls and helpers now, while the heap and the stack have room.
                 StackRoom.require();
+                LockSupport.unpark(Thread.currentThread());
+                boolean _ = Parking.parkRegardless(this);
                 KernelThreads.isSleeping(KernelThreads.currentId());
                 FullHeap.add(new ArrayDeque<>(), this);
                 new HandoffEvent().end();

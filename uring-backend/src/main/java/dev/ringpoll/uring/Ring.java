@@ -272,7 +272,8 @@ final class Ring implements Poller {
         try {
             error = operation.isCancelWanted() ? -ECANCELED : operation.prepare(this, sqe) ? 0 : -ENOBUFS;
         } catch (OutOfMemoryError _) {
-            error = -ENOMEM;
+            // Its owner tries again. ENOMEM would reach the caller of a poll as an error of the socket.
+            error = -ECANCELED;
         }
         if (error != 0) {
             operation.onRefused(this, error);
