@@ -49,9 +49,8 @@ class ProcessBenchTest {
         assertThat(measurement.latencyIntervals()).isEmpty();
         assertThat(metrics)
                 .containsKeys("generator_limited", "steady", "steal_percent", "heap_bytes", "socket_queue_bytes")
-                .doesNotContainKeys("p50_us", "syscalls_per_request")
-                .containsEntry("caller_buffer_bytes", 16 * 8193.0)
-                .containsEntry("count_submissions", 0.0);
+                .doesNotContainKeys("p50_us", "syscalls_per_request", "count_submissions")
+                .containsEntry("caller_buffer_bytes", 16 * 8193.0);
         assertThat(metrics.get("server_cpu_percent")).isBetween(1.0, 110.0);
         assertThat(metrics.get("machine_cpu_us")).isGreaterThan(metrics.get("server_cpu_us"));
         assertThat(metrics.get("requests_per_s"))
