@@ -12,6 +12,7 @@ import dev.ringpoll.pool.Lease;
 import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
+import java.io.Flushable;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>An FD that nothing refers to is closed after a garbage collection.
  * </ul>
  */
-public final class FD implements ByteChannel {
+public final class FD implements ByteChannel, Flushable {
     /** A gathering write up to this size is cheaper to join than to describe, unless copying it may wait for a disk. */
     private static final int JOINED_BYTES = 16 << 10;
 
@@ -62,6 +63,14 @@ public final class FD implements ByteChannel {
     /** How many bytes the kernel had taken when a write threw {@code failure}. */
     public static long bytesWritten(IOException failure) {
         return Failures.bytesWritten(failure);
+    }
+
+    /**
+     * With {@linkplain IoRuntime.Builder#writeBehind write-behind}: how many bytes that earlier writes had returned for
+     * were never sent, when a call threw {@code failure}. They are the last ones written.
+     */
+    public static long bytesUnsent(IOException failure) {
+        return Failures.bytesUnsent(failure);
     }
 
     public int read(byte[] bytes) throws IOException {
@@ -125,7 +134,7 @@ public final class FD implements ByteChannel {
         return write(bytes, 0, bytes.length);
     }
 
-    /** Returns {@code length} once the kernel has every byte. If it fails midway, see {@link #bytesWritten}. */
+    /** Returns {@code length} once the kernel, or with write-behind the runtime, has every byte. If it fails midway, see {@link #bytesWritten}. */
     public int write(byte[] bytes, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         Side side = handle.beginOut("write");
@@ -193,6 +202,12 @@ public final class FD implements ByteChannel {
         } finally {
             end(side);
         }
+    }
+
+    /** Waits, within the write deadline, until the kernel has every byte. Only write-behind leaves any to wait for. */
+    @Override
+    public void flush() throws IOException {
+        run(Handle.class, "flush", Handle::flush);
     }
 
     /**

@@ -78,12 +78,17 @@ public final class IoRuntime implements AutoCloseable {
                 .allocator(new MappedSlabs())
                 .build();
         scheduler = new Scheduler(
-                settings.processors, settings.handoff, settings.maxSpareCarriers, settings.spareKeepAlive, pool);
+                settings.processors,
+                settings.handoff,
+                settings.maxSpareCarriers,
+                settings.spareKeepAlive,
+                settings.batchWindow,
+                pool);
         threads = scheduler.newThreadFactory();
         backend = settings.backend == null
                 ? BackendChoice.automatic(scheduler)
                 : BackendChoice.exactly(settings.backend, scheduler);
-        handles = new Handles(scheduler, backend.driver());
+        handles = new Handles(scheduler, backend.driver(), settings.writeBehind);
     }
 
     public static Builder builder() {
@@ -212,7 +217,7 @@ public final class IoRuntime implements AutoCloseable {
      * Closes every FD, and releases the carriers, rings and memory. It does not wait for users' threads, which go on
      * running on daemon threads. Open leases stay valid until they are closed.
      *
-     * @throws UncheckedIOException if closing a file reported an error; everything is released all the same
+     * @throws UncheckedIOException if closing a file reported an error, or bytes that were written behind were not sent; everything is released all the same
      */
     @Override
     public void close() {
@@ -274,6 +279,7 @@ public final class IoRuntime implements AutoCloseable {
     public static final class Builder {
         private static final int MAX_PROCESSORS = 1024;
         private static final int MAX_SPARE_CARRIERS = 10_000;
+        private static final Duration LONGEST_BATCH_WINDOW = Duration.ofMillis(10);
 
         /** Null stands for {@code auto}. */
         private @Nullable Backend backend;
@@ -282,6 +288,8 @@ public final class IoRuntime implements AutoCloseable {
         private boolean handoff = true;
         private int maxSpareCarriers = 512;
         private Duration spareKeepAlive = Duration.ofSeconds(10);
+        private Duration batchWindow = Duration.ZERO;
+        private boolean writeBehind;
 
         private Builder() {
             JvmRequirements.check();
@@ -327,6 +335,28 @@ public final class IoRuntime implements AutoCloseable {
                 throw new IllegalArgumentException("spareKeepAlive cannot be negative: " + time);
             }
             spareKeepAlive = time;
+            return this;
+        }
+
+        /**
+         * Has a processor that would sleep wait this long, up to 10 ms, before it looks for events again. That trades
+         * latency for larger batches and so less CPU. It is zero by default. An idle runtime still sleeps for good.
+         */
+        public Builder batchWindow(Duration time) {
+            if (time.isNegative() || time.compareTo(LONGEST_BATCH_WINDOW) > 0) {
+                throw new IllegalArgumentException("batchWindow must be from 0 to 10 ms, not " + time);
+            }
+            batchWindow = time;
+            return this;
+        }
+
+        /**
+         * Lets a small write to a stream socket copy its bytes and return. What a processor's pass wrote to a socket
+         * leaves as one send. A send that fails is thrown by the next write, flush, shutdownOutput or close. It is off by
+         * default.
+         */
+        public Builder writeBehind(boolean enabled) {
+            writeBehind = enabled;
             return this;
         }
 

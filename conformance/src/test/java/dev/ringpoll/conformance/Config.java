@@ -31,7 +31,7 @@ enum Config {
     PROVIDED(BufferPolicy.PROVIDED, ring -> ring),
     MULTISHOT(BufferPolicy.MULTISHOT, ring -> ring),
     ADAPTIVE(BufferPolicy.ADAPTIVE, ring -> ring),
-    DEFERRED(BufferPolicy.MULTISHOT, ring -> ring.ring(RingMode.DEFERRED)),
+    COOPERATIVE(BufferPolicy.ADAPTIVE, ring -> ring.ring(RingMode.COOPERATIVE)),
     SQPOLL(BufferPolicy.PROVIDED, ring -> ring.ring(RingMode.SQPOLL)),
     AT_ONCE(BufferPolicy.REGISTERED, ring -> ring.submit(SubmitMode.AT_ONCE)),
     WHEN_IDLE(BufferPolicy.PROVIDED, ring -> ring.submit(SubmitMode.WHEN_IDLE)),
@@ -86,8 +86,12 @@ enum Config {
         return selected().stream().filter(config -> !config.isUring()).toList();
     }
 
-    static List<Config> handingOff() {
-        return selected().stream().filter(config -> config != DEFERRED).toList();
+    /** Those whose ring is deferred. */
+    static List<Config> rescuing() {
+        return selected().stream()
+                .filter(config -> config.backend(ring -> ring) instanceof UringBackend uring
+                        && uring.ringMode() == RingMode.DEFERRED)
+                .toList();
     }
 
     /** With zero-copy writes, the pool buffers of bytes that were accepted are the socket's send queue. */
@@ -152,9 +156,12 @@ enum Config {
         return new Rig(builder(sizes).processors(processors));
     }
 
-    /** Eight submission entries, sixteen completion slots and eight buffers. */
     Rig startTiny(int processors) throws IOException {
-        return start(processors, ring -> ring.sqEntries(8).cqEntries(16).poolBuffers(8));
+        return start(processors, Config::tiny);
+    }
+
+    static UringBackend.Builder tiny(UringBackend.Builder ring) {
+        return ring.sqEntries(8).cqEntries(16).poolBuffers(8);
     }
 
     @Override

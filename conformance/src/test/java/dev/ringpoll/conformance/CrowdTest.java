@@ -64,7 +64,7 @@ class CrowdTest {
         }
     }
 
-    @HandoffTest.EveryStealableConfig
+    @EveryConfig
     void ioAndTimersAreServedWhileEveryCarrierIsTaken(Config config) throws IOException {
         try (Rig rig = new Rig(config.builder().processors(1).maxSpareCarriers(1), Caller.PLATFORM_THREAD);
                 Stall _ = Stall.pinned(rig.io.threadFactory());

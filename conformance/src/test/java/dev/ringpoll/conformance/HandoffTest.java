@@ -1,25 +1,17 @@
 package dev.ringpoll.conformance;
 
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.FileOption;
 import java.io.IOException;
-import java.lang.annotation.ElementType;
-import java.lang.annotation.Retention;
-import java.lang.annotation.RetentionPolicy;
-import java.lang.annotation.Target;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.net.SocketTimeoutException;
-import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
-import java.nio.channels.FileChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.time.Duration;
@@ -34,13 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** One processor, so that only a handoff can keep the other connections going. */
 class HandoffTest {
-    @Target(ElementType.METHOD)
-    @Retention(RetentionPolicy.RUNTIME)
-    @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
-    @MethodSource("dev.ringpoll.conformance.Config#handingOff")
-    @interface EveryStealableConfig {}
-
-    @EveryStealableConfig
+    @EveryConfig
     void othersAreAnsweredWhileAThreadSpinsOrSleepsInANativeCall(Config config) throws IOException {
         for (Function<Rig, Stall> kind : List.<Function<Rig, Stall>>of(Stall::spinning, Stall::pinned)) {
             try (Rig rig = config.start(1)) {
@@ -63,7 +49,7 @@ class HandoffTest {
         }
     }
 
-    @EveryStealableConfig
+    @EveryConfig
     void ioInsideAStaticInitialiserDoesNotDeadlock(Config config) throws IOException {
         try (Rig rig = config.start(1)) {
             Rig.Pair pair = rig.pair(Transport.IPV4);
@@ -79,30 +65,24 @@ class HandoffTest {
         }
     }
 
+    /** The bytes are sent while the thread is stuck. A ring that is not deferred may deliver them only afterwards. */
     @EveryConfig
-    void nothingIsLostWhileAThreadSitsInFsync(Config config) throws IOException {
-        try (Rig rig = config.start(1);
-                FileChannel file = FileChannel.open(rig.folder().resolve("data"), CREATE, WRITE)) {
+    void nothingIsLostWhileAThreadIsInAnUninterruptibleCall(Config config) throws IOException {
+        try (Rig rig = config.start(1)) {
             List<Link> links = rig.links(8);
             links.forEach(link -> rig.echo(link.fd()).blocked());
-            Task<Void> syncing = rig.run(() -> {
-                file.write(ByteBuffer.wrap(Bytes.at(0, 16 << 20)));
-                file.force(true);
-            });
-            Task.outside(() -> {
-                        for (boolean last = false; !last; ) {
-                            last = syncing.isDone();
-                            for (Link link : links) {
-                                link.ping(link.hashCode() >>> 1);
-                            }
-                        }
-                    })
-                    .get();
-            syncing.get();
+            try (UninterruptibleCall _ = new UninterruptibleCall(rig)) {
+                for (Link link : links) {
+                    Bytes.send(link.peer(), 0, 100);
+                }
+                rig.run(Thread::yield).get();
+            }
+            links.forEach(link ->
+                    Task.outside(() -> Bytes.expect(link.peer(), 0, 100)).get());
         }
     }
 
-    @EveryStealableConfig
+    @EveryConfig
     void blockedCallsOutliveTheirFirstThreadAndTheCarriersThatSubmittedThem(Config config) throws IOException {
         try (Rig rig = new Rig(config.builder().processors(1).spareKeepAlive(Duration.ofMillis(10)))) {
             List<Link> links = new ArrayList<>();
@@ -131,7 +111,7 @@ class HandoffTest {
         }
     }
 
-    @EveryStealableConfig
+    @EveryConfig
     void atTheBoundOnSpareCarriersWorkWaitsAndThenResumes(Config config) throws IOException {
         try (Rig rig = new Rig(config.builder().processors(1).maxSpareCarriers(2))) {
             Link link = rig.link();
@@ -154,7 +134,7 @@ class HandoffTest {
         }
     }
 
-    @EveryStealableConfig
+    @EveryConfig
     void closingTheRuntimeDoesNotWaitForAThreadThatHoldsItsCarrier(Config config) throws IOException {
         try (Rig rig = config.start(1)) {
             Link link = rig.link();

@@ -30,6 +30,9 @@ final class Libc {
     private static final int BPF_JUMP_IF_EQUAL = 0x15;
     private static final int BPF_RETURN = 0x06;
 
+    private static final MethodHandle DOWNCALL = Linker.nativeLinker()
+            .downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+
     private Libc() {}
 
     /** Sleeps in a native frame, which pins a virtual thread to its carrier. */
@@ -88,12 +91,9 @@ final class Libc {
     /** On both 64-bit ABIs, integers and pointers travel in registers, and unused ones are ignored. */
     static long call(String function, long... arguments) {
         long[] a = Arrays.copyOf(arguments, 5);
-        Linker linker = Linker.nativeLinker();
-        MethodHandle handle = linker.downcallHandle(
-                linker.defaultLookup().findOrThrow(function),
-                FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
         try {
-            return (long) handle.invokeExact(a[0], a[1], a[2], a[3], a[4]);
+            return (long) DOWNCALL.invokeExact(
+                    Linker.nativeLinker().defaultLookup().findOrThrow(function), a[0], a[1], a[2], a[3], a[4]);
         } catch (Throwable e) {
             throw new AssertionError(function, e);
         }

@@ -1,6 +1,7 @@
 package dev.ringpoll.conformance;
 
 import java.io.IOException;
+import java.time.Duration;
 
 /** Random calls against an oracle. {@code -Dringpoll.runs=N} sets how many scripts each configuration plays. */
 class ModelTest {
@@ -9,6 +10,31 @@ class ModelTest {
     @EveryConfig
     void randomCallsAgreeWithTheModel(Config config) throws IOException {
         RandomRun.repeat(RUNS, config, ModelRun::new);
+    }
+
+    @RescueTest.EveryDeferredRing
+    void randomCallsAgreeWithTheModelThroughRescues(Config config) throws IOException {
+        RandomRun.repeat(Math.ceilDiv(RUNS, 2), config, (rig, random) -> new ModelRun(rig, random).withStalls());
+        RandomRun.repeat(Math.ceilDiv(RUNS, 6), config, (rig, random) -> new FileModelRun(rig, random).withStalls());
+    }
+
+    @EveryBackend
+    void randomCallsAgreeWithTheModelUnderABatchWindow(Config config) throws IOException {
+        RandomRun.repeat(RUNS, config, io -> io.batchWindow(Duration.ofNanos(200_000)), ModelRun::new);
+    }
+
+    @EveryBackend
+    void randomCallsAgreeWithTheModelWithWriteBehind(Config config) throws IOException {
+        RandomRun.repeat(RUNS, config, io -> io.writeBehind(true), ModelRun::new);
+    }
+
+    @EveryConfig
+    void writesBehindFromManyThreadsArriveWholeAndInOrder(Config config) throws IOException {
+        RandomRun.repeat(
+                Math.ceilDiv(RUNS, 4),
+                config,
+                io -> io.writeBehind(true),
+                (rig, random) -> new WriteBehindRun(rig, random).withStalls());
     }
 
     @EveryPolicy

@@ -55,6 +55,7 @@ final class Proc {
     private static String name(Path task) {
         return read(task.resolve("comm"))
                 .replace("ringpol..onitor", "ringpoll-monito")
+                .replaceFirst("^ringpol\\.\\..*ssuer", "ringpoll-issuer")
                 .replaceFirst("^ringpol\\.\\..*-\\d+", "ringpoll-carrie");
     }
 

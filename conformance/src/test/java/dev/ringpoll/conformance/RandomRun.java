@@ -1,10 +1,12 @@
 package dev.ringpoll.conformance;
 
+import dev.ringpoll.IoRuntime;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
 
 /** A seeded script of random calls, each from a thread of a random kind. {@code -Dringpoll.seed=N} replays one. */
 abstract class RandomRun {
@@ -16,19 +18,33 @@ abstract class RandomRun {
     final SplittableRandom random;
     private final List<String> steps = new ArrayList<>();
 
+    private int stallPercent;
+
     RandomRun(Rig rig, SplittableRandom random) {
         this.rig = rig;
         this.random = random;
     }
 
+    /** Has a thread get stuck beside some of the calls, so that the processor is handed off at a random moment. */
+    final RandomRun withStalls() {
+        stallPercent = 8;
+        return this;
+    }
+
     abstract void play() throws IOException;
 
     static void repeat(int runs, Config config, Maker maker) throws IOException {
+        repeat(runs, config, io -> io, maker);
+    }
+
+    static void repeat(int runs, Config config, UnaryOperator<IoRuntime.Builder> settings, Maker maker)
+            throws IOException {
         Long replay = Long.getLong("ringpoll.seed");
         for (long seed : replay == null ? new Random().longs(runs).toArray() : new long[] {replay}) {
             SplittableRandom random = new SplittableRandom(seed);
             int processors = random.nextInt(1, 3);
-            try (Rig rig = random.nextBoolean() ? config.startTiny(processors) : config.start(processors)) {
+            IoRuntime.Builder builder = random.nextBoolean() ? config.builder(Config::tiny) : config.builder();
+            try (Rig rig = new Rig(settings.apply(builder.processors(processors)))) {
                 RandomRun run = maker.make(rig, random);
                 try {
                     run.play();
@@ -44,6 +60,10 @@ abstract class RandomRun {
     }
 
     final <T> Task<T> start(Task.Body<T> body) {
+        if (stallPercent > 0 && random.nextInt(100) < stallPercent) {
+            note("stall");
+            Stall.untilHandoff(rig);
+        }
         Caller caller = random.nextBoolean() ? Caller.RUNTIME_THREAD : pick(Caller.values());
         return new Task<>(caller.threads(rig.io), body);
     }

@@ -50,6 +50,8 @@ class SettingsTest {
                 io -> io.processors(-1),
                 io -> io.processors(Integer.MAX_VALUE),
                 io -> io.maxSpareCarriers(-1),
+                io -> io.batchWindow(Duration.ofNanos(-1)),
+                io -> io.batchWindow(Duration.ofMillis(11)),
                 io -> io.spareKeepAlive(Duration.ofSeconds(-1)))) {
             assertThatThrownBy(() -> setting.apply(IoRuntime.builder()).start().close())
                     .isInstanceOf(IllegalArgumentException.class);

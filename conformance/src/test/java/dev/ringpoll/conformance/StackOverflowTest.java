@@ -47,7 +47,7 @@ class StackOverflowTest {
         }
     }
 
-    @HandoffTest.EveryStealableConfig
+    @EveryConfig
     void aCallThatOverflowsHasNoEffect(Config config) throws IOException {
         try (Rig rig = config.start(1)) {
             Rig.Pair pair = rig.pair(Transport.IPV4);

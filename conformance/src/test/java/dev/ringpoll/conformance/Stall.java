@@ -1,5 +1,6 @@
 package dev.ringpoll.conformance;
 
+import dev.ringpoll.Counter;
 import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
 
@@ -37,6 +38,17 @@ final class Stall implements AutoCloseable {
 
     static Stall repeating(Rig rig, Task.Action step) {
         return started(new Stall(rig.io.threadFactory(), step));
+    }
+
+    /** A thread that holds its carrier until a processor has been handed off, while the caller goes on. */
+    static Task<Void> untilHandoff(Rig rig) {
+        return Task.run(rig.io.threadFactory(), () -> {
+            long before = rig.count(Counter.HANDOFFS);
+            // The turn may have lost its processor already, or the runtime may close.
+            for (int naps = 0; naps < 100 && rig.count(Counter.HANDOFFS) == before; naps++) {
+                Libc.sleepPinned(Duration.ofMillis(2));
+            }
+        });
     }
 
     private static Stall started(Stall stall) {

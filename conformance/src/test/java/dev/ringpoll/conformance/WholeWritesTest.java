@@ -52,7 +52,8 @@ class WholeWritesTest {
     @EveryBackend
     void aWriteToAFileIsOneCallWhateverItsSizeAndShape(Config config) throws IOException {
         byte[] bytes = Bytes.at(0, 5 << 20);
-        try (Rig rig = config.start(1)) {
+        // A deferred ring makes a request of its own to hear from the cooperative ring that has its files.
+        try (Rig rig = (config.isUring() ? Config.COOPERATIVE : config).start(1)) {
             Path path = rig.folder().resolve("data");
             FD file = rig.io.open(path, CREATE, APPEND);
             List<Task.Action> writes = List.of(

@@ -1,14 +1,11 @@
 package dev.ringpoll.adapter;
 
-import static dev.ringpoll.linux.Abi.SHUT_WR;
-
 import dev.ringpoll.descriptor.SocketHandle;
 import dev.ringpoll.spi.Side;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import java.net.StandardSocketOptions;
 import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -101,19 +98,9 @@ final class SocketCalls {
 
     void close() throws IOException {
         closing = true;
-        sendEndOfStream();
+        // As on the JDK.
+        socket.endStreamOnClose();
         socket.close();
-    }
-
-    /** Closing with unread bytes sends only a reset. As on the JDK, a FIN goes first unless a reset was asked for. */
-    private void sendEndOfStream() {
-        try {
-            if (socket.isWritable() && socket.getOption(StandardSocketOptions.SO_LINGER) != 0) {
-                socket.shutdown(SHUT_WR);
-            }
-        } catch (IOException _) {
-            // The runtime has closed the socket, or the connection is gone: there is nobody left to tell.
-        }
     }
 
     private int readBegun(Side side, byte[] bytes, int offset, int length, long timeoutNanos) throws IOException {

@@ -161,8 +161,7 @@ public abstract class FileHandle extends Handle {
 
     private long readStaged(Span into, int length, long position) {
         into.requireAlive();
-        // Buffers of at least a page start on one.
-        Buffer staging = scheduler.borrow(Math.max(length, ALIGNMENT_BYTES));
+        Buffer staging = borrowStaging(length, flags.isDirect());
         long count = 0;
         try {
             count = call(FileCall.READ, staging.address(), length, position);

@@ -5,6 +5,8 @@ import static dev.ringpoll.linux.Abi.EINTR;
 import dev.ringpoll.jdk.Fields;
 import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.jdk.StackRoom;
+import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.pool.SlabAllocator;
 import dev.ringpoll.scheduler.Scheduler;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Failures;
@@ -66,10 +68,17 @@ public abstract class Handle extends Descriptor {
         throw unsupported("available");
     }
 
+    public void flush() throws IOException {
+        requireOpen("flush");
+    }
+
     /** Whether {@link #close} may wait for a peer. */
-    boolean mayLinger() {
+    boolean mayWaitToClose() {
         return false;
     }
+
+    /** Called once the descriptor is released, to throw what no call has reported. */
+    void reportLoss() throws IOException {}
 
     public final Side beginIn(String operation) throws IOException {
         Side side = begin(in(), operation);
@@ -138,6 +147,13 @@ public abstract class Handle extends Descriptor {
         }
     }
 
+    /** Native memory for the bytes of a call. For direct I/O it starts on a page, as buffers of at least a page do. */
+    final Buffer borrowStaging(int bytes, boolean direct) {
+        int size = direct ? Math.max(bytes, SlabAllocator.ALIGNMENT_BYTES) : bytes;
+        Buffer registered = direct ? handles.driver.borrowForDirectIo(size) : null;
+        return registered != null ? registered : scheduler.borrow(size);
+    }
+
     final long check(String operation, long result) throws IOException {
         if (result < 0) {
             throw Failures.ofErrno(operation, this, 0, result);
@@ -173,6 +189,7 @@ public abstract class Handle extends Descriptor {
         if (registration != null) {
             registration.clean();
         }
+        reportLoss();
         check("close", result == -EINTR ? 0 : result);
     }
 

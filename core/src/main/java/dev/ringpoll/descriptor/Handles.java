@@ -23,6 +23,7 @@ public final class Handles {
 
     final Scheduler scheduler;
     final Driver driver;
+    final boolean writesBehind;
 
     private final Set<Handle> open = ConcurrentHashMap.newKeySet();
     /** Shared while a descriptor is being adopted, and exclusive to set {@code closed}. */
@@ -36,9 +37,10 @@ public final class Handles {
         H make() throws IOException;
     }
 
-    public Handles(Scheduler scheduler, Driver driver) {
+    public Handles(Scheduler scheduler, Driver driver, boolean writesBehind) {
         this.scheduler = scheduler;
         this.driver = driver;
+        this.writesBehind = writesBehind;
     }
 
     /** Takes over a descriptor, which is closed if this fails. */
@@ -102,7 +104,8 @@ public final class Handles {
         // Sockets linger side by side, so that none delays the others' peers.
         List<CompletableFuture<Optional<IOException>>> closes = open.stream()
                 .map(handle -> CompletableFuture.supplyAsync(
-                        () -> failureToClose(handle), handle.mayLinger() ? Thread::startVirtualThread : Runnable::run))
+                        () -> failureToClose(handle),
+                        handle.mayWaitToClose() ? Thread::startVirtualThread : Runnable::run))
                 .toList();
         return closes.stream()
                 .map(CompletableFuture::join)

@@ -30,7 +30,7 @@ final class IoVector implements AutoCloseable {
     private final int entries;
 
     /** With {@code direct}, every piece is aligned for {@code O_DIRECT}. */
-    IoVector(Gather from, int maxBytes, boolean direct, Descriptor target) {
+    IoVector(Gather from, int maxBytes, boolean direct, Handle target) {
         bytes = (int) Math.min(from.remaining(), maxBytes);
         List<Span> parts = from.covering(bytes);
         boolean joined = parts.size() > UIO_MAXIOV || (direct && !areAligned(parts)) || !anyIsStable(parts);
@@ -49,8 +49,7 @@ final class IoVector implements AutoCloseable {
         }
         long tableOffset = Math.ceilDiv(stagedBytes, IOVEC.byteSize()) * IOVEC.byteSize();
         int scratchBytes = (int) (tableOffset + entries * IOVEC.byteSize());
-        // Buffers of at least a page start on one.
-        Buffer buffer = target.processors().borrow(direct ? Math.max(scratchBytes, ALIGNMENT_BYTES) : scratchBytes);
+        Buffer buffer = target.borrowStaging(scratchBytes, direct);
         scratch = buffer;
         address = buffer.address() + (joined ? 0 : tableOffset);
         try {

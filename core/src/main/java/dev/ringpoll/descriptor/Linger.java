@@ -10,10 +10,10 @@ import static dev.ringpoll.linux.Abi.TCP_FIN_WAIT1;
 import static dev.ringpoll.linux.Abi.TCP_INFO;
 import static dev.ringpoll.linux.Abi.TCP_LAST_ACK;
 
+import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.linux.Syscalls;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * {@code SO_LINGER}, done by parking. The kernel's own wait in {@code close} takes a whole carrier, and on a thread
@@ -31,13 +31,8 @@ final class Linger {
         }
         Syscalls.call(SYS_shutdown, fd, SHUT_RDWR, 0);
         long endNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-        boolean interrupted = false;
         for (long pauses = 0; awaitsAcknowledgement(fd) && endNanos - System.nanoTime() > 0; pauses++) {
-            interrupted |= Thread.interrupted();
-            LockSupport.parkNanos(Linger.class, Math.min(Backoff.nanos(pauses), endNanos - System.nanoTime()));
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            Parking.sleepRegardless(Linger.class, Math.min(Backoff.nanos(pauses), endNanos - System.nanoTime()));
         }
     }
 

@@ -12,16 +12,20 @@ import static dev.ringpoll.linux.Abi.ETIMEDOUT;
 import dev.ringpoll.jdk.Fields;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** A socket or pipe: a non-blocking descriptor that the backend serves through an endpoint. */
 public class Pollable extends Handle {
     private static final VarHandle SEND_PHASE = Fields.handle(MethodHandles.lookup(), "sendPhase", int.class);
 
     final Endpoint endpoint;
+    /** Null unless this is a stream socket and the runtime writes behind. */
+    final @Nullable WriteBehind writeBehind;
 
     /** Whether the stream calls apply. Set before any stream call can be made. */
     boolean readable;
@@ -44,6 +48,7 @@ public class Pollable extends Handle {
         super(handles, fd, kind, subject);
         this.readable = readable;
         this.writable = writable;
+        this.writeBehind = handles.writesBehind && kind.isStreamSocket() ? new WriteBehind(this) : null;
         this.endpoint = handles.attach(this);
     }
 
@@ -74,6 +79,9 @@ public class Pollable extends Handle {
         if (!writable) {
             throw unsupported("write");
         }
+        if (writeBehind != null && writeBehind.add(from)) {
+            return;
+        }
         while (from.remaining() > 0) {
             int count = countOrAwaitRoom(send(from));
             from.advance(count);
@@ -86,6 +94,9 @@ public class Pollable extends Handle {
         if (!writable) {
             throw unsupported("write");
         }
+        if (writeBehind != null) {
+            writeBehind.awaitSent("write");
+        }
         while (from.remaining() > 0) {
             // A buffer that fills a system call by itself needs no vector, and so no copy.
             boolean alone = from.first().remaining() >= Math.min(from.remaining(), Span.MAX_SYSCALL_BYTES);
@@ -95,8 +106,17 @@ public class Pollable extends Handle {
         }
     }
 
-    public final boolean isWritable() {
-        return writable;
+    @Override
+    public final void flush() throws IOException {
+        super.flush();
+        if (writeBehind != null && !writeBehind.isClear()) {
+            Side side = beginOut("flush");
+            try {
+                writeBehind.awaitSent("flush");
+            } finally {
+                side.end();
+            }
+        }
     }
 
     @Override
@@ -116,7 +136,7 @@ public class Pollable extends Handle {
     }
 
     @Override
-    final long release() {
+    long release() {
         handles.detach(endpoint);
         return closeDescriptor();
     }
@@ -133,6 +153,9 @@ public class Pollable extends Handle {
     /** Passes on the count of a send, or returns 0 once a send that found no room is worth trying again. */
     private int countOrAwaitRoom(int result) throws IOException {
         if (result > 0) {
+            if (writeBehind != null) {
+                writeBehind.sentDirectly(result);
+            }
             return result;
         }
         if (result != -EAGAIN) {
@@ -178,11 +201,11 @@ public class Pollable extends Handle {
         return result;
     }
 
-    private void beginSend() {
+    final void beginSend() {
         SEND_PHASE.setOpaque(this, (int) SEND_PHASE.get(this) + 1);
     }
 
-    private void endSend(int result) {
+    final void endSend(int result) {
         if (result < 0) {
             remember(result);
         }

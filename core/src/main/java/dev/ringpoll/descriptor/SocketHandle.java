@@ -15,6 +15,7 @@ import static dev.ringpoll.linux.Abi.EPROTO;
 import static dev.ringpoll.linux.Abi.IPPROTO_IPV6;
 import static dev.ringpoll.linux.Abi.IPV6_V6ONLY;
 import static dev.ringpoll.linux.Abi.SHUT_RD;
+import static dev.ringpoll.linux.Abi.SHUT_WR;
 import static dev.ringpoll.linux.Abi.SOCK_CLOEXEC;
 import static dev.ringpoll.linux.Abi.SOCK_DGRAM;
 import static dev.ringpoll.linux.Abi.SOCK_NONBLOCK;
@@ -57,6 +58,8 @@ public final class SocketHandle extends Pollable {
     private volatile @Nullable SocketAddress peer;
     /** Whether SO_LINGER was ever given a time, here or on the listener, from which a connection inherits it. */
     private volatile boolean lingers;
+
+    private volatile boolean endsStreamOnClose;
 
     private SocketHandle(Handles handles, int fd, Kind kind, Object subject, int family, @Nullable SocketAddress peer)
             throws IOException {
@@ -209,6 +212,10 @@ public final class SocketHandle extends Pollable {
     }
 
     public void shutdown(int how) throws IOException {
+        if (how == SHUT_WR && writeBehind != null) {
+            writeBehind.shut();
+            flush();
+        }
         int fd = pin("shutdown");
         try {
             if (peer == null) {
@@ -259,9 +266,32 @@ public final class SocketHandle extends Pollable {
         }
     }
 
+    /** Makes {@link #close} send the end of the stream first, so that a peer sees it even if unread bytes cause a reset. */
+    public void endStreamOnClose() {
+        endsStreamOnClose = true;
+    }
+
     @Override
-    boolean mayLinger() {
-        return lingers && kind() == Kind.TCP;
+    boolean mayWaitToClose() {
+        return mayLinger() || hasBacklog();
+    }
+
+    @Override
+    long release() {
+        if (writeBehind != null) {
+            writeBehind.finish();
+        }
+        if (endsStreamOnClose && writable && !SocketOptionCalls.resetsOnClose(fd())) {
+            Syscalls.call(SYS_shutdown, fd(), SHUT_WR, 0);
+        }
+        return super.release();
+    }
+
+    @Override
+    void reportLoss() throws IOException {
+        if (writeBehind != null) {
+            writeBehind.throwIfUnreported();
+        }
     }
 
     @Override
@@ -273,7 +303,11 @@ public final class SocketHandle extends Pollable {
         } catch (IOException _) {
             // The runtime is closing the socket.
         }
-        super.closeDropped();
+        if (hasBacklog()) {
+            Thread.startVirtualThread(super::closeDropped);
+        } else {
+            super.closeDropped();
+        }
     }
 
     @Override
@@ -285,6 +319,14 @@ public final class SocketHandle extends Pollable {
             Linger.await(fd());
         }
         return super.closeDescriptor();
+    }
+
+    private boolean mayLinger() {
+        return lingers && kind() == Kind.TCP;
+    }
+
+    private boolean hasBacklog() {
+        return writeBehind != null && !writeBehind.isClear();
     }
 
     private SocketAddress queryAddress(int number, String operation) throws IOException {

@@ -24,4 +24,20 @@ public final class Parking {
         }
         return interrupted;
     }
+
+    /** Lets this much time pass. An interrupt is kept for afterwards. */
+    public static void sleepRegardless(Object blocker, long nanos) {
+        long endNanos = System.nanoTime() + nanos;
+        boolean interrupted = false;
+        try {
+            for (long left = nanos; left > 0; left = endNanos - System.nanoTime()) {
+                interrupted |= Thread.interrupted();
+                LockSupport.parkNanos(blocker, left);
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
 }

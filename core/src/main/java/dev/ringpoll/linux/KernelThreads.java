@@ -2,8 +2,10 @@ package dev.ringpoll.linux;
 
 import static dev.ringpoll.linux.Abi.AT_FDCWD;
 import static dev.ringpoll.linux.Abi.O_CLOEXEC;
+import static dev.ringpoll.linux.Abi.PR_SET_TIMERSLACK;
 import static dev.ringpoll.linux.Abi.SYS_gettid;
 import static dev.ringpoll.linux.Abi.SYS_openat;
+import static dev.ringpoll.linux.Abi.SYS_prctl;
 import static dev.ringpoll.linux.Abi.SYS_read;
 
 import java.lang.foreign.Arena;
@@ -19,6 +21,11 @@ public final class KernelThreads {
 
     public static int currentId() {
         return (int) Syscalls.call(SYS_gettid, 0, 0, 0);
+    }
+
+    /** For a thread whose poll timeouts are timers, which the kernel would otherwise round by 50 µs. */
+    public static void tightenTimers() {
+        Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 10_000, 0);
     }
 
     /** Whether a thread waits for anything but a CPU. False if /proc does not say. */

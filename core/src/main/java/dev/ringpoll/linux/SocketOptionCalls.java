@@ -30,6 +30,12 @@ public final class SocketOptionCalls {
         }
     }
 
+    /** Whether {@code SO_LINGER} asks for a reset. */
+    public static boolean resetsOnClose(int fd) {
+        int[] onAndSeconds = new int[2];
+        return get(fd, SOL_SOCKET, SO_LINGER, onAndSeconds) == 0 && onAndSeconds[0] != 0 && onAndSeconds[1] == 0;
+    }
+
     /** Makes closing the socket send a reset, as the kernel does by itself when it drops bytes that were not read. */
     public static long resetOnClose(int fd) {
         return set(fd, SOL_SOCKET, SO_LINGER, 1, 0);

@@ -17,8 +17,8 @@ final class Backlog {
     /** Where other programs have the other CPUs, shared threads soon come back, and each try is put off for longer. */
     private static final long MOST_PATIENCE_NANOS = 64 * SATURATED_NANOS;
 
-    private static final int ROOM_TO_GIVE_BACK = 32;
-    private static final int ROOM_PER_THREAD = 8;
+    private static final int CREDIT_TO_GIVE_BACK = 32;
+    private static final int CREDIT_PER_THREAD = 8;
 
     /** Whether idle processors may take threads. The monitor also sets it, and each pass sets it anew. */
     private volatile boolean stealable;
@@ -44,16 +44,16 @@ final class Backlog {
     private boolean gotThreads;
 
     /** Rises while an earlier processor is asleep at more than a third of this one's wake-ups. */
-    private int room;
+    private int credit;
 
     enum Need {
         NONE,
         /** Turns are slow: another processor should steal the threads that wait. */
-        THIEF,
+        STEALING,
         /** Turns are quick but never end: another processor should get a share of the threads. */
-        PARTNER,
+        SHARING,
         /** The processor has time to sleep, and turns are quick: an earlier one might take its threads. */
-        SPARE
+        GIVING_BACK
     }
 
     Need beginPass(int runnable, long nowNanos) {
@@ -67,22 +67,26 @@ final class Backlog {
         slept = false;
         boolean saturated = runnable > 1 && nowNanos - busySinceNanos > patienceNanos;
         if (nowNanos - windowStartNanos > SATURATED_NANOS / 2) {
-            rate = 1e9 * windowWork / (nowNanos - windowStartNanos);
-            if (!rested && busySinceNanos - windowStartNanos <= 0) {
-                // A preempted window says too little, so one low figure is not believed at once.
-                double known = capacity;
-                capacity = Math.max(rate, 0.98 * known);
-            }
-            windowStartNanos = nowNanos;
-            windowWork = 0;
+            measureRate(nowNanos, !rested && busySinceNanos - windowStartNanos <= 0);
         }
         if (rested || saturated) {
             busySinceNanos = nowNanos;
         }
-        return slow ? Need.THIEF : rested ? Need.SPARE : saturated ? Need.PARTNER : Need.NONE;
+        return slow ? Need.STEALING : rested ? Need.GIVING_BACK : saturated ? Need.SHARING : Need.NONE;
     }
 
-    /** Called when {@link Need#PARTNER} was met. */
+    private void measureRate(long nowNanos, boolean busyThroughout) {
+        rate = 1e9 * windowWork / (nowNanos - windowStartNanos);
+        if (busyThroughout) {
+            // A preempted window says too little, so one low figure is not believed at once.
+            double known = capacity;
+            capacity = Math.max(rate, 0.98 * known);
+        }
+        windowStartNanos = nowNanos;
+        windowWork = 0;
+    }
+
+    /** Called when {@link Need#SHARING} was met. */
     void shared(long nowNanos) {
         boolean inVain = gotThreads && nowNanos - sharedAtNanos < 4 * MOST_PATIENCE_NANOS;
         patienceNanos = inVain ? Math.min(4 * patienceNanos, MOST_PATIENCE_NANOS) : SATURATED_NANOS;
@@ -106,15 +110,15 @@ final class Backlog {
     }
 
     /**
-     * Called at {@link Need#SPARE}, for a receiver whose capacity is not known. Threads then go one at a time, so that its
+     * Called at {@link Need#GIVING_BACK}, for a receiver whose capacity is not known. Threads then go one at a time, so that its
      * load shows before it is too high.
      */
     boolean shouldGiveBack(boolean earlierOneSleeps) {
-        room = Math.max(0, room + (earlierOneSleeps ? 2 : -1));
-        if (room < ROOM_TO_GIVE_BACK) {
+        credit = Math.max(0, credit + (earlierOneSleeps ? 2 : -1));
+        if (credit < CREDIT_TO_GIVE_BACK) {
             return false;
         }
-        room -= ROOM_PER_THREAD;
+        credit -= CREDIT_PER_THREAD;
         return true;
     }
 

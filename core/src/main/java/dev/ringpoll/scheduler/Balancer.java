@@ -28,19 +28,19 @@ final class Balancer {
         int runnable = processor.runnable();
         boolean sharedPoller = processor.poller().isShared();
         switch (processor.backlog.beginPass(runnable, nowNanos)) {
-            case THIEF -> {
+            case STEALING -> {
                 if (runnable > 1 || sharedPoller) {
                     wakeOne(usable);
                 }
             }
-            case PARTNER -> {
+            case SHARING -> {
                 ProcessorLoop partner = firstSleeper(usable);
                 if (partner != null) {
                     give(processor, partner, Math.ceilDiv(runnable, 4));
                     processor.backlog.shared(nowNanos);
                 }
             }
-            case SPARE -> {
+            case GIVING_BACK -> {
                 // Events of a shared poller belong to no processor, so there is nothing to give back.
                 if (processor.index() > 0 && !sharedPoller) {
                     giveBack(processor, runnable);
@@ -89,7 +89,10 @@ final class Balancer {
     /** Moves half of another processor's runnable threads to the thief, which the caller holds. */
     void steal(ProcessorLoop thief) {
         ProcessorLoop victim = victimFor(thief);
-        for (int wanted = victim == null ? 0 : (victim.runnable() + 1) / 2; victim != null && wanted > 0; wanted--) {
+        if (victim == null) {
+            return;
+        }
+        for (int wanted = (victim.runnable() + 1) / 2; wanted > 0; wanted--) {
             thief.frontQueue.makeRoom();
             Runnable thread = victim.take();
             if (thread == null) {

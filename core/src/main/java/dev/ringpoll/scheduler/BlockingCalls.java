@@ -41,7 +41,9 @@ final class BlockingCalls {
             if (processor != null && marked) {
                 // Only a hint for the monitor, so it needs no atomic instruction.
                 processor.syscalls.setOpaque(processor.syscalls.getPlain() + 1);
-                if (history.expectsSlow() && isWanted(processor) && isHandoffDue(history)) {
+                if (history.isWorth(processor.poller().handoffNanos())
+                        && isWanted(processor)
+                        && isHandoffDue(history)) {
                     giveUp(processor, ticket);
                 }
             }
@@ -74,7 +76,10 @@ final class BlockingCalls {
         // Starting a spare takes locks of the JDK's, at which the thread may have moved to another carrier.
         boolean stayed = carrier.equals(scheduler.currentCarrier()) && processor.equals(carrier.processor);
         long observed = processor.ownership.observe();
-        if (!stayed || !Ownership.isInSyscall(observed) || !processor.ownership.seize(observed)) {
+        if (!stayed
+                || !Ownership.isInSyscall(observed)
+                || !processor.poller().canHandOff()
+                || !processor.ownership.seize(observed)) {
             return false;
         }
         processor.changeCarrier(carrier);

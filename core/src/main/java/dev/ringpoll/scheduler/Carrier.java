@@ -1,11 +1,7 @@
 package dev.ringpoll.scheduler;
 
-import static dev.ringpoll.linux.Abi.PR_SET_TIMERSLACK;
-import static dev.ringpoll.linux.Abi.SYS_prctl;
-
 import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.SyscallThread;
-import dev.ringpoll.linux.Syscalls;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -98,8 +94,7 @@ final class Carrier extends SyscallThread {
     private void setUp() {
         try {
             kernelId = KernelThreads.currentId();
-            // Timers are this thread's poll timeouts, which the kernel would otherwise round by 50 µs.
-            Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 10_000, 0);
+            KernelThreads.tightenTimers();
         } catch (OutOfMemoryError _) {
             // A processor may already be on its way here, and is served without either.
         }

@@ -15,7 +15,7 @@ import java.util.concurrent.locks.LockSupport;
 final class Monitor implements Runnable {
     static final long SHORTEST_PAUSE_NANOS = 20_000;
     static final long LONGEST_PAUSE_NANOS = 5_000_000;
-    private static final long ATTENTIVE_PAUSE_NANOS = 250_000;
+    private static final long SHORT_PAUSE_NANOS = 250_000;
     /** Quiet rounds before a sleep. Sleeping sooner would make a lightly loaded runtime wake the monitor per request. */
     private static final int QUIET_ROUNDS = 4;
 
@@ -52,18 +52,20 @@ final class Monitor implements Runnable {
         }
     }
 
-    /** Work may be waiting behind a blocking call: look again at once. */
-    void hurry() {
-        if (pauseNanos > 4 * SHORTEST_PAUSE_NANOS) {
-            pauseNanos = SHORTEST_PAUSE_NANOS / 2;
-            LockSupport.unpark(thread);
-        }
+    /** Work may be waiting behind a blocking call. */
+    void lookNow() {
+        shortenPause(SHORTEST_PAUSE_NANOS, 4 * SHORTEST_PAUSE_NANOS);
     }
 
-    /** Threads were queued and no processor was woken for them: look soon whether they are held up. */
-    void attend() {
-        if (pauseNanos > LONGEST_PAUSE_NANOS / 2) {
-            pauseNanos = ATTENTIVE_PAUSE_NANOS / 2;
+    /** Threads were queued and no processor was woken for them, so they may be held up. */
+    void lookSoon() {
+        shortenPause(SHORT_PAUSE_NANOS, LONGEST_PAUSE_NANOS / 2);
+    }
+
+    /** The look that follows doubles the pause. */
+    private void shortenPause(long nanos, long ifOverNanos) {
+        if (pauseNanos > ifOverNanos) {
+            pauseNanos = nanos / 2;
             LockSupport.unpark(thread);
         }
     }

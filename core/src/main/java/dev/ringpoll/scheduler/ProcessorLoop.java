@@ -35,6 +35,7 @@ final class ProcessorLoop implements Processor {
     final Backlog backlog = new Backlog();
     final SleepFlag sleep = new SleepFlag();
     final Timers timers = new Timers();
+    final PassTask.Queue passTasks = new PassTask.Queue();
     final Counts counts = new Counts();
     /** Tells the monitor one blocking call from the next. */
     final AtomicLong syscalls = new AtomicLong();
@@ -45,6 +46,7 @@ final class ProcessorLoop implements Processor {
     private final Scheduler scheduler;
     private final int index;
     private final boolean alone;
+    private final long batchWindowNanos;
     private final BufferCache buffers;
     private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
     /** Threads that other processors have given to this one. */
@@ -62,10 +64,11 @@ final class ProcessorLoop implements Processor {
     private boolean pollerAdopted;
     private boolean trimScheduled;
 
-    ProcessorLoop(Scheduler scheduler, int index, boolean alone, BufferCache buffers) {
+    ProcessorLoop(Scheduler scheduler, int index, boolean alone, long batchWindowNanos, BufferCache buffers) {
         this.scheduler = scheduler;
         this.index = index;
         this.alone = alone;
+        this.batchWindowNanos = batchWindowNanos;
         this.buffers = buffers;
     }
 
@@ -83,7 +86,6 @@ final class ProcessorLoop implements Processor {
         while (!scheduler.isStopped()) {
             try {
                 if (!pollerAdopted) {
-                    adoptPoller();
                     // Every pass may end in a handoff, and would then never come to its poll.
                     pollOnly();
                     takeFromOthers();
@@ -114,6 +116,11 @@ final class ProcessorLoop implements Processor {
         pollerAdopted = false;
     }
 
+    /** For the monitor, which now holds the processor. */
+    void loseCarrier() {
+        pollerAdopted = false;
+    }
+
     private void adoptPoller() {
         if (!pollerAdopted) {
             poller().adopt();
@@ -123,7 +130,9 @@ final class ProcessorLoop implements Processor {
 
     /** Serves I/O and timers without waiting, and runs no thread. The monitor calls it for a processor with no carrier. */
     void pollOnly() {
+        adoptPoller();
         runPosts();
+        passTasks.runAll(this);
         serveTimers();
         poller().poll(0);
     }
@@ -184,9 +193,12 @@ final class ProcessorLoop implements Processor {
         }
         scheduleTrim();
         runPosts();
+        passTasks.runAll(this);
         takeFromOthers();
         long timeoutNanos = serveTimers();
-        if (hasRunnable() || ran >= BUSY_PASS_THREADS || hasStealable()) {
+        // What the pass queued must not wait out the window.
+        boolean awaitsBatch = batchWindowNanos > 0 && ran > 0;
+        if (hasRunnable() || ran >= BUSY_PASS_THREADS || awaitsBatch || hasStealable()) {
             poller().poll(0);
             if (!hasRunnable() && !alone) {
                 scheduler.balancer.steal(this);
@@ -196,28 +208,38 @@ final class ProcessorLoop implements Processor {
             }
             timeoutNanos = serveTimers();
         }
-        sleep(timeoutNanos);
+        sleep(timeoutNanos, awaitsBatch);
         takeFromOthers();
     }
 
     /** Submits and waits in one call, which returns at once if there are events. */
-    private void sleep(long timeoutNanos) {
+    private void sleep(long timeoutNanos, boolean awaitsBatch) {
         runQueue.sweep();
         frontQueue.sweep();
         backlog.slept();
         sleep.announce();
         try {
             boolean wanted = hasRunnable()
+                    || !passTasks.isEmpty()
                     || hasWorkFromOthers()
                     || hasStealable()
                     || scheduler.isStopped()
                     || (timeoutNanos == Poller.FOREVER && timers.needsClock());
             count(Counter.SLEEPS, wanted ? 0 : 1);
-            poller().poll(wanted ? 0 : timeoutNanos);
+            poller().poll(wanted ? 0 : awaitsBatch ? awaitBatch(timeoutNanos) : timeoutNanos);
         } finally {
             sleep.claim();
             scheduler.monitor.resume();
         }
+    }
+
+    /** Lets the batch window pass outside the poller, where no arrival ends it. Returns what is left of the timeout. */
+    private long awaitBatch(long timeoutNanos) {
+        boolean forever = timeoutNanos == Poller.FOREVER;
+        long startNanos = System.nanoTime();
+        Thread.interrupted();
+        LockSupport.parkNanos(this, forever ? batchWindowNanos : Math.min(batchWindowNanos, timeoutNanos));
+        return forever ? Poller.FOREVER : Math.max(0, timeoutNanos - (System.nanoTime() - startNanos));
     }
 
     /** Fires the timers that are due, and returns how long a sleep may last. */
@@ -261,6 +283,8 @@ final class ProcessorLoop implements Processor {
                 trimScheduled = false;
                 buffers.trim();
                 poller().trim();
+                // The loop may go from here to a sleep that nothing else ends.
+                scheduleTrim();
             }));
             trimScheduled = true;
         }

@@ -70,12 +70,18 @@ public final class Scheduler implements Processors {
         NO_CARRIER
     }
 
-    public Scheduler(int size, boolean handoff, int maxSpareCarriers, Duration spareKeepAlive, BufferPool pool) {
+    public Scheduler(
+            int size,
+            boolean handoff,
+            int maxSpareCarriers,
+            Duration spareKeepAlive,
+            Duration batchWindow,
+            BufferPool pool) {
         this.pool = pool;
         this.handoff = handoff;
         this.outsiderBuffers = new OutsiderBuffers(this, pool.newCache());
         this.processors = IntStream.range(0, size)
-                .mapToObj(index -> new ProcessorLoop(this, index, size == 1, pool.newCache()))
+                .mapToObj(index -> new ProcessorLoop(this, index, size == 1, batchWindow.toNanos(), pool.newCache()))
                 .toList();
         this.balancer = new Balancer(processors);
         this.carriers = new Carriers(this, size + maxSpareCarriers, TimeUnit.NANOSECONDS.convert(spareKeepAlive));
@@ -183,7 +189,7 @@ public final class Scheduler implements Processors {
             if (processor.backlog.isStealable()) {
                 balancer.wakeOne(balancer.usable);
             } else if (processor.runnable() > 1) {
-                monitor.attend();
+                monitor.lookSoon();
             }
         }
         return true;
@@ -195,10 +201,10 @@ public final class Scheduler implements Processors {
             balancer.releaseInjected();
         } else if (balancer.hasTaker()) {
             if (balancer.usable > 1) {
-                monitor.attend();
+                monitor.lookSoon();
             }
         } else if (!balancer.wakeOne(balancer.usable) && blockingCalls.underWay() > 0) {
-            monitor.hurry();
+            monitor.lookNow();
         }
     }
 

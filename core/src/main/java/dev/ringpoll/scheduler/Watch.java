@@ -30,8 +30,6 @@ final class Watch {
     /** Whether the monitor itself holds the processor, for want of a carrier. */
     private boolean holding;
 
-    private boolean pollerAdopted;
-
     Watch(Scheduler scheduler, ProcessorLoop processor) {
         this.scheduler = scheduler;
         this.processor = processor;
@@ -108,7 +106,7 @@ final class Watch {
         }
         if (stuckNanos >= COMPUTING_NANOS && processor.ownership.seize(observed)) {
             holding = true;
-            pollerAdopted = false;
+            processor.loseCarrier();
         }
     }
 
@@ -118,10 +116,6 @@ final class Watch {
             holding = false;
             scheduler.assign(spare, processor, false);
             return Monitor.SHORTEST_PAUSE_NANOS;
-        }
-        if (!pollerAdopted) {
-            processor.poller().adopt();
-            pollerAdopted = true;
         }
         processor.pollOnly();
         share();

@@ -5,8 +5,10 @@ public final class CallHistory {
     /** A call that takes longer has slept in the kernel, and for longer than a handoff takes. */
     private static final long SLOW_NANOS = 10_000;
 
+    private static final int UNKNOWN = Integer.MAX_VALUE;
+
     /** Only a hint, so races between callers do no harm. */
-    private int expectedNanos = Integer.MAX_VALUE;
+    private int expectedNanos = UNKNOWN;
 
     private int untimedCalls;
 
@@ -14,6 +16,11 @@ public final class CallHistory {
 
     public boolean expectsSlow() {
         return expectedNanos >= SLOW_NANOS;
+    }
+
+    /** Whether a call is worth a handoff that costs this much. One that is not free needs a history of slower calls. */
+    public boolean isWorth(long handoffNanos) {
+        return expectsSlow() && (handoffNanos == 0 || (expectedNanos != UNKNOWN && expectedNanos > handoffNanos));
     }
 
     public long expectedNanos() {
@@ -26,6 +33,6 @@ public final class CallHistory {
     }
 
     public void record(long elapsedNanos) {
-        expectedNanos = (int) Math.min(elapsedNanos, Integer.MAX_VALUE);
+        expectedNanos = (int) Math.min(elapsedNanos, UNKNOWN - 1);
     }
 }

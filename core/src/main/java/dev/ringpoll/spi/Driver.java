@@ -1,7 +1,9 @@
 package dev.ringpoll.spi;
 
 import dev.ringpoll.Statistic;
+import dev.ringpoll.pool.Buffer;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** A backend at work for one runtime. */
 public interface Driver {
@@ -18,6 +20,11 @@ public interface Driver {
      */
     default long transfer(Descriptor file, FileCall call, long address, int length, long position) {
         return file.blockingTransfer(call, address, length, position);
+    }
+
+    /** A buffer that makes an {@code O_DIRECT} {@link #transfer} cheaper than other memory does, if there is one. */
+    default @Nullable Buffer borrowForDirectIo(int bytes) {
+        return null;
     }
 
     /** Whether {@link #transfer} parks its caller, so that a read of cached pages is better made by a plain call. */

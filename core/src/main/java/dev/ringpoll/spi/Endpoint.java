@@ -18,6 +18,11 @@ import java.io.IOException;
 public abstract class Endpoint {
     protected final Descriptor descriptor;
 
+    /** Is told the result of {@link #writeInBatch}, by the holder of the same processor: 0 if it was not tried. */
+    public interface WriteListener {
+        void written(Processor held, int result);
+    }
+
     protected Endpoint(Descriptor descriptor) {
         this.descriptor = descriptor;
     }
@@ -49,6 +54,17 @@ public abstract class Endpoint {
         return descriptor.tryWrite(from);
     }
 
+    /**
+     * Like {@link #write} with no call under way, for a backend that gains from sending a batch together. It is called at
+     * the end of a pass, and the span stays valid until the listener is told.
+     *
+     * @param batch how many sockets have bytes to send
+     * @return false if it did nothing, and the caller should make a plain call
+     */
+    public boolean writeInBatch(Processor held, int batch, Span from, WriteListener listener) {
+        return false;
+    }
+
     /** Waits for a connection, and returns its non-blocking descriptor. */
     public int accept(long peerAddress, long peerLength) throws IOException {
         Side side = descriptor.in();
@@ -78,6 +94,11 @@ public abstract class Endpoint {
             }
             awaitReady(side);
         }
+    }
+
+    /** Has {@link Side#signalReady} called when the side is ready, without waiting for that. */
+    public final void notifyWhenReady(Side side) throws IOException {
+        watch(side);
     }
 
     /** Go's {@code netpollblock}. The readiness may be stale, so the caller must expect EAGAIN again. */

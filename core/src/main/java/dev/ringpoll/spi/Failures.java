@@ -1,10 +1,13 @@
 package dev.ringpoll.spi;
 
+import static dev.ringpoll.linux.Abi.ETIME;
+
 import dev.ringpoll.linux.Errno;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.nio.channels.ClosedChannelException;
+import java.util.stream.Stream;
 
 /** The exceptions of a call on a descriptor. Each names the call and its subject, and how far a write had come. */
 public final class Failures {
@@ -37,6 +40,23 @@ public final class Failures {
             }
         }
         return 0;
+    }
+
+    /** A failure to send what earlier writes had returned for. ETIME stands for a close that gave up. */
+    public static IOException unsent(String operation, Descriptor descriptor, long sent, long unsent, long result) {
+        String subject = descriptor + " after " + sent + " bytes in all, with " + unsent + " more not sent";
+        IOException failure = result == -ETIME
+                ? new SocketTimeoutException(operation + " " + subject + ": timed out")
+                : Errno.ofSocket(operation, subject, result);
+        failure.addSuppressed(new Unsent(unsent));
+        return failure;
+    }
+
+    /** How many bytes that writes had returned for were never sent, if this failure says so. Otherwise 0. */
+    public static long bytesUnsent(IOException failure) {
+        return Stream.of(failure.getSuppressed())
+                .mapToLong(suppressed -> suppressed instanceof Unsent unsent ? unsent.bytes : 0)
+                .sum();
     }
 
     static IOException timedOut(String operation, Descriptor descriptor, long bytesWritten) {
@@ -80,6 +100,15 @@ public final class Failures {
         @Override
         public String getMessage() {
             return message;
+        }
+    }
+
+    private static final class Unsent extends Exception {
+        private final long bytes;
+
+        Unsent(long bytes) {
+            super(bytes + " bytes were not sent", null, false, false);
+            this.bytes = bytes;
         }
     }
 

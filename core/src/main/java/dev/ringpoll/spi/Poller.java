@@ -21,9 +21,14 @@ public interface Poller {
         return false;
     }
 
-    /** Whether another carrier can take over. */
+    /** Whether another carrier can take over. Called from any thread. */
     default boolean canHandOff() {
         return true;
+    }
+
+    /** About how long another carrier's {@link #adopt} would take. Called from any thread, and only a hint. */
+    default long handoffNanos() {
+        return 0;
     }
 
     /** Whether {@link #trim} could free something. */

@@ -42,6 +42,7 @@ public final class Side extends Span {
     /** Made on first use, under this object's monitor. */
     private volatile @Nullable Deadline deadline;
 
+    private volatile @Nullable Runnable onReady;
     /** Made on first use. Guarded by this object's monitor. */
     private @Nullable CallQueue queue;
 
@@ -180,7 +181,16 @@ public final class Side extends Span {
     public void signalReady() {
         if (!isReady()) {
             signal(READY | WOKEN);
+            Runnable action = onReady;
+            if (action != null) {
+                action.run();
+            }
         }
+    }
+
+    /** Has the poller run an action, which must not throw, each time that the side becomes ready. */
+    public void onReady(Runnable action) {
+        onReady = action;
     }
 
     public void setDeadline(@Nullable Instant instant) {
@@ -375,7 +385,7 @@ public final class Side extends Span {
         return known;
     }
 
-    private boolean isPastDeadline() {
+    public boolean isPastDeadline() {
         Deadline used = deadline;
         return used != null && used.hasPassed();
     }

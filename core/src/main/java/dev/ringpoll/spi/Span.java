@@ -205,6 +205,17 @@ public sealed class Span permits Side {
         }
     }
 
+    /** Copies all that remains, to be sent. */
+    public void copyTo(byte[] bytes, int offset, Processors counts) {
+        counts.countCopy(remaining);
+        if (kind == Kind.ARRAY) {
+            System.arraycopy(array, (int) position, bytes, offset, remaining);
+        } else {
+            MemorySegment.copy(
+                    kind == Kind.STABLE ? Memory.ALL : segment, JAVA_BYTE, position, bytes, offset, remaining);
+        }
+    }
+
     /** Ends a read with the bytes at the start of a pool buffer, which the span takes over. */
     public void deliver(Buffer buffer, int length, Processors counts) {
         if (wantsLease()) {

@@ -8,7 +8,7 @@ import java.io.IOException;
 
 /** A real handle on a socket that stays silent. It notes a system call on its number after the number was closed. */
 final class WatchedHandle extends Handle {
-    private static final Handles HANDLES = new Handles(Collaborators.IDLE_SCHEDULER, null);
+    private static final Handles HANDLES = new Handles(Collaborators.IDLE_SCHEDULER, null, false);
 
     private final Endpoint endpoint = Collaborators.newEndpoint(this);
     private volatile boolean numberClosed;

@@ -19,7 +19,8 @@ public final class Collaborators {
 
     /** One processor and no carrier: an actor takes the carrier's part. */
     public static Scheduler newScheduler() {
-        return new Scheduler(1, false, 0, Duration.ZERO, BufferPool.builder().build());
+        return new Scheduler(
+                1, false, 0, Duration.ZERO, Duration.ZERO, BufferPool.builder().build());
     }
 
     /** Real sides, on a number that is never passed to the kernel. */

@@ -88,21 +88,10 @@ public class CancelAgainstCompletion {
     }
 
     private static Ring openRing() throws IOException {
-        Settings settings = new Settings(
-                BufferPolicy.CALLER,
-                RingMode.COOPERATIVE,
-                SubmitMode.PER_PASS,
-                WritePath.DIRECT,
-                false,
-                false,
-                8,
-                16,
-                1,
-                4096);
-        RingSizes sizes = RingSizes.resolve(settings, 1, Long.MAX_VALUE);
-        Queues queues = new Queues(sizes.sqEntries(), sizes.cqEntries(), settings.ring());
+        RingSizes sizes = new RingSizes(8, 16, 1, 4096, 0);
+        Queues queues = Queues.open(sizes, RingMode.COOPERATIVE, 0);
         return new Ring(
-                PROCESSOR, settings, queues, new EventFd(), List.of(new StagingBuffers(sizes)), new SendBatch(), null);
+                PROCESSOR, SubmitMode.PER_PASS, queues, List.of(new StagingBuffers(sizes)), new SendBatch(), null);
     }
 
     private static void pass() {

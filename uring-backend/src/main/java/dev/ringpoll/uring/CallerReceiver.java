@@ -13,7 +13,7 @@ final class CallerReceiver extends OneShotReceiver {
             fillReceive(ring, sqe, stableAddress, wantedBytes);
             return true;
         }
-        buffer = ring.buffers.acquire();
+        buffer = ring.buffers.acquire(ring.buffers.bufferBytes);
         if (buffer == null) {
             return false;
         }

@@ -3,8 +3,10 @@ package dev.ringpoll.uring;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_FSYNC;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_READ;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_READ_FIXED;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_WRITE;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_WRITEV;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_WRITE_FIXED;
 import static dev.ringpoll.uring.UringAbi.IOSQE_ASYNC;
 
 import dev.ringpoll.spi.Descriptor;
@@ -39,14 +41,19 @@ final class FileOperation extends Operation {
 
     @Override
     boolean prepare(Ring ring, long sqe) {
+        int slot = call == FileCall.READ || call == FileCall.WRITE ? ring.buffers.slotOf(address) : -1;
         int opcode = switch (call) {
-            case READ -> IORING_OP_READ;
-            case WRITE -> IORING_OP_WRITE;
+            case READ -> slot < 0 ? IORING_OP_READ : IORING_OP_READ_FIXED;
+            case WRITE -> slot < 0 ? IORING_OP_WRITE : IORING_OP_WRITE_FIXED;
             case WRITEV -> IORING_OP_WRITEV;
             case SYNC -> IORING_OP_FSYNC;
         };
         Sqe.fill(sqe, opcode, file.fd(), address, length);
         Sqe.setOffset(sqe, position);
+        if (slot >= 0) {
+            Sqe.setBufferIndex(sqe, slot);
+            ring.processor.count(UringCounter.REGISTERED_TRANSFERS, 1);
+        }
         if (position < 0) {
             // The first, non-blocking attempt may write only a part, and another appender could come before the rest.
             Sqe.addFlags(sqe, IOSQE_ASYNC);

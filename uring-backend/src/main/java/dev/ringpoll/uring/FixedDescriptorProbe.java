@@ -32,7 +32,7 @@ final class FixedDescriptorProbe {
         if (passed) {
             return true;
         }
-        try (ProbeRing ring = new ProbeRing(RingMode.COOPERATIVE);
+        try (ProbeRing ring = new ProbeRing(RingMode.COOPERATIVE, 0);
                 Arena arena = Arena.ofConfined()) {
             MemorySegment ends = arena.allocate(JAVA_INT, 2);
             Refusal.check("pipe", Syscalls.call(SYS_pipe2, ends.address(), O_CLOEXEC, 0));

@@ -60,7 +60,7 @@ record KernelFeatures(SocketProbe.Findings sockets) {
         if (known != null) {
             return known;
         }
-        try (ProbeRing ring = new ProbeRing(RingMode.COOPERATIVE)) {
+        try (ProbeRing ring = new ProbeRing(RingMode.COOPERATIVE, 0)) {
             boolean complete = NEEDED_FEATURES.stream().allMatch(ring.queues::hasFeature)
                     && NEEDED_OPCODES.stream().allMatch(opcode -> supports(ring.queues, opcode))
                     && ring.keepsPollArmed();

@@ -130,7 +130,7 @@ class MultishotReceiver extends ReadAhead implements Receiver {
             if ((flags & IORING_CQE_F_BUFFER) != 0) {
                 buffers.cache.release(buffers.takePicked(flags));
             } else if (result == -ENOBUFS) {
-                buffers.ranOut();
+                ring.ranOutOf(buffers);
             }
             return;
         }

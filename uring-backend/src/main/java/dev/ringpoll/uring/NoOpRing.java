@@ -1,7 +1,5 @@
 package dev.ringpoll.uring;
 
-import static dev.ringpoll.uring.UringAbi.IORING_OP_NOP;
-
 import dev.ringpoll.BackendUnavailableException;
 import java.util.Objects;
 
@@ -24,12 +22,12 @@ public final class NoOpRing implements AutoCloseable {
         }
         Objects.checkIndex(batch - 1, entries);
         for (int i = 0; i < batch; i++) {
-            Sqe.fill(queues.nextEntry(), IORING_OP_NOP, -1, 0, 0);
+            Sqe.fillNoOp(queues.nextEntry());
             queues.commit();
         }
         queues.publish();
         queues.enter(0, 0);
-        return queues.reap((userData, result, flags) -> {});
+        return queues.completions.reap((userData, result, flags) -> {});
     }
 
     @Override

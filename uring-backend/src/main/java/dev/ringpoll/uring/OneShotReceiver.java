@@ -48,8 +48,13 @@ abstract class OneShotReceiver extends Operation implements Receiver {
             buffer = null;
             into.deliver(filled, result, endpoint.rings.processors);
         }
-        return broughtNothing() ? endpoint.readPlainlyAfter(result, into) : result;
+        int count = broughtNothing() ? endpoint.readPlainlyAfter(result, into) : result;
+        received(count);
+        return count;
     }
+
+    /** Told the result of each read. */
+    void received(int bytes) {}
 
     /** Starts a receive that, after one that emptied the socket, skips the attempt that would find nothing. */
     final void fillReceive(Ring ring, long sqe, long address, int length) {
@@ -69,7 +74,7 @@ abstract class OneShotReceiver extends Operation implements Receiver {
         if ((flags & IORING_CQE_F_BUFFER) != 0) {
             buffer = ring.buffers.takePicked(flags);
         } else if (result == -ENOBUFS) {
-            ring.buffers.ranOut();
+            ring.ranOutOf(ring.buffers);
         }
         if (buffer != null && result <= 0) {
             ring.buffers.cache.release(buffer);

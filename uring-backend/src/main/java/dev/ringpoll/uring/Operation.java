@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * A cancel only asks. Its result says nothing about the memory, and the request may still succeed, so the owner waits
  * for the end and keeps whatever came. Requests also end in a cancel that nobody asked for, when the carrier that
  * submitted them exits or a worker thread cannot be started. Owners then make a plain system call, or arm a new request
- * if that needs no worker.
+ * if that needs no worker. When a deferred ring is replaced, its requests stay in flight and are prepared again.
  */
 abstract class Operation {
     /** The owner's store publishes the request's fields; the ring's publishes {@code result}. */
@@ -52,6 +52,10 @@ abstract class Operation {
 
     /** Which of the ring's carriers submitted it. */
     int epoch;
+
+    boolean cancelQueued;
+    /** Whether it was ever left in a ring that was abandoned. The owner may read it once the request has ended. */
+    boolean wasAbandoned;
 
     @Nullable
     Operation nextInBacklog;

@@ -41,9 +41,19 @@ final class OperationTable {
         return slot < slots.length && slots[slot] == operation;
     }
 
-    void remove(long userData) {
-        slots[(int) userData] = null;
-        freeSlots[freeCount++] = (int) userData;
+    int size() {
+        return usedSlots - freeCount;
+    }
+
+    /** Removes and returns the request in a slot, if there is one. */
+    @Nullable
+    Operation take(int slot) {
+        Operation operation = slots[slot];
+        if (operation != null) {
+            slots[slot] = null;
+            freeSlots[freeCount++] = slot;
+        }
+        return operation;
     }
 
     void abandonAll() {

@@ -15,4 +15,10 @@ import jdk.jfr.StackTrace;
 final class OverflowEvent extends Event {
     @Label("Processor")
     int processor;
+
+    static void emit(int processor) {
+        OverflowEvent event = new OverflowEvent();
+        event.processor = processor;
+        event.commit();
+    }
 }

@@ -4,7 +4,6 @@ import static dev.ringpoll.linux.Abi.POLLOUT;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
 import static dev.ringpoll.uring.UringAbi.IORING_POLL_ADD_MULTI;
-import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_ENABLE_RINGS;
 
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.linux.EventFd;
@@ -28,10 +27,10 @@ final class ProbeRing implements AutoCloseable {
     /** Also the {@code user_data} of the latest request. */
     private long submitted;
 
-    ProbeRing(RingMode mode) throws BackendUnavailableException {
-        queues = new Queues(SIZES.sqEntries(), SIZES.cqEntries(), mode);
+    ProbeRing(RingMode mode, int bufferGroups) throws BackendUnavailableException {
+        queues = Queues.open(SIZES, mode, bufferGroups);
         if (mode == RingMode.DEFERRED) {
-            queues.register(IORING_REGISTER_ENABLE_RINGS, 0, 0);
+            queues.enable();
         }
     }
 
@@ -49,7 +48,7 @@ final class ProbeRing implements AutoCloseable {
     List<Completion> collect() {
         List<Completion> completions = new ArrayList<>();
         queues.enter(0, 0);
-        queues.reap((userData, result, flags) -> {
+        queues.completions.reap((userData, result, flags) -> {
             if (userData == submitted) {
                 completions.add(new Completion(result, flags));
             }

@@ -7,26 +7,18 @@ import static dev.ringpoll.uring.UringAbi.EFD_SEMAPHORE;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_BUFFER_SHIFT;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_READ;
-import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_PBUF_RING;
-import static dev.ringpoll.uring.UringAbi.IORING_UNREGISTER_PBUF_RING;
 import static dev.ringpoll.uring.UringAbi.IOSQE_BUFFER_SELECT;
-import static dev.ringpoll.uring.UringAbi.IO_URING_BUF;
-import static dev.ringpoll.uring.UringAbi.IO_URING_BUF_REG;
 
 import dev.ringpoll.BackendUnavailableException;
-import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.MappedSlabs;
-import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
-import java.lang.foreign.Arena;
-import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A buffer ring, from which the kernel picks when data arrives. It is kept stocked to a target that grows when the
+ * The stock of a buffer ring, from which the kernel picks when data arrives. It is kept stocked to a target that grows when the
  * kernel runs out and shrinks while most of the stock lies unused. The kernel takes buffers in turn, so every stocked
  * buffer ends up resident and passes through the CPU's caches: a small stock is also a fast one.
  */
@@ -38,17 +30,7 @@ final class ProvidedBuffers extends ReceiveBuffers {
     /** One buffer of the usual size, because the buffers that stay in stock after a burst are scattered, and each keeps its slab. */
     private static final int SLAB_BYTES = 16 << 10;
 
-    private static final long ENTRY_BYTES = IO_URING_BUF.byteSize();
-    private static final long ADDRESS = Abi.offset(IO_URING_BUF, "addr");
-    private static final long LENGTH = Abi.offset(IO_URING_BUF, "len");
-    private static final long ID = Abi.offset(IO_URING_BUF, "bid");
-    private static final long GROUP = Abi.offset(IO_URING_BUF_REG, "bgid");
-    /** The ring's tail lies over this field of its first entry. */
-    private static final long TAIL = Abi.offset(IO_URING_BUF, "resv");
-
-    private final int group;
-    private final int entries;
-    private final long ring;
+    private BufferRing ring;
     /** A descriptor that is always readable. The only way to take a buffer back is to have a request consume it. */
     private final int drainFd;
 
@@ -59,7 +41,6 @@ final class ProvidedBuffers extends ReceiveBuffers {
     private int freeIdCount;
     private int stocked;
     private int target;
-    private int tail;
     /** Requests that found no buffer since the last replenishing. */
     private int misses;
 
@@ -67,36 +48,18 @@ final class ProvidedBuffers extends ReceiveBuffers {
     /** Trims still needed before the slabs that a smaller target left idle are freed. */
     private int trimsOwed;
 
-    ProvidedBuffers(Queues queues, RingSizes sizes) throws BackendUnavailableException {
-        this(queues, 0, sizes.poolBuffers(), sizes.bufferBytes());
-    }
-
-    static ProvidedBuffers small(Queues queues, RingSizes sizes) throws BackendUnavailableException {
-        return new ProvidedBuffers(queues, 1, sizes.poolBuffers(), SMALL_BYTES);
-    }
-
-    private ProvidedBuffers(Queues queues, int group, int entries, int bufferBytes) throws BackendUnavailableException {
-        super(entries, bufferBytes, SLAB_BYTES, new MappedSlabs());
-        this.group = group;
-        this.entries = entries;
-        target = Math.min(SMALLEST_STOCK, entries);
-        ring = Refusal.check("mmap of a buffer ring", Memory.map(ringBytes()));
-        long result;
-        try (Arena arena = Arena.ofConfined()) {
-            long request = arena.allocate(IO_URING_BUF_REG).address();
-            Memory.putLong(request + Abi.offset(IO_URING_BUF_REG, "ring_addr"), ring);
-            Memory.putInt(request + Abi.offset(IO_URING_BUF_REG, "ring_entries"), entries);
-            Memory.putShort(request + GROUP, group);
-            result = queues.register(IORING_REGISTER_PBUF_RING, request, 1);
-        }
-        if (result >= 0) {
-            result = Syscalls.call(SYS_eventfd2, 0xFFFF_FFFFL, EFD_SEMAPHORE | O_NONBLOCK | O_CLOEXEC, 0);
-        }
-        if (result < 0) {
-            Memory.unmap(ring, ringBytes());
-        }
-        drainFd = (int) Refusal.check("setting up a buffer ring", result);
+    ProvidedBuffers(BufferRing ring, int mostBuffers, int bufferBytes, int drainFd) {
+        super((long) mostBuffers * bufferBytes, SLAB_BYTES, new MappedSlabs(), bufferBytes);
+        this.ring = ring;
+        this.drainFd = drainFd;
+        target = Math.min(SMALLEST_STOCK, ring.entries);
         replenish();
+    }
+
+    /** Opens a descriptor for {@code drainFd}, which any number of pools can share. */
+    static int openDrain() throws BackendUnavailableException {
+        return (int) Refusal.check(
+                "eventfd", Syscalls.call(SYS_eventfd2, 0xFFFF_FFFFL, EFD_SEMAPHORE | O_NONBLOCK | O_CLOEXEC, 0));
     }
 
     @Override
@@ -108,7 +71,7 @@ final class ProvidedBuffers extends ReceiveBuffers {
     @Override
     void select(long sqe) {
         Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
-        Sqe.setBufferGroup(sqe, group);
+        Sqe.setBufferIndex(sqe, ring.group);
     }
 
     @Override
@@ -122,8 +85,9 @@ final class ProvidedBuffers extends ReceiveBuffers {
     }
 
     @Override
-    void ranOut() {
+    boolean ranOut() {
         misses++;
+        return stocked == 0 && target == ring.entries && pool.pooledBytes() < limitBytes;
     }
 
     @Override
@@ -133,18 +97,16 @@ final class ProvidedBuffers extends ReceiveBuffers {
             misses = 0;
             fewestStockedSinceTrim = 0;
         }
-        int before = tail;
+        int before = stocked;
         while (stocked < target) {
-            Buffer buffer = acquire();
+            Buffer buffer = acquire(bufferBytes);
             if (buffer == null) {
                 break;
             }
             provide(buffer);
         }
-        if (tail != before) {
-            // Pairs with the kernel's acquire load of the tail, which must not see entries that are half written.
-            VarHandle.releaseFence();
-            Memory.putShort(ring + TAIL, tail);
+        if (stocked != before) {
+            ring.publish();
         }
     }
 
@@ -177,32 +139,33 @@ final class ProvidedBuffers extends ReceiveBuffers {
     }
 
     @Override
-    long ringBytes() {
-        return entries * ENTRY_BYTES;
+    void moveTo(Queues fresh) {
+        ring.withdraw(stocked);
+        ring = fresh.bufferRings.get(ring.group);
+        releaseStock();
+        target = Math.min(target, ring.entries);
     }
 
     @Override
-    void close(Queues queues) {
-        stocked = 0;
-        // A kernel thread that polls the ring may still have a drain to run, which must find no buffer.
-        try (Arena arena = Arena.ofConfined()) {
-            long request = arena.allocate(IO_URING_BUF_REG).address();
-            Memory.putShort(request + GROUP, group);
-            queues.register(IORING_UNREGISTER_PBUF_RING, request, 1);
-        }
-        for (Buffer buffer : stock) {
+    void close() {
+        releaseStock();
+        super.close();
+    }
+
+    private void releaseStock() {
+        for (int id = 0; id < stock.length; id++) {
+            Buffer buffer = stock[id];
             if (buffer != null) {
+                stock[id] = null;
                 cache.release(buffer);
             }
         }
-
-        Memory.unmap(ring, ringBytes());
-        Syscalls.close(drainFd);
-        super.close(queues);
+        stocked = 0;
+        freeIdCount = 0;
     }
 
     private void raiseTarget() {
-        int raised = Math.min(2 * Integer.highestOneBit(target + misses), entries);
+        int raised = Math.min(2 * Integer.highestOneBit(target + misses), ring.entries);
         try {
             if (raised > stock.length) {
                 freeIds = Arrays.copyOf(freeIds, raised);
@@ -218,13 +181,10 @@ final class ProvidedBuffers extends ReceiveBuffers {
         int id = freeIdCount > 0 ? freeIds[--freeIdCount] : stocked;
         stock[id] = buffer;
         stocked++;
-        long entry = ring + (tail++ & (entries - 1)) * ENTRY_BYTES;
-        Memory.putLong(entry + ADDRESS, buffer.address());
-        Memory.putInt(entry + LENGTH, bufferBytes);
-        Memory.putShort(entry + ID, id);
+        ring.add(buffer.address(), bufferBytes, id);
     }
 
-    /** Takes one buffer back from the kernel.  */
+    /** Takes one buffer back from the kernel. */
     private final class Drain extends Operation {
         @Override
         boolean prepare(Ring owner, long sqe) {

@@ -9,14 +9,19 @@ import static dev.ringpoll.linux.Abi.TIMESPEC;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_EXT_ARG;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_GETEVENTS;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_NO_IOWAIT;
+import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAIT;
+import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAKEUP;
 import static dev.ringpoll.uring.UringAbi.IORING_FEAT_NO_IOWAIT;
 import static dev.ringpoll.uring.UringAbi.IORING_OFF_SQES;
 import static dev.ringpoll.uring.UringAbi.IORING_OFF_SQ_RING;
+import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_ENABLE_RINGS;
 import static dev.ringpoll.uring.UringAbi.IORING_SETUP_CQSIZE;
 import static dev.ringpoll.uring.UringAbi.IORING_SETUP_SUBMIT_ALL;
+import static dev.ringpoll.uring.UringAbi.IORING_SQ_CQ_OVERFLOW;
+import static dev.ringpoll.uring.UringAbi.IORING_SQ_NEED_WAKEUP;
+import static dev.ringpoll.uring.UringAbi.IORING_SQ_TASKRUN;
 import static dev.ringpoll.uring.UringAbi.IO_CQRING_OFFSETS;
 import static dev.ringpoll.uring.UringAbi.IO_SQRING_OFFSETS;
-import static dev.ringpoll.uring.UringAbi.IO_URING_CQE;
 import static dev.ringpoll.uring.UringAbi.IO_URING_GETEVENTS_ARG;
 import static dev.ringpoll.uring.UringAbi.IO_URING_PARAMS;
 import static dev.ringpoll.uring.UringAbi.SYS_io_uring_enter;
@@ -24,41 +29,37 @@ import static dev.ringpoll.uring.UringAbi.SYS_io_uring_register;
 import static dev.ringpoll.uring.UringAbi.SYS_io_uring_setup;
 
 import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
 
-/** An io_uring instance as the kernel sees it: a descriptor and two shared queues. One thread at a time uses it. */
+/** An io_uring instance as the kernel sees it: a descriptor and its shared queues. One thread at a time uses it. */
 final class Queues implements AutoCloseable {
-    private static final long CQE_BYTES = IO_URING_CQE.byteSize();
-    private static final long CQE_USER_DATA = Abi.offset(IO_URING_CQE, "user_data");
-    private static final long CQE_RESULT = Abi.offset(IO_URING_CQE, "res");
-    private static final long CQE_FLAGS = Abi.offset(IO_URING_CQE, "flags");
     private static final long WAIT_ARGUMENT_BYTES = IO_URING_GETEVENTS_ARG.byteSize();
     private static final long WAIT_TIMEOUT = Abi.offset(IO_URING_GETEVENTS_ARG, "ts");
     private static final int SQPOLL_IDLE_MILLIS = 2;
 
-    /** Takes a completion. */
-    @FunctionalInterface
-    interface Completions {
-        void accept(long userData, int result, int flags);
-    }
+    final RingMode mode;
+    final CompletionQueue completions;
+    /** By group. */
+    final List<BufferRing> bufferRings = new ArrayList<>();
 
-    private final int fd;
+    final int fd;
     private final int features;
     private final int sqEntries;
-    private final int cqMask;
-    private final long rings;
+    private long rings;
     private final long ringsBytes;
-    private final long sqes;
+    private long mappedBytes;
+    private long sqes;
     private final long sqHeadAddress;
     private final long sqTailAddress;
     private final long sqFlagsAddress;
-    private final long cqHeadAddress;
-    private final long cqTailAddress;
-    private final long cqes;
     /** An {@code io_uring_getevents_arg}, and after it the timeout that it points to. */
     private final MemorySegment waitArgument =
             Arena.ofAuto().allocate(WAIT_ARGUMENT_BYTES + TIMESPEC.byteSize(), Long.BYTES);
@@ -68,11 +69,25 @@ final class Queues implements AutoCloseable {
 
     private int sqTail;
     private int publishedSqTail;
-    private int cqHead;
+
+    /** With a buffer ring for each of so many groups. */
+    static Queues open(RingSizes sizes, RingMode mode, int bufferGroups) throws BackendUnavailableException {
+        Queues queues = new Queues(sizes.sqEntries(), sizes.cqEntries(), mode);
+        try {
+            for (int group = 0; group < bufferGroups; group++) {
+                queues.bufferRings.add(new BufferRing(queues, group, sizes.poolBuffers()));
+                queues.mappedBytes += queues.bufferRings.getLast().bytes();
+            }
+            return queues;
+        } catch (BackendUnavailableException | OutOfMemoryError e) {
+            queues.close();
+            throw e;
+        }
+    }
 
     Queues(int sqEntries, int cqEntries, RingMode mode) throws BackendUnavailableException {
         this.sqEntries = sqEntries;
-        this.cqMask = cqEntries - 1;
+        this.mode = mode;
         try (Arena arena = Arena.ofConfined()) {
             long params = arena.allocate(IO_URING_PARAMS).address();
             Memory.putInt(params + Abi.offset(IO_URING_PARAMS, "cq_entries"), cqEntries);
@@ -91,12 +106,15 @@ final class Queues implements AutoCloseable {
                 close();
                 Refusal.check("mmap of a ring", sqes);
             }
+            mappedBytes = ringsBytes + sqEntries * Sqe.BYTES;
             sqHeadAddress = rings + sqOffset(params, "head");
             sqTailAddress = rings + sqOffset(params, "tail");
             sqFlagsAddress = rings + sqOffset(params, "flags");
-            cqHeadAddress = rings + cqOffset(params, "head");
-            cqTailAddress = rings + cqOffset(params, "tail");
-            cqes = rings + cqOffset(params, "cqes");
+            completions = new CompletionQueue(
+                    rings + cqOffset(params, "head"),
+                    rings + cqOffset(params, "tail"),
+                    rings + cqOffset(params, "cqes"),
+                    cqEntries);
             long indexes = rings + sqOffset(params, "array");
             for (int i = 0; i < sqEntries; i++) {
                 Memory.putInt(indexes + (long) i * Integer.BYTES, i);
@@ -109,13 +127,18 @@ final class Queues implements AutoCloseable {
     }
 
     long mappedBytes() {
-        return ringsBytes + sqEntries * Sqe.BYTES;
+        return mappedBytes;
     }
 
     /** Entries that the kernel has not taken. The acquire load keeps us from rewriting one that it still reads. */
     int unsubmitted() {
         sqHead = Memory.getIntAcquire(sqHeadAddress);
         return sqTail - sqHead;
+    }
+
+    /** The {@code user_data} of one of the {@link #unsubmitted} entries, counting from 0. */
+    long unsubmittedUserData(int index) {
+        return Sqe.userData(sqes + ((sqHead + index) & (sqEntries - 1)) * Sqe.BYTES);
     }
 
     int unpublished() {
@@ -149,16 +172,37 @@ final class Queues implements AutoCloseable {
         return (Memory.getIntAcquire(sqFlagsAddress) & flags) != 0;
     }
 
-    boolean hasCompletions() {
-        return Memory.getIntAcquire(cqTailAddress) != cqHead;
+    /** Whether entering the kernel without waiting would do anything. */
+    boolean needsEnter() {
+        return (mode == RingMode.SQPOLL ? sqPollFlags() != 0 : unsubmitted() > 0)
+                || hasFlag(IORING_SQ_CQ_OVERFLOW | IORING_SQ_TASKRUN);
     }
 
     /**
      * Submits what is published, runs pending task work, and waits for a completion unless the timeout is 0. Returns the
      * number submitted, which hides a timeout or a signal, or else a negated errno.
+     *
+     * @param batch how many completions a deferred ring should bring, if it has them
      */
-    long enter(int flags, long timeoutNanos) {
-        int all = flags | IORING_ENTER_GETEVENTS;
+    long enter(long timeoutNanos, int batch) {
+        long result = enterOnce(timeoutNanos);
+        if (mode == RingMode.DEFERRED) {
+            collect(batch);
+        }
+        return result;
+    }
+
+    private int sqPollFlags() {
+        if (unsubmitted() == 0) {
+            return 0;
+        }
+        // The kernel's thread sets its flag and then reads the tail; we stored the tail and now read the flag.
+        VarHandle.fullFence();
+        return (hasFlag(IORING_SQ_NEED_WAKEUP) ? IORING_ENTER_SQ_WAKEUP : 0) | (isFull() ? IORING_ENTER_SQ_WAIT : 0);
+    }
+
+    private long enterOnce(long timeoutNanos) {
+        int all = IORING_ENTER_GETEVENTS | (mode == RingMode.SQPOLL ? sqPollFlags() : 0);
         if (timeoutNanos != 0 && hasFeature(IORING_FEAT_NO_IOWAIT)) {
             all |= IORING_ENTER_NO_IOWAIT;
         }
@@ -172,43 +216,82 @@ final class Queues implements AutoCloseable {
                 SYS_io_uring_enter, fd, unsubmitted(), 1, all | IORING_ENTER_EXT_ARG, argument, WAIT_ARGUMENT_BYTES);
     }
 
-    /** Passes on the completions that are there now, and returns how many. */
-    int reap(Completions completions) {
-        int first = cqHead;
-        // Acquire: the entries up to this tail are complete. Release, below: we have finished reading them.
-        int tail = Memory.getIntAcquire(cqTailAddress);
-        if (first == tail) {
-            return 0;
-        }
-        try {
-            // The head moves last, so that a completion whose taker found the heap full is passed on again.
-            for (; cqHead != tail; cqHead++) {
-                long cqe = cqes + (cqHead & cqMask) * CQE_BYTES;
-                completions.accept(
-                        Memory.getLong(cqe + CQE_USER_DATA),
-                        Memory.getInt(cqe + CQE_RESULT),
-                        Memory.getInt(cqe + CQE_FLAGS));
+    /**
+     * From Linux 6.13 one call on a deferred ring completes only about 20 requests, so this asks
+     * for more until it has a batch. It also fetches whatever overflowed, which only the issuer can do: that must not
+     * wait for a thread that may get stuck.
+     */
+    private void collect(int batch) {
+        for (int before = -1; ; ) {
+            boolean overflowed = hasFlag(IORING_SQ_CQ_OVERFLOW);
+            int count = completions.size();
+            // The kernel can leave its flag set with no work pending, so a call that brings nothing also ends this.
+            if (!overflowed && (!hasFlag(IORING_SQ_TASKRUN) || count >= batch || count == before)) {
+                return;
             }
-        } catch (RuntimeException broken) {
-            cqHead++;
-            throw broken;
-        } finally {
-            Memory.putIntRelease(cqHeadAddress, cqHead);
+            before = count;
+            try {
+                if (overflowed) {
+                    completions.spill();
+                }
+                if (Syscalls.call(SYS_io_uring_enter, fd, 0, 0, IORING_ENTER_GETEVENTS, 0, 0) < 0) {
+                    return;
+                }
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
         }
-        return tail - first;
+    }
+
+    /** Makes the calling thread the one issuer of a deferred ring. Returns 0 or a negated errno, and waits out a full heap. */
+    long enable() {
+        while (true) {
+            try {
+                return register(IORING_REGISTER_ENABLE_RINGS, 0, 0);
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
+        }
     }
 
     long register(int opcode, long argument, int count) {
         return Syscalls.call(SYS_io_uring_register, fd, opcode, argument, count, 0, 0);
     }
 
+    /**
+     * Called before the buffers are freed. A kernel thread that polls the ring may still have a request to run, which
+     * must find none. A deferred ring refuses this to all but its issuer, and has no such thread.
+     */
+    void unregisterBufferRings() {
+        bufferRings.forEach(ring -> ring.unregister(this));
+    }
+
+    /** A ring that stayed open would keep its sockets open, so this waits out a full heap. */
+    void closeRegardless() {
+        while (true) {
+            try {
+                close();
+                return;
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
+        }
+    }
+
+    /** The kernel cancels the requests that remain, in the background. After a full heap it can be called again. */
     @Override
     public void close() {
+        while (!bufferRings.isEmpty()) {
+            bufferRings.getLast().unmap();
+            bufferRings.removeLast();
+        }
         if (sqes > 0) {
             Memory.unmap(sqes, sqEntries * Sqe.BYTES);
+            sqes = 0;
         }
         if (rings > 0) {
             Memory.unmap(rings, ringsBytes);
+            rings = 0;
         }
         Syscalls.close(fd);
     }

@@ -10,23 +10,27 @@ import org.jspecify.annotations.Nullable;
 abstract class ReceiveBuffers {
     final BufferPool pool;
     final BufferCache cache;
+    final long limitBytes;
+    /** The largest size. */
     final int bufferBytes;
 
-    ReceiveBuffers(int count, int bufferBytes, long slabBytes, SlabAllocator allocator) {
-        this.bufferBytes = bufferBytes;
+    /** @param classBytes the sizes of buffers, in ascending order */
+    ReceiveBuffers(long limitBytes, long slabBytes, SlabAllocator allocator, int... classBytes) {
+        this.limitBytes = limitBytes;
+        this.bufferBytes = classBytes[classBytes.length - 1];
         pool = BufferPool.builder()
-                .sizeClasses(bufferBytes)
+                .sizeClasses(classBytes)
                 .slabBytes(slabBytes)
-                .limitBytes((long) count * bufferBytes)
+                .limitBytes(limitBytes)
                 .allocator(allocator)
                 .build();
         cache = pool.newCache();
     }
 
     /** A buffer for one request to name, or null if there is none. */
-    final @Nullable Buffer acquire() {
+    final @Nullable Buffer acquire(int bytes) {
         try {
-            return cache.acquire(bufferBytes);
+            return cache.acquire(bytes);
         } catch (OutOfMemoryError _) {
             return null;
         }
@@ -50,8 +54,10 @@ abstract class ReceiveBuffers {
     /** Called before each entry to the kernel. */
     void replenish() {}
 
-    /** A request ended in ENOBUFS. */
-    void ranOut() {}
+    /** A request ended in ENOBUFS. Returns whether only a larger buffer ring would have helped. */
+    boolean ranOut() {
+        return false;
+    }
 
     abstract boolean holdsSpareMemory();
 
@@ -62,13 +68,22 @@ abstract class ReceiveBuffers {
         return pool.bytesInUse();
     }
 
-    /** The size of the queue that is shared with the kernel, if there is one. */
-    long ringBytes() {
-        return 0;
+    /** The ring's queues are being replaced, and every completion of the old ones has been taken. */
+    void moveTo(Queues fresh) {}
+
+    /** The slot under which the memory at this address is registered with the ring, or -1. */
+    int slotOf(long address) {
+        return -1;
+    }
+
+    /** A buffer that is registered with the ring, or null if there is none of this size. */
+    @Nullable
+    Buffer acquireRegistered(int bytes) {
+        return null;
     }
 
     /** No request is in flight that could touch a buffer. */
-    void close(Queues queues) {
+    void close() {
         pool.close();
     }
 }

@@ -1,63 +1,85 @@
 package dev.ringpoll.uring;
 
 import static dev.ringpoll.linux.Abi.ENOMEM;
-import static dev.ringpoll.linux.Abi.IOVEC;
-import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_BUFFERS;
-import static dev.ringpoll.uring.UringAbi.IORING_UNREGISTER_BUFFERS;
 
 import dev.ringpoll.BackendUnavailableException;
-import dev.ringpoll.linux.Abi;
-import dev.ringpoll.linux.MappedSlabs;
-import dev.ringpoll.linux.Memory;
 import dev.ringpoll.pool.Buffer;
-import java.lang.foreign.Arena;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** One slab, pinned and mapped by the kernel for the life of the ring, so that a request need not look its pages up. */
+/** A pool of {@link RegisteredSlabs}. */
 final class RegisteredBuffers extends ReceiveBuffers {
-    /** The kernel's limit on one registered buffer, which is what the slab is. */
+    static final int SMALLEST_BYTES = 512;
+    /** The kernel's limit on one registered buffer, which is what a slab is. */
     private static final long MAX_SLAB_BYTES = 1 << 30;
 
-    RegisteredBuffers(Queues queues, RingSizes sizes) throws BackendUnavailableException {
-        super(
-                sizes.poolBuffers(),
-                sizes.bufferBytes(),
-                (long) sizes.poolBuffers() * sizes.bufferBytes(),
-                new MappedSlabs());
-        long slabBytes = (long) sizes.poolBuffers() * bufferBytes;
-        if (slabBytes > MAX_SLAB_BYTES) {
+    private final RegisteredSlabs slabs;
+    private final boolean fixed;
+
+    private RegisteredBuffers(
+            RegisteredSlabs slabs, long limitBytes, long slabBytes, boolean fixed, int... classBytes) {
+        super(limitBytes, slabBytes, slabs, classBytes);
+        this.slabs = slabs;
+        this.fixed = fixed;
+    }
+
+    /** Buffers of one size, all pinned from the start. */
+    static RegisteredBuffers fixed(Queues queues, RingSizes sizes) throws BackendUnavailableException {
+        long bytes = sizes.poolBytes();
+        if (bytes > MAX_SLAB_BYTES) {
             throw new BackendUnavailableException("registered buffers can take at most 1 GiB a ring, not "
-                    + sizes.poolBuffers() + " times " + bufferBytes + " bytes");
+                    + sizes.poolBuffers() + " times " + sizes.bufferBytes() + " bytes");
         }
-        Buffer first = acquire();
-        long result = -ENOMEM;
-        if (first != null) {
-            try (Arena arena = Arena.ofConfined()) {
-                long slab = arena.allocate(IOVEC).address();
-                Memory.putLong(
-                        slab + Abi.offset(IOVEC, "iov_base"), first.address() - (long) first.index() * bufferBytes);
-                Memory.putLong(slab + Abi.offset(IOVEC, "iov_len"), slabBytes);
-                result = queues.register(IORING_REGISTER_BUFFERS, slab, 1);
-            }
-            cache.release(first);
-        }
-        if (result < 0) {
+        var pool =
+                new RegisteredBuffers(new RegisteredSlabs(queues, bytes, 1), bytes, bytes, true, sizes.bufferBytes());
+        Buffer first = pool.acquire(sizes.bufferBytes());
+        if (first == null) {
             pool.close();
-            Refusal.check("registering " + slabBytes / 1024 + " KiB of buffers", result);
+            Refusal.check(
+                    "registering " + bytes / 1024 + " KiB of buffers",
+                    pool.slabs.refusal() < 0 ? pool.slabs.refusal() : -ENOMEM);
+        } else {
+            first.release();
         }
+        return pool;
+    }
+
+    /** Buffers of every power of two up to a slab. A slab is pinned when it is needed, and let go when it lies idle. */
+    static RegisteredBuffers growing(Queues queues, RingSizes sizes) throws BackendUnavailableException {
+        int slabBytes = sizes.bufferBytes();
+        int[] classBytes = IntStream.iterate(SMALLEST_BYTES, bytes -> bytes <= slabBytes, bytes -> 2 * bytes)
+                .toArray();
+        var slabs = new RegisteredSlabs(queues, slabBytes, sizes.poolBuffers());
+        return new RegisteredBuffers(slabs, sizes.poolBytes(), slabBytes, false, classBytes);
+    }
+
+    @Override
+    int slotOf(long address) {
+        return slabs.slotOf(address);
+    }
+
+    @Override
+    @Nullable
+    Buffer acquireRegistered(int bytes) {
+        return bytes <= bufferBytes ? acquire(bytes) : null;
     }
 
     @Override
     boolean holdsSpareMemory() {
-        return false;
+        return !fixed && (!cache.isEmpty() || slabs.refusal() < 0);
     }
 
     @Override
-    void trim(Ring ring) {}
+    void trim(Ring ring) {
+        if (!fixed) {
+            cache.trim();
+            slabs.tryAgain();
+        }
+    }
 
     @Override
-    void close(Queues queues) {
-        // Closing the ring would do this too, but later, and until then the memory counts as locked.
-        queues.register(IORING_UNREGISTER_BUFFERS, 0, 0);
-        super.close(queues);
+    void close() {
+        slabs.close();
+        super.close();
     }
 }

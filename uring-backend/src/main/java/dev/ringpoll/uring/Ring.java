@@ -3,109 +3,98 @@ package dev.ringpoll.uring;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.EBUSY;
 import static dev.ringpoll.linux.Abi.ECANCELED;
+import static dev.ringpoll.linux.Abi.EEXIST;
 import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.ENOBUFS;
 import static dev.ringpoll.linux.Abi.ENOMEM;
 import static dev.ringpoll.linux.Abi.ETIME;
-import static dev.ringpoll.linux.Abi.POLLIN;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
-import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAIT;
-import static dev.ringpoll.uring.UringAbi.IORING_ENTER_SQ_WAKEUP;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_ASYNC_CANCEL;
-import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
-import static dev.ringpoll.uring.UringAbi.IORING_POLL_ADD_MULTI;
-import static dev.ringpoll.uring.UringAbi.IORING_REGISTER_ENABLE_RINGS;
 import static dev.ringpoll.uring.UringAbi.IORING_SQ_CQ_OVERFLOW;
-import static dev.ringpoll.uring.UringAbi.IORING_SQ_NEED_WAKEUP;
 import static dev.ringpoll.uring.UringAbi.IORING_SQ_TASKRUN;
 import static dev.ringpoll.uring.UringAbi.IOSQE_FIXED_FILE;
 
 import dev.ringpoll.Counter;
-import dev.ringpoll.Statistic;
 import dev.ringpoll.linux.Errno;
-import dev.ringpoll.linux.EventFd;
-import dev.ringpoll.spi.Poller;
 import dev.ringpoll.spi.Processor;
-import java.lang.invoke.VarHandle;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A processor's ring. Only the processor's holder calls it, except for {@link #wake}. */
-final class Ring implements Poller {
-    /** How long Go lets busy processors go without polling. */
-    private static final long BUSY_POLL_NANOS = 10_000_000;
+/** A ring's requests, from their start to their end. Only the thread that holds its processor calls it. */
+final class Ring {
     /** The pause before offering entries again to a kernel that was short of memory for them. */
-    private static final long RETRY_NANOS = 1_000_000;
-
+    static final long RETRY_NANOS = 1_000_000;
     /** For fewer sends, the parks and copies that the ring needs cost more than the system calls that it saves. */
-    private static final int SMALLEST_BATCH = 6;
+    static final int SMALLEST_BATCH = 6;
 
     final Processor processor;
-    final Queues queues;
     final ReceiveBuffers buffers;
     /** For sockets that read ahead small messages. The same as {@code buffers} where one size serves all. */
     final ReceiveBuffers smallBuffers;
 
+    final List<ReceiveBuffers> pools;
     final SendBatch sends;
+    final Demand demand = new Demand();
+    Queues queues;
 
-    private final RingMode mode;
     private final SubmitMode submitMode;
-    private final EventFd wakeUp;
     private final @Nullable FixedDescriptors fixedDescriptors;
     private final OperationTable table = new OperationTable();
-    private final List<ReceiveBuffers> pools;
-    private final Queues.Completions completions = this::complete;
+    private final CompletionQueue.Consumer completions = this::complete;
 
-    /** A list of the requests that found the queue full even after submitting it. Each has an owner, so they are bounded. */
+    /** A list of the requests that wait for room in the queue. Each has an owner, so they are bounded. */
     private @Nullable Operation backlog;
 
     private @Nullable Operation backlogEnd;
-
-    private WakePoll wakePoll = new WakePoll();
-    /** Counts the carriers that have had this ring. */
+    /** Counts the carriers that have had this ring's queues. */
     private int epoch;
-
-    private long lastEnterNanos;
+    /** Requests in the kernel for which a cancel has been queued. */
+    private int cancelling;
+    /** How many completions a poll of a deferred ring asks for. */
+    private int batch;
+    /** The thread that enters the kernel in the holder's place, if there is one. */
+    private @Nullable Issuer issuer;
+    /** When the queues were last replaced. Read by closers. */
+    private volatile long replacedNanos = System.nanoTime();
 
     /** Takes over what it is given. The pools are one, or a pool of large buffers and one of small ones. */
     Ring(
             Processor processor,
-            Settings settings,
+            SubmitMode submitMode,
             Queues queues,
-            EventFd wakeUp,
             List<ReceiveBuffers> pools,
             SendBatch sends,
             @Nullable FixedDescriptors fixedDescriptors) {
         this.processor = processor;
-        this.mode = settings.ring();
-        this.submitMode = settings.submit();
+        this.submitMode = submitMode;
         this.queues = queues;
-        this.wakeUp = wakeUp;
         this.pools = pools;
         this.buffers = pools.getFirst();
         this.smallBuffers = pools.getLast();
         this.sends = sends;
         this.fixedDescriptors = fixedDescriptors;
+        this.batch = Demand.batchFor(queues);
     }
 
     void start(Operation operation) {
         if (hasRoom()) {
             queue(operation);
-            return;
-        }
-        if (backlogEnd == null) {
-            backlog = operation;
         } else {
-            backlogEnd.nextInBacklog = operation;
+            addToBacklog(operation);
         }
-        backlogEnd = operation;
     }
 
     /** Whether an entry can be written now. It may submit what is queued to make room. */
     boolean hasRoom() {
-        return backlog == null && makeRoom();
+        if (backlog != null || !makeRoomInTable()) {
+            return false;
+        }
+        if (queues.isFull()) {
+            processor.count(UringCounter.FULL_QUEUES, 1);
+            trySubmit();
+        }
+        return !queues.isFull();
     }
 
     /** Queues the entry that was just written. */
@@ -119,17 +108,31 @@ final class Ring implements Poller {
     /** Submits what is queued, and returns whether the kernel is done with the memory of every send. */
     boolean flush() {
         trySubmit();
-        return mode != RingMode.SQPOLL && queues.unsubmitted() == 0;
+        return queues.mode != RingMode.SQPOLL && queues.unsubmitted() == 0;
     }
 
     /** Cancels the request if the kernel has it. One that is not queued yet sees its flag when its turn comes. */
     void cancel(Operation target) {
-        if (target.isCancelWanted() && table.contains(target)) {
-            processor.count(UringCounter.CANCELS, 1);
+        if (target.isCancelWanted() && table.contains(target) && !target.cancelQueued) {
             new Cancel(target.userData).submitHolding(this);
-            // A caller waits for this, so not even a busy processor puts it off.
-            lastEnterNanos -= BUSY_POLL_NANOS;
+            target.cancelQueued = true;
+            cancelling++;
+            processor.count(UringCounter.CANCELS, 1);
         }
+    }
+
+    boolean isCancelling() {
+        return cancelling > 0;
+    }
+
+    /** The requests in the submission queue or the kernel. To any thread but the holder it is a hint. */
+    int requests() {
+        return table.size();
+    }
+
+    /** Whether a request has yet to reach the kernel. */
+    boolean hasUnsubmitted() {
+        return backlog != null || queues.unsubmitted() > 0;
     }
 
     /** Starts an entry for a socket or pipe. */
@@ -151,116 +154,130 @@ final class Ring implements Poller {
         return 1 + processor.runnable() + queues.unpublished() >= SMALLEST_BATCH;
     }
 
-    @Override
-    public void adopt() {
-        if (epoch++ == 0 && mode == RingMode.DEFERRED) {
-            // The thread that enables such a ring becomes its one issuer.
-            expect("enabling the ring", queues.register(IORING_REGISTER_ENABLE_RINGS, 0, 0));
+    void ranOutOf(ReceiveBuffers pool) {
+        if (pool.ranOut()) {
+            demand.exceeded();
         }
-        // A request is finished by the thread that submitted it, and the last carrier may be stuck.
-        WakePoll fresh = new WakePoll();
-        if (wakePoll.isInFlight()) {
-            wakePoll.cancelHolding(this);
-        }
-        wakePoll = fresh;
-        wakePoll.submitHolding(this);
     }
 
-    @Override
-    public void poll(long timeoutNanos) {
-        if (submitMode == SubmitMode.WHEN_IDLE && isTooBusyToPoll()) {
-            return;
-        }
-        for (Operation next = backlog; next != null && makeRoom(); next = backlog) {
+    /** Another carrier now submits to the same queues. */
+    void changeCarrier() {
+        epoch++;
+    }
+
+    /** As {@link Poller#poll}. */
+    void poll(long timeoutNanos) {
+        // At most one queue's worth, so that threads run between the parts of a long backlog.
+        for (Operation next = backlog; next != null && makeRoomInTable() && !queues.isFull(); next = backlog) {
             backlog = next.nextInBacklog;
             backlogEnd = backlog == null ? null : backlogEnd;
             next.nextInBacklog = null;
             queue(next);
         }
         sends.seal(this);
-        if (queues.hasFlag(IORING_SQ_CQ_OVERFLOW)) {
-            processor.count(UringCounter.OVERFLOWS, 1);
-            OverflowEvent event = new OverflowEvent();
-            event.processor = processor.index();
-            event.commit();
-        }
         // Emptying the backlog may have ended a request and so woken its owner.
-        long waitNanos = processor.hasRunnable() || queues.hasCompletions() || sends.isOpen() ? 0 : timeoutNanos;
-        if (!submit(backlog == null ? waitNanos : 0) && waitNanos != 0 && !queues.hasCompletions()) {
+        long waitNanos = processor.hasRunnable() || queues.completions.size() > 0 || sends.isOpen() ? 0 : timeoutNanos;
+        boolean taken = submit(backlog == null ? waitNanos : 0, batch - processor.runnable());
+        if (!taken && waitNanos != 0 && queues.completions.size() == 0) {
             LockSupport.parkNanos(this, RETRY_NANOS);
         }
-        processor.count(Counter.EVENTS, queues.reap(completions));
+        reap();
+        // A deferred ring ends a cancelled request behind all that were ready before, and a closer waits for it.
+        for (int ahead = table.size(); cancelling > 0 && ahead > 0 && queues.hasFlag(IORING_SQ_TASKRUN); ) {
+            submit(0, batch);
+            int count = reap();
+            ahead = count == 0 ? 0 : ahead - count;
+        }
     }
 
-    @Override
-    public void wake() {
-        wakeUp.signal();
+    /** Takes the completions that are there, without entering the kernel. Returns how many. */
+    int reap() {
+        if (queues.completions.hasSpilled() || queues.hasFlag(IORING_SQ_CQ_OVERFLOW)) {
+            demand.exceeded();
+            processor.count(UringCounter.OVERFLOWS, 1);
+            OverflowEvent.emit(processor.index());
+        }
+        int count = queues.completions.reap(completions);
+        demand.completed(count);
+        processor.count(Counter.EVENTS, count);
+        return count;
     }
 
-    @Override
-    public boolean canHandOff() {
-        return mode != RingMode.DEFERRED;
+    /**
+     * Abandons deferred queues, and makes every request again on fresh ones. The old queues must have no completion left.
+     * They then hold no data: they take bytes from a socket only when their issuer asks, and only into a buffer that they
+     * can pick. A send has ended, or has not been submitted. It allocates nothing, and cannot fail.
+     *
+     * @param newIssuer the thread that has enabled the fresh queues, or null if the caller has
+     */
+    void replaceQueues(Queues fresh, @Nullable Issuer newIssuer) {
+        Queues old = queues;
+        for (int i = 0; i < old.unsubmitted(); i++) {
+            if (SendBatch.isSend(old.unsubmittedUserData(i))) {
+                sends.failed(old.unsubmittedUserData(i), -ECANCELED);
+            }
+        }
+        for (int i = 0; i < pools.size(); i++) {
+            pools.get(i).moveTo(fresh);
+        }
+        replacedNanos = System.nanoTime();
+        processor.count(UringCounter.MOVED_REQUESTS, table.size());
+        for (int slot = 0; table.size() > 0; slot++) {
+            Operation operation = table.take(slot);
+            if (operation != null) {
+                operation.wasAbandoned = true;
+                addToBacklog(operation);
+            }
+        }
+        cancelling = 0;
+        queues = fresh;
+        issuer = newIssuer;
+        batch = Demand.batchFor(fresh);
+        old.closeRegardless();
     }
 
-    @Override
-    public boolean holdsSpareMemory() {
-        return buffers.holdsSpareMemory() || smallBuffers.holdsSpareMemory();
-    }
-
-    @Override
-    public void trim() {
-        pools.forEach(pool -> pool.trim(this));
-    }
-
-    long gauge(Statistic gauge) {
-        return switch (gauge) {
-            case Counter.POOL_BYTES -> sum(pool -> pool.pool.allocatedBytes());
-            case Counter.POOL_BYTES_IN_USE -> sum(ReceiveBuffers::bytesInUse);
-            case UringCounter.RING_BYTES ->
-                queues.mappedBytes() + SendBatch.STAGING_BYTES + sum(ReceiveBuffers::ringBytes);
-            default -> 0;
-        };
+    long replacedNanos() {
+        return replacedNanos;
     }
 
     void close() {
         table.abandonAll();
-        pools.forEach(pool -> pool.close(queues));
-        sends.free();
+        queues.unregisterBufferRings();
+        pools.forEach(ReceiveBuffers::close);
         queues.close();
-        wakeUp.close();
+        sends.free();
     }
 
-    private long sum(ToLongFunction<ReceiveBuffers> amount) {
-        return pools.stream().mapToLong(amount).sum();
-    }
-
-    private boolean isTooBusyToPoll() {
-        long nowNanos = System.nanoTime();
-        if (processor.hasRunnable() && nowNanos - lastEnterNanos < BUSY_POLL_NANOS) {
-            return true;
+    static void expect(String call, long result) {
+        if (result < 0) {
+            throw new IllegalStateException(call + ": " + Errno.describe(result));
         }
-        lastEnterNanos = nowNanos;
-        return false;
     }
 
-    private boolean makeRoom() {
+    private void addToBacklog(Operation operation) {
+        if (backlogEnd == null) {
+            backlog = operation;
+        } else {
+            backlogEnd.nextInBacklog = operation;
+        }
+        backlogEnd = operation;
+    }
+
+    private boolean makeRoomInTable() {
         try {
             table.makeRoom();
+            return true;
         } catch (OutOfMemoryError _) {
             return false;
         }
-        if (!queues.isFull()) {
-            return true;
-        }
-        processor.count(UringCounter.FULL_QUEUES, 1);
-        trySubmit();
-        return !queues.isFull();
     }
 
-    /** For callers in the middle of starting a request, who must not be stopped by a full heap. */
+    /** For callers in the middle of starting a request, who may neither wait for an issuer nor meet a full heap. */
     private void trySubmit() {
         try {
-            submit(0);
+            if (issuer == null) {
+                submit(0, 0);
+            }
         } catch (OutOfMemoryError _) {
             // The entries stay queued for the next poll.
         }
@@ -281,12 +298,16 @@ final class Ring implements Poller {
             return;
         }
         operation.epoch = epoch;
+        operation.cancelQueued = false;
         Sqe.setUserData(sqe, table.add(operation));
         commit();
     }
 
-    /** Enters the kernel if there is a reason to. Returns false if it is short of memory and took nothing. */
-    private boolean submit(long timeoutNanos) {
+    /**
+     * Enters the kernel if there is a reason to. Returns false if it took nothing: it is short of memory, or the ring is
+     * deferred and the carrier has yet to adopt it.
+     */
+    private boolean submit(long timeoutNanos, int wanted) {
         buffers.replenish();
         smallBuffers.replenish();
         int added = queues.publish();
@@ -294,21 +315,18 @@ final class Ring implements Poller {
             processor.count(UringCounter.SUBMISSIONS, added);
             processor.count(UringCounter.SUBMIT_BATCHES, 1);
         }
-        int flags = 0;
-        boolean mustSubmit = queues.unsubmitted() > 0;
-        if (mode == RingMode.SQPOLL && mustSubmit) {
-            // The kernel's thread sets its flag and then reads the tail; we stored the tail and now read the flag.
-            VarHandle.fullFence();
-            flags = (queues.hasFlag(IORING_SQ_NEED_WAKEUP) ? IORING_ENTER_SQ_WAKEUP : 0)
-                    | (queues.isFull() ? IORING_ENTER_SQ_WAIT : 0);
-            mustSubmit = flags != 0;
-        }
-        if (!mustSubmit && timeoutNanos == 0 && !queues.hasFlag(IORING_SQ_CQ_OVERFLOW | IORING_SQ_TASKRUN)) {
+        if (timeoutNanos == 0 && !queues.needsEnter()) {
             return true;
         }
         processor.count(Counter.POLLS, 1);
-        long result = queues.enter(flags, timeoutNanos);
-        if (result == -EAGAIN || result == -EBUSY || result == -ENOMEM) {
+        long result;
+        if (issuer == null) {
+            result = queues.enter(timeoutNanos, wanted);
+        } else {
+            processor.count(UringCounter.DELEGATED_POLLS, 1);
+            result = issuer.enter(timeoutNanos, wanted);
+        }
+        if (result == -EAGAIN || result == -EBUSY || result == -ENOMEM || result == -EEXIST) {
             return false;
         }
         if (result != -EINTR && result != -ETIME) {
@@ -331,17 +349,12 @@ final class Ring implements Poller {
             processor.count(UringCounter.RESUBMITS, 1);
         }
         if ((flags & IORING_CQE_F_MORE) == 0) {
-            table.remove(userData);
+            table.take((int) userData);
+            cancelling -= operation.cancelQueued ? 1 : 0;
             operation.finish(this, result);
         } else if (operation.epoch != epoch) {
             // A multishot request from before a handoff keeps waking the old carrier. Its owner will arm a new one.
             operation.cancelHolding(this);
-        }
-    }
-
-    private static void expect(String call, long result) {
-        if (result < 0) {
-            throw new IllegalStateException(call + ": " + Errno.describe(result));
         }
     }
 
@@ -357,28 +370,6 @@ final class Ring implements Poller {
         boolean prepare(Ring ring, long sqe) {
             Sqe.fill(sqe, IORING_OP_ASYNC_CANCEL, -1, target, 0);
             return true;
-        }
-    }
-
-    /**
-     * Turns each signal into a completion. The eventfd is never drained, so a poll that is armed anew completes at once,
-     * and no signal can fall between two polls.
-     */
-    private final class WakePoll extends Operation {
-        @Override
-        boolean prepare(Ring ring, long sqe) {
-            Sqe.fill(sqe, IORING_OP_POLL_ADD, wakeUp.fd(), 0, IORING_POLL_ADD_MULTI);
-            Sqe.setOperationFlags(sqe, POLLIN);
-            return true;
-        }
-
-        @Override
-        void onFinished() {
-            if (this == wakePoll && !isCancelWanted()) {
-                // Any other error would come again at once, for ever.
-                expect("polling for wake-ups", isStop(result) || result == -ENOMEM ? 0 : result);
-                submitHolding(Ring.this);
-            }
         }
     }
 }

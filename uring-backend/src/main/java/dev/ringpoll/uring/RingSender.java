@@ -17,6 +17,10 @@ enum RingSender implements Sender {
         return fits && queue(endpoint, from) ? endpoint.awaitSend(from) : endpoint.writePlainly(from);
     }
 
+    boolean takesBatchOf(int sends) {
+        return this == ALWAYS || sends >= Ring.SMALLEST_BATCH;
+    }
+
     private boolean queue(UringEndpoint endpoint, Span from) {
         Ring ring = endpoint.rings.enter();
         if (ring == null) {

@@ -5,7 +5,7 @@ import static dev.ringpoll.uring.UringAbi.IO_URING_CQE;
 import static dev.ringpoll.uring.UringAbi.IO_URING_SQE;
 
 /**
- * The sizes of one ring.
+ * The sizes of one ring. A deferred ring starts smaller, and grows to those that were not set.
  *
  * @param sqEntries submission entries
  * @param cqEntries completion entries
@@ -18,7 +18,8 @@ public record RingSizes(int sqEntries, int cqEntries, int poolBuffers, int buffe
     private static final int DEFAULT_ENTRIES = 16_384;
     private static final int FEWEST_DEFAULT_ENTRIES = 256;
     private static final int DEFAULT_BUFFER_BYTES = 16 << 10;
-    private static final int DEFAULT_REGISTERED_BUFFER_BYTES = 4 << 10;
+    private static final int LARGEST_REGISTERED_BYTES = 256 << 10;
+    private static final long MOST_LOCKED_BYTES = 128 << 20;
     private static final long USUAL_LOCKED_LIMIT_BYTES = 8 << 20;
     private static final int PAGE_BYTES = 4096;
 
@@ -28,30 +29,72 @@ public record RingSizes(int sqEntries, int cqEntries, int poolBuffers, int buffe
      */
     static RingSizes resolve(Settings given, int processors, long lockedLimitBytes) {
         long shareBytes = Math.min(lockedLimitBytes, USUAL_LOCKED_LIMIT_BYTES) / processors;
-        int bufferRings = given.hasSmallBuffers() ? 2 : 1;
-        long entryBytes = IO_URING_CQE.byteSize() + bufferRings * IO_URING_BUF.byteSize();
+        long entryBytes = IO_URING_CQE.byteSize() + Math.max(1, given.bufferGroups()) * IO_URING_BUF.byteSize();
         int entries =
                 Math.clamp(Long.highestOneBit(shareBytes / 4 / entryBytes), FEWEST_DEFAULT_ENTRIES, DEFAULT_ENTRIES);
-        boolean registered = given.buffers() == BufferPolicy.REGISTERED;
-
         int cq = or(given.cqEntries(), Math.max(entries, given.sqEntries()));
         int sq = or(given.sqEntries(), Math.min(DEFAULT_SQ_ENTRIES, cq));
-        int bufferBytes = or(given.bufferBytes(), registered ? DEFAULT_REGISTERED_BUFFER_BYTES : DEFAULT_BUFFER_BYTES);
-        int buffers = or(
-                given.poolBuffers(),
-                registered
-                        ? Math.clamp(Long.highestOneBit(shareBytes / 2 / bufferBytes), 1, DEFAULT_ENTRIES)
-                        : entries);
+        int bufferBytes = or(given.bufferBytes(), DEFAULT_BUFFER_BYTES);
+        int buffers = or(given.poolBuffers(), entries);
+        long lockedBytes = 0;
+        if (given.buffers() == BufferPolicy.REGISTERED) {
+            boolean grows = given.growsRegisteredPool();
+            long poolBytes = (grows ? Math.min(lockedLimitBytes / processors, MOST_LOCKED_BYTES) : shareBytes) / 2;
+            bufferBytes = grows
+                    ? Math.clamp(Long.highestOneBit(poolBytes / 8), PAGE_BYTES, LARGEST_REGISTERED_BYTES)
+                    : or(given.bufferBytes(), PAGE_BYTES);
+            buffers = or(
+                    given.poolBuffers(), Math.clamp(Long.highestOneBit(poolBytes / bufferBytes), 1, DEFAULT_ENTRIES));
+            lockedBytes = pages((long) buffers * bufferBytes);
+        }
+        RingSizes main = new RingSizes(sq, cq, buffers, bufferBytes, 0);
+        lockedBytes += main.queueBytes(given.bufferGroups());
+        if (given.ring() == RingMode.DEFERRED) {
+            lockedBytes += main.ofReserve().queueBytes(given.bufferGroups())
+                    + main.ofFileRing().queueBytes(0);
+        }
+        return new RingSizes(sq, cq, buffers, bufferBytes, lockedBytes);
+    }
 
-        long poolLockedBytes = switch (given.buffers()) {
-            case READINESS, CALLER -> 0;
-            case REGISTERED -> pages((long) buffers * bufferBytes);
-            case PROVIDED, MULTISHOT, ADAPTIVE -> bufferRings * pages(buffers * IO_URING_BUF.byteSize());
-        };
-        long queueBytes = pages(sq * IO_URING_SQE.byteSize())
-                + pages(cq * IO_URING_CQE.byteSize() + (long) sq * Integer.BYTES)
-                + PAGE_BYTES;
-        return new RingSizes(sq, cq, buffers, bufferBytes, queueBytes + poolLockedBytes);
+    long poolBytes() {
+        return (long) poolBuffers * bufferBytes;
+    }
+
+    /** These sizes as limits: each that was not set is lowered to so many entries. */
+    RingSizes withEntries(Settings given, int entries) {
+        int cq = or(given.cqEntries(), Math.clamp(entries, sqEntries, cqEntries));
+        return new RingSizes(sqEntries, cq, or(given.poolBuffers(), Math.min(entries, poolBuffers)), bufferBytes, 0);
+    }
+
+    /** Beyond this {@link #withEntries} changes nothing. */
+    int mostEntries(Settings given) {
+        return Math.max(
+                given.cqEntries() == Settings.UNSET ? cqEntries : 0,
+                given.poolBuffers() == Settings.UNSET && given.bufferGroups() > 0 ? poolBuffers : 0);
+    }
+
+    RingSizes ofReserve() {
+        return atMost(64, 128);
+    }
+
+    RingSizes ofFileRing() {
+        return atMost(64, 256);
+    }
+
+    private RingSizes atMost(int submissions, int entries) {
+        return new RingSizes(
+                Math.min(sqEntries, submissions),
+                Math.min(cqEntries, entries),
+                Math.min(poolBuffers, entries),
+                bufferBytes,
+                0);
+    }
+
+    private long queueBytes(int bufferGroups) {
+        return pages(sqEntries * IO_URING_SQE.byteSize())
+                + pages(cqEntries * IO_URING_CQE.byteSize() + (long) sqEntries * Integer.BYTES)
+                + PAGE_BYTES
+                + bufferGroups * pages(poolBuffers * IO_URING_BUF.byteSize());
     }
 
     private static int or(int given, int fallback) {

@@ -26,6 +26,15 @@ final class Rings {
         return rings[processor];
     }
 
+    /** When any of them last abandoned its queues. */
+    long lastReplacedNanos() {
+        long nanos = rings[0].replacedNanos();
+        for (Ring ring : rings) {
+            nanos = ring.replacedNanos() - nanos > 0 ? ring.replacedNanos() : nanos;
+        }
+        return nanos;
+    }
+
     Ring forOutsider() {
         return rings[processors.forOutsider().index()];
     }

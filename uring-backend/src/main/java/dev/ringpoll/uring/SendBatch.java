@@ -3,7 +3,6 @@ package dev.ringpoll.uring;
 import static dev.ringpoll.linux.Abi.MSG_DONTWAIT;
 import static dev.ringpoll.linux.Abi.MSG_NOSIGNAL;
 import static dev.ringpoll.linux.Abi.MSG_WAITALL;
-import static dev.ringpoll.uring.UringAbi.IORING_OP_NOP;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND;
 import static dev.ringpoll.uring.UringAbi.IOSQE_CQE_SKIP_SUCCESS;
 
@@ -98,7 +97,7 @@ final class SendBatch extends Operation {
 
     @Override
     boolean prepare(Ring ring, long sqe) {
-        Sqe.fill(sqe, IORING_OP_NOP, -1, 0, 0);
+        Sqe.fillNoOp(sqe);
         return true;
     }
 

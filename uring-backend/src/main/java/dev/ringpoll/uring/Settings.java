@@ -14,8 +14,26 @@ record Settings(
         int bufferBytes) {
     static final int UNSET = 0;
 
-    /** Whether each ring has a second pool, for small messages. */
-    boolean hasSmallBuffers() {
-        return bufferBytes == UNSET && (buffers == BufferPolicy.MULTISHOT || buffers == BufferPolicy.ADAPTIVE);
+    /** A ring whose requests hold memory or descriptors of ours cannot be abandoned, and so cannot be deferred. */
+    Settings {
+        boolean kernelHoldsMemory =
+                buffers == BufferPolicy.CALLER || buffers == BufferPolicy.REGISTERED || writes == WritePath.ZERO_COPY;
+        if (ring == RingMode.DEFERRED && (kernelHoldsMemory || fixedDescriptors || multishotAccept)) {
+            ring = RingMode.COOPERATIVE;
+        }
+    }
+
+    /** How many buffer rings each ring has. The second is for small messages. */
+    int bufferGroups() {
+        return switch (buffers) {
+            case READINESS, CALLER, REGISTERED -> 0;
+            case PROVIDED -> 1;
+            case MULTISHOT, ADAPTIVE -> bufferBytes == UNSET ? 2 : 1;
+        };
+    }
+
+    /** Whether registered buffers come in size classes and are pinned on demand. */
+    boolean growsRegisteredPool() {
+        return buffers == BufferPolicy.REGISTERED && poolBuffers == UNSET && bufferBytes == UNSET;
     }
 }

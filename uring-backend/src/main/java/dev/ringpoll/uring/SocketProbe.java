@@ -90,17 +90,22 @@ final class SocketProbe implements AutoCloseable {
     }
 
     private static Optional<Findings> runHere() {
-        try (ProbeRing ring = new ProbeRing(RingMode.DEFERRED);
+        try (ProbeRing ring = new ProbeRing(RingMode.DEFERRED, 1);
                 Arena arena = Arena.ofConfined();
                 SocketProbe probe = new SocketProbe(ring, arena)) {
-            ProvidedBuffers buffers = new ProvidedBuffers(ring.queues, ProbeRing.SIZES);
+            ProvidedBuffers buffers = new ProvidedBuffers(
+                    ring.queues.bufferRings.getFirst(),
+                    ProbeRing.SIZES.poolBuffers(),
+                    ProbeRing.SIZES.bufferBytes(),
+                    -1);
             try {
                 int listener = probe.listen();
                 boolean limit = probe.endsAtByteLimit(probe.connection(listener));
                 boolean reset = probe.endsAtResetBehindData(probe.connection(listener));
                 return Optional.of(new Findings(probe.acceptStaysArmed(listener), limit, reset));
             } finally {
-                buffers.close(ring.queues);
+                ring.queues.unregisterBufferRings();
+                buffers.close();
             }
         } catch (IOException e) {
             return Optional.empty();

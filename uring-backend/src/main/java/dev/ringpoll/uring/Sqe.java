@@ -1,5 +1,6 @@
 package dev.ringpoll.uring;
 
+import static dev.ringpoll.uring.UringAbi.IORING_OP_NOP;
 import static dev.ringpoll.uring.UringAbi.IO_URING_SQE;
 
 import dev.ringpoll.linux.Abi;
@@ -41,6 +42,10 @@ final class Sqe {
         Memory.putLong(sqe + BUFFER_INDEX, 0);
     }
 
+    static void fillNoOp(long sqe) {
+        fill(sqe, IORING_OP_NOP, -1, 0, 0);
+    }
+
     static void addFlags(long sqe, int flags) {
         byte before = Memory.ALL.get(ValueLayout.JAVA_BYTE, sqe + FLAGS);
         Memory.ALL.set(ValueLayout.JAVA_BYTE, sqe + FLAGS, (byte) (before | flags));
@@ -56,8 +61,9 @@ final class Sqe {
         Memory.putInt(sqe + OPERATION_FLAGS, flags);
     }
 
-    static void setBufferGroup(long sqe, int group) {
-        Memory.putShort(sqe + BUFFER_INDEX, group);
+    /** The group that the kernel picks from, or the slot of a registered buffer. */
+    static void setBufferIndex(long sqe, int index) {
+        Memory.putShort(sqe + BUFFER_INDEX, index);
     }
 
     static void setOffset(long sqe, long offset) {
@@ -67,6 +73,10 @@ final class Sqe {
     /** Ends a multishot receive after this many bytes in all (Linux 6.17). */
     static void setByteLimit(long sqe, int bytes) {
         Memory.putInt(sqe + OPTLEN, bytes);
+    }
+
+    static long userData(long sqe) {
+        return Memory.getLong(sqe + USER_DATA);
     }
 
     static void setUserData(long sqe, long userData) {

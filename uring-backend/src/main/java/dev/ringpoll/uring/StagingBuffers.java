@@ -7,7 +7,7 @@ final class StagingBuffers extends ReceiveBuffers {
     private static final int SLAB_BYTES = 256 << 10;
 
     StagingBuffers(RingSizes sizes) {
-        super(sizes.poolBuffers(), sizes.bufferBytes(), SLAB_BYTES, new MappedSlabs());
+        super(sizes.poolBytes(), SLAB_BYTES, new MappedSlabs(), sizes.bufferBytes());
     }
 
     @Override

@@ -50,6 +50,7 @@ final class UringAbi {
     static final int IORING_OP_WRITEV = 2;
     static final int IORING_OP_FSYNC = 3;
     static final int IORING_OP_READ_FIXED = 4;
+    static final int IORING_OP_WRITE_FIXED = 5;
     static final int IORING_OP_POLL_ADD = 6;
     static final int IORING_OP_ACCEPT = 13;
     static final int IORING_OP_ASYNC_CANCEL = 14;
@@ -68,6 +69,7 @@ final class UringAbi {
     static final int IORING_ACCEPT_MULTISHOT = 1;
     static final int IORING_RECVSEND_POLL_FIRST = 1;
     static final int IORING_RECV_MULTISHOT = 1 << 1;
+    static final int IORING_RECVSEND_FIXED_BUF = 1 << 2;
     static final int IORING_CQE_F_BUFFER = 1;
     static final int IORING_CQE_F_MORE = 1 << 1;
     static final int IORING_CQE_F_SOCK_NONEMPTY = 1 << 2;
@@ -80,6 +82,7 @@ final class UringAbi {
     static final int IORING_REGISTER_FILES_UPDATE = 6;
     static final int IORING_REGISTER_PROBE = 8;
     static final int IORING_REGISTER_ENABLE_RINGS = 12;
+    static final int IORING_REGISTER_BUFFERS_UPDATE = 16;
     static final int IORING_REGISTER_PBUF_RING = 22;
     static final int IORING_UNREGISTER_PBUF_RING = 23;
     static final int IO_URING_OP_SUPPORTED = 1;
@@ -164,6 +167,15 @@ final class UringAbi {
     static final StructLayout IO_URING_FILES_UPDATE = structLayout(
                     JAVA_INT.withName("offset"), paddingLayout(4), JAVA_LONG.withName("fds"))
             .withName("io_uring_files_update");
+
+    static final StructLayout IO_URING_RSRC_UPDATE2 = structLayout(
+                    JAVA_INT.withName("offset"),
+                    paddingLayout(4),
+                    JAVA_LONG.withName("data"),
+                    JAVA_LONG.withName("tags"),
+                    JAVA_INT.withName("nr"),
+                    paddingLayout(4))
+            .withName("io_uring_rsrc_update2");
 
     static final StructLayout IO_URING_PROBE = structLayout(
                     JAVA_BYTE.withName("last_op"), JAVA_BYTE.withName("ops_len"), paddingLayout(14))

@@ -44,7 +44,12 @@ public final class UringBackend implements Backend {
         return new Builder();
     }
 
-    /** The sizes that each ring gets in a runtime with this many processors, under this process's limits. */
+    /** The kind of ring that these settings lead to. */
+    public RingMode ringMode() {
+        return settings.ring();
+    }
+
+    /** The sizes that each ring can grow to in a runtime with this many processors, under this process's limits. */
     public RingSizes sizes(int processors) {
         return RingSizes.resolve(settings, processors, Syscalls.softLimit(RLIMIT_MEMLOCK));
     }
@@ -72,7 +77,7 @@ public final class UringBackend implements Backend {
     /** The backend's settings. Sizes are for each ring, and are refused, never rounded, if the kernel cannot take them. */
     public static final class Builder {
         private BufferPolicy buffers = BufferPolicy.ADAPTIVE;
-        private RingMode ring = RingMode.COOPERATIVE;
+        private RingMode ring = RingMode.DEFERRED;
         private SubmitMode submit = SubmitMode.PER_PASS;
         private WritePath writes = WritePath.ADAPTIVE;
         private boolean fixedDescriptors;
@@ -128,13 +133,13 @@ public final class UringBackend implements Backend {
             return this;
         }
 
-        /** The most receive buffers. Registered ones are all allocated at the start, and others on demand. */
+        /** The most receive buffers. If this or their size is set, registered ones are all pinned at the start. */
         public Builder poolBuffers(int count) {
             poolBuffers = requirePowerOfTwo("pool buffers", count, 1, MAX_POOL_BUFFERS);
             return this;
         }
 
-        /** The size of every receive buffer. Without it, a socket that reads ahead small messages gets small buffers. */
+        /** The size of every receive buffer. Without it, small messages get small buffers. */
         public Builder bufferBytes(int bytes) {
             bufferBytes = requirePowerOfTwo("buffer bytes", bytes, MIN_BUFFER_BYTES, MAX_BUFFER_BYTES);
             return this;

@@ -20,6 +20,16 @@ public enum UringCounter implements Statistic {
     CROSS_RING_CANCELS,
     /** Requests made again after a cancel that nobody asked for. */
     RESUBMITS,
+    /** Deferred rings that were abandoned because their processor went to another carrier. */
+    RESCUES,
+    /** Deferred rings that were replaced by a larger or a smaller one. */
+    RESIZES,
+    /** Requests that either of those made again on a new ring. */
+    MOVED_REQUESTS,
+    /** The time that either took, without submitting those requests. */
+    REPLACEMENT_NANOS,
+    /** Polls that a thread of the ring's own made for the processor, because stalls recurred. */
+    DELEGATED_POLLS,
     /** Receive requests into the caller's memory or its staging buffer. */
     CALLER_RECEIVES,
     /** Receive requests into a registered buffer. */
@@ -32,6 +42,8 @@ public enum UringCounter implements Statistic {
     RING_SENDS,
     /** Those of them that were zero-copy requests. */
     ZERO_COPY_SENDS,
+    /** File calls and zero-copy sends that named a registered buffer. */
+    REGISTERED_TRANSFERS,
     /** Requests that named a registered descriptor. */
     FIXED_DESCRIPTOR_USES,
     /** Connections that came from a multishot accept. */

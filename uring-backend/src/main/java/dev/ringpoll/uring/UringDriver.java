@@ -2,46 +2,51 @@ package dev.ringpoll.uring;
 
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Statistic;
-import dev.ringpoll.linux.EventFd;
+import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Endpoint;
 import dev.ringpoll.spi.FileCall;
 import dev.ringpoll.spi.Poller;
-import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Processors;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Sets up a runtime's rings, and gives each descriptor the reader and writer that the settings call for. */
 final class UringDriver implements Driver {
     private final Settings settings;
-    private final List<Ring> all = new ArrayList<>();
+    private final List<RingPoller> pollers = new ArrayList<>();
     private final Rings rings;
+    private final Rings fileRings;
     private final ReadAhead.Bound readAheadBound;
+    private final int drainFd;
     private volatile boolean closed;
 
     UringDriver(Processors processors, Settings settings, RingSizes sizes) throws BackendUnavailableException {
         this.settings = settings;
         KernelFeatures kernel = KernelFeatures.require();
-        // Loading an event class takes the flight recorder's locks, which a carrier must not wait for later.
-        new OverflowEvent().end();
+        loadClasses();
+        drainFd = ProvidedBuffers.openDrain();
         try {
             for (int i = 0; i < processors.size(); i++) {
-                all.add(openRing(processors.get(i), sizes));
+                pollers.add(new RingOpener(processors.get(i), settings, sizes, drainFd).open());
             }
         } catch (BackendUnavailableException | RuntimeException | Error e) {
             close();
             throw e;
         }
-        rings = new Rings(processors, all);
+        rings = new Rings(
+                processors, pollers.stream().map(poller -> poller.ring).toList());
+        fileRings =
+                new Rings(processors, pollers.stream().map(RingPoller::fileRing).toList());
         readAheadBound = ReadAhead.Bound.of(sizes, kernel.hasSafeMultishotReceive());
     }
 
     @Override
     public Poller poller(int processor) {
-        return all.get(processor);
+        return pollers.get(processor);
     }
 
     @Override
@@ -51,7 +56,20 @@ final class UringDriver implements Driver {
 
     @Override
     public long transfer(Descriptor file, FileCall call, long address, int length, long position) {
-        return new FileOperation(file, call, address, length, position).run(rings);
+        return new FileOperation(file, call, address, length, position).run(fileRings);
+    }
+
+    @Override
+    public @Nullable Buffer borrowForDirectIo(int bytes) {
+        Ring ring = settings.buffers() == BufferPolicy.REGISTERED ? fileRings.enter() : null;
+        if (ring == null) {
+            return null;
+        }
+        try {
+            return ring.buffers.acquireRegistered(bytes);
+        } finally {
+            ring.processor.exit();
+        }
     }
 
     @Override
@@ -63,39 +81,19 @@ final class UringDriver implements Driver {
     public long gauge(Statistic gauge) {
         return closed && gauge == UringCounter.RING_BYTES
                 ? 0
-                : all.stream().mapToLong(ring -> ring.gauge(gauge)).sum();
+                : pollers.stream().mapToLong(poller -> poller.gauge(gauge)).sum();
     }
 
     @Override
     public void close() {
         closed = true;
-        all.forEach(Ring::close);
+        pollers.forEach(RingPoller::close);
+        Syscalls.close(drainFd);
     }
 
-    private Ring openRing(Processor processor, RingSizes sizes) throws BackendUnavailableException {
-        Queues queues = new Queues(sizes.sqEntries(), sizes.cqEntries(), settings.ring());
-        List<ReceiveBuffers> pools = new ArrayList<>();
-        SendBatch sends = null;
-        try {
-            pools.add(
-                    switch (settings.buffers()) {
-                        case READINESS, CALLER -> new StagingBuffers(sizes);
-                        case REGISTERED -> new RegisteredBuffers(queues, sizes);
-                        case PROVIDED, MULTISHOT, ADAPTIVE -> new ProvidedBuffers(queues, sizes);
-                    });
-            if (settings.hasSmallBuffers()) {
-                pools.add(ProvidedBuffers.small(queues, sizes));
-            }
-            sends = new SendBatch();
-            FixedDescriptors fixed = settings.fixedDescriptors() ? new FixedDescriptors(queues) : null;
-            return new Ring(processor, settings, queues, new EventFd(), pools, sends, fixed);
-        } catch (IOException e) {
-            pools.forEach(pool -> pool.close(queues));
-            if (sends != null) {
-                sends.free();
-            }
-            queues.close();
-            throw new BackendUnavailableException(String.valueOf(e.getMessage()));
-        }
+    /** Loading a class takes locks, the flight recorder's among them, and a descriptor. A carrier can count on neither. */
+    private static void loadClasses() {
+        new OverflowEvent().end();
+        var _ = List.of(Issuer.class, AbandonedReferences.class, Refusal.class, BackendUnavailableException.class);
     }
 }

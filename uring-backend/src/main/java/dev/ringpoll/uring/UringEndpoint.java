@@ -10,6 +10,7 @@ import static dev.ringpoll.linux.Abi.POLLRDHUP;
 
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
@@ -39,6 +40,8 @@ final class UringEndpoint extends Endpoint {
     private @Nullable Ring sendRing;
 
     private int sendBytes;
+    /** Who is told of that send's result, if no call waits for it. */
+    private @Nullable WriteListener sendListener;
     /** SENDING until that ring's holder stores the result, and then wakes the writer. */
     private volatile int sendResult;
 
@@ -97,6 +100,16 @@ final class UringEndpoint extends Endpoint {
     @Override
     public int write(Span from) {
         return sender.write(this, from);
+    }
+
+    @Override
+    public boolean writeInBatch(Processor held, int batch, Span from, WriteListener listener) {
+        Ring ring = rings.get(held.index());
+        if (!(sender instanceof RingSender path && path.takesBatchOf(batch) && ring.sends.add(ring, this, from))) {
+            return false;
+        }
+        sendListener = listener;
+        return true;
     }
 
     @Override
@@ -160,6 +173,9 @@ final class UringEndpoint extends Endpoint {
         if (registrations != null) {
             registrations.forEach(FixedDescriptors.Removal::run);
         }
+        if (wasAbandoned(inPoll) || wasAbandoned(outPoll) || wasAbandoned(receiver)) {
+            AbandonedReferences.overtake(descriptor, rings.lastReplacedNanos());
+        }
     }
 
     void end(@Nullable Operation operation) {
@@ -204,8 +220,15 @@ final class UringEndpoint extends Endpoint {
     }
 
     void endSend(int result) {
+        WriteListener listener = sendListener;
+        if (listener == null) {
+            sendResult = result;
+            out.wake();
+            return;
+        }
+        sendListener = null;
         sendResult = result;
-        out.wake();
+        listener.written(Objects.requireNonNull(sendRing).processor, Operation.wasNotTried(result) ? 0 : result);
     }
 
     /** Returns as {@link #write} does. */
@@ -220,6 +243,10 @@ final class UringEndpoint extends Endpoint {
         return out.isClosed() ? -EAGAIN : writePlainly(from);
     }
 
+    private static boolean wasAbandoned(@Nullable Object request) {
+        return request instanceof Operation operation && operation.wasAbandoned;
+    }
+
     /** A no-op, with which a closer waits for the ring's next poll. */
     private static final class Barrier extends Operation {
         void pass(Ring ring) {
@@ -229,7 +256,7 @@ final class UringEndpoint extends Endpoint {
 
         @Override
         boolean prepare(Ring ring, long sqe) {
-            Sqe.fill(sqe, UringAbi.IORING_OP_NOP, -1, 0, 0);
+            Sqe.fillNoOp(sqe);
             return true;
         }
     }

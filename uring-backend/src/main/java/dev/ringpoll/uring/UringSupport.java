@@ -33,11 +33,11 @@ public final class UringSupport {
         return List.of(
                 attempt("io_uring", "6.1", "the uring backend", usual, queues -> true),
                 attempt("provided buffers", "6.1", "the provided, multishot and adaptive policies", usual, queues -> {
-                    new ProvidedBuffers(queues, ProbeRing.SIZES).close(queues);
+                    queues.bufferRings.add(new BufferRing(queues, 0, ProbeRing.SIZES.poolBuffers()));
                     return true;
                 }),
                 attempt("registered buffers", "6.1", "the registered policy", usual, queues -> {
-                    new RegisteredBuffers(queues, ProbeRing.SIZES).close(queues);
+                    RegisteredBuffers.fixed(queues, ProbeRing.SIZES).close();
                     return true;
                 }),
                 attempt(
@@ -58,7 +58,7 @@ public final class UringSupport {
                         "the zero-copy write path",
                         usual,
                         queues -> KernelFeatures.supports(queues, IORING_OP_SEND_ZC)),
-                attempt("deferred ring", "6.1", "the deferred ring mode", RingMode.DEFERRED, queues -> true),
+                attempt("deferred ring", "6.1", "the default ring mode", RingMode.DEFERRED, queues -> true),
                 attempt("SQPOLL", "6.1", "the sqpoll ring mode", RingMode.SQPOLL, queues -> true),
                 attempt(
                         "no iowait",

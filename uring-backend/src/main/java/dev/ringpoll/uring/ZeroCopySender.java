@@ -5,6 +5,7 @@ import static dev.ringpoll.linux.Abi.MSG_NOSIGNAL;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_NOTIF;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
+import static dev.ringpoll.uring.UringAbi.IORING_RECVSEND_FIXED_BUF;
 
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Span;
@@ -27,7 +28,10 @@ final class ZeroCopySender implements Sender {
         Send send = null;
         try {
             int length = Math.min(from.remaining(), SendBatch.MAX_STAGED_BYTES);
-            Buffer buffer = ring.processor.buffers().acquire(length);
+            Buffer buffer = ring.buffers.acquireRegistered(length);
+            if (buffer == null) {
+                buffer = ring.processor.buffers().acquire(length);
+            }
             if (buffer != null) {
                 from.copyTo(buffer.address(), length, endpoint.rings.processors);
                 send = new Send(endpoint, buffer, length);
@@ -60,6 +64,12 @@ final class ZeroCopySender implements Sender {
         boolean prepare(Ring ring, long sqe) {
             ring.fill(sqe, IORING_OP_SEND_ZC, endpoint, buffer.address(), length);
             Sqe.setOperationFlags(sqe, MSG_DONTWAIT | MSG_NOSIGNAL);
+            int slot = ring.buffers.slotOf(buffer.address());
+            if (slot >= 0) {
+                Sqe.setModifiers(sqe, IORING_RECVSEND_FIXED_BUF);
+                Sqe.setBufferIndex(sqe, slot);
+                ring.processor.count(UringCounter.REGISTERED_TRANSFERS, 1);
+            }
             ring.processor.count(UringCounter.RING_SENDS, 1);
             ring.processor.count(UringCounter.ZERO_COPY_SENDS, 1);
             return true;

@@ -12,7 +12,7 @@ class RingSizesTest {
     private static Settings settings(BufferPolicy policy, int sqEntries, int cqEntries) {
         return new Settings(
                 policy,
-                RingMode.COOPERATIVE,
+                RingMode.DEFERRED,
                 SubmitMode.PER_PASS,
                 WritePath.ADAPTIVE,
                 false,

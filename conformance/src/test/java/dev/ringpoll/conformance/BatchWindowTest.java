@@ -1,0 +1,49 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.time.Duration;
+import java.util.List;
+
+class BatchWindowTest {
+    private static final Duration WINDOW = Duration.ofMillis(10);
+
+    /** A pass is followed by a whole window, so passes with work cannot be more frequent than that. */
+    @EveryBackend
+    void arrivalsWithinAWindowAreServedTogetherAndAnIdleRuntimeSleeps(Config config) throws Exception {
+        try (Rig rig = new Rig(config.builder().processors(1).batchWindow(WINDOW))) {
+            List<Link> links = rig.links(200);
+            links.forEach(link -> rig.echo(link.fd()));
+            Wait.untilSteady("the processor sleeps", WINDOW.multipliedBy(5), () -> rig.count(Counter.PASSES));
+            long sleeps = rig.count(Counter.SLEEPS);
+            long startNanos = System.nanoTime();
+            for (Link link : links) {
+                Bytes.send(link.peer(), 0, 10);
+                Thread.sleep(Duration.ofNanos(300_000));
+            }
+            for (Link link : links) {
+                Bytes.expect(link.peer(), 0, 10);
+            }
+            long windows = (System.nanoTime() - startNanos) / WINDOW.toNanos();
+            assertThat(rig.count(Counter.SLEEPS) - sleeps).isLessThanOrEqualTo(2 * windows + 4);
+            Wait.untilSteady("the processor sleeps for good", WINDOW.multipliedBy(10), () -> rig.count(Counter.POLLS));
+        }
+    }
+
+    @EveryBackend
+    void deadlinesAndCallsFromOtherThreadsAreServed(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(2).batchWindow(WINDOW))) {
+            Link link = rig.link();
+            link.fd().setReadDeadline(Wait.inMillis(2));
+            assertThat(rig.call(() -> link.fd().read(new byte[1])).failure())
+                    .isInstanceOf(SocketTimeoutException.class);
+            link.fd().setReadDeadline(null);
+            Task<Void> read = Task.outside(() -> Bytes.expect(link.fd(), 0, 1)).blocked();
+            Bytes.send(link.peer(), 0, 1);
+            read.get();
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.ringpoll.conformance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.nio.file.Path;
+
+/** A runtime thread that sleeps in the kernel as it does in {@code fsync}, deaf to task work, until this is closed. */
+final class UninterruptibleCall implements AutoCloseable {
+    private static final int MADV_POPULATE_READ = 22;
+
+    private final StalledMemory memory;
+    private final Task<Void> task;
+    private volatile long kernelId;
+
+    UninterruptibleCall(Rig rig) throws IOException {
+        this(rig, () -> {});
+    }
+
+    /** @param before runs in the same turn */
+    UninterruptibleCall(Rig rig, Task.Action before) throws IOException {
+        StalledMemory.requireAllowed();
+        memory = new StalledMemory(rig, 64 << 10, Arena.global());
+        // Linking takes long enough to cost a thread its processor.
+        Libc.call("gettid");
+        task = Task.run(rig.io.threadFactory(), () -> {
+            before.run();
+            kernelId = Libc.call("gettid");
+            // A plain page fault could be interrupted.
+            Libc.call("madvise", memory.segment.address(), 1, MADV_POPULATE_READ);
+        });
+        memory.awaitFault();
+        Wait.until(
+                "the thread is uninterruptible",
+                () -> Proc.read(Path.of("/proc/self/task/" + kernelId + "/stat"))
+                        .contains(") D "));
+    }
+
+    @Override
+    public void close() {
+        assertThat(task.isDone())
+                .as("the call had ended before it was released")
+                .isFalse();
+        memory.close();
+        task.get();
+    }
+}

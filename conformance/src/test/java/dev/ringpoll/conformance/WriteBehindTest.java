@@ -1,0 +1,189 @@
+package dev.ringpoll.conformance;
+
+import static java.net.StandardSocketOptions.SO_LINGER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.FD;
+import dev.ringpoll.uring.UringCounter;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ServerSocketChannel;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What changes in the contract when the runtime owns the write buffer. */
+class WriteBehindTest {
+    private static final int PIECE = 1000;
+
+    @EveryConfig
+    void whatOnePassWritesToASocketLeavesAsOneSendWithoutAFlush(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1).handoff(false).writeBehind(true))) {
+            List<Link> links = rig.links(10);
+            List<Memory> kinds = List.of(Memory.values());
+            long before = sends(rig);
+            rig.run(() -> {
+                        for (int i = 0; i < 6; i++) {
+                            for (Link link : links) {
+                                kinds.get(i % kinds.size()).write(link.fd(), Bytes.at(10L * i, 10));
+                            }
+                        }
+                    })
+                    .get();
+            links.forEach(
+                    link -> Task.outside(() -> Bytes.expect(link.peer(), 0, 60)).get());
+            Wait.until("the sends are counted", () -> sends(rig) - before >= links.size());
+            assertThat(sends(rig) - before).isEqualTo(links.size());
+        }
+    }
+
+    @EveryConfig
+    void aFullBacklogBlocksTheWriterAndLeavesByItselfOnceThePeerReads(Config config) throws IOException {
+        try (Rig rig = start(config)) {
+            Link link = rig.link().narrow();
+            long written = fill(rig, link);
+            assertThat(written).isLessThan(Link.TOO_MUCH);
+            Task.outside(() -> Bytes.expect(link.peer(), 0, written)).get();
+        }
+    }
+
+    @EveryBackend
+    void flushAndShutdownWaitUnderTheDeadlineAndLoseNothing(Config config) throws IOException {
+        try (Rig rig = start(config)) {
+            Link link = rig.link().narrow();
+            long written = fill(rig, link);
+            for (Task.Action call : List.<Task.Action>of(link.fd()::flush, link.fd()::shutdownOutput)) {
+                link.fd().setWriteDeadline(null);
+                Task<Void> waiting = rig.run(call).blocked();
+                link.fd().setWriteDeadline(Wait.inMillis(1));
+                assertThat(waiting.failure()).isInstanceOf(SocketTimeoutException.class);
+            }
+            link.fd().setWriteDeadline(null);
+            Task<Void> shutdown = rig.run(link.fd()::shutdownOutput).blocked();
+            assertThat(Bytes.drain(link.peer(), 0)).isEqualTo(written);
+            shutdown.get();
+            assertThat(rig.call(() -> link.fd().write(new byte[1])).failure()).hasMessageContaining("EPIPE");
+        }
+    }
+
+    @EveryBackend
+    void everyWayOfClosingSendsTheBacklogFirst(Config config) throws IOException {
+        for (boolean wholeRuntime : new boolean[] {false, true}) {
+            try (Rig rig = start(config)) {
+                Link link = rig.link().narrow();
+                long written = fill(rig, link);
+                Task<Void> close = Task.outside(wholeRuntime ? rig.io::close : link.fd()::close)
+                        .blocked();
+                assertThat(Bytes.drain(link.peer(), 0)).isEqualTo(written);
+                close.get();
+            }
+        }
+    }
+
+    @EveryBackend
+    void aCloseThatGivesUpSaysWhatWasNotSentAndResetsThePeer(Config config) throws IOException {
+        try (Rig rig = start(config)) {
+            Link late = rig.link().narrow();
+            Link aborted = rig.link().narrow();
+            aborted.fd().setOption(SO_LINGER, 0);
+            for (Link link : List.of(late, aborted)) {
+                long written = fill(rig, link);
+                link.fd().setWriteDeadline(link.equals(late) ? Wait.inMillis(20) : null);
+                IOException failure = (IOException) rig.run(link.fd()::close).failure();
+                assertThat(FD.bytesUnsent(failure)).isBetween(1L, 16L << 10);
+                assertThat(failure)
+                        .isInstanceOf(SocketTimeoutException.class)
+                        .hasMessageContaining("after " + (written - FD.bytesUnsent(failure)) + " bytes");
+                assertThat(link.fd().isOpen()).isFalse();
+                assertThat(Task.outside(() -> Bytes.drain(link.peer(), 0)).failure())
+                        .hasMessageContaining("reset");
+            }
+        }
+    }
+
+    @EveryBackend
+    void aFailedSendIsThrownByTheNextCallAndByCloseOnlyIfNoneCame(Config config) throws IOException {
+        for (String call : List.of("write", "flush", "shutdownOutput", "close")) {
+            try (Rig rig = start(config)) {
+                Link link = rig.link().narrow();
+                long written = fill(rig, link);
+                link.reset();
+                ByteBuffer next = ByteBuffer.allocate(5000);
+                FD fd = link.fd();
+                Task.Action action = switch (call) {
+                    case "write" -> () -> fd.write(next);
+                    case "flush" -> fd::flush;
+                    case "shutdownOutput" -> fd::shutdownOutput;
+                    default -> fd::close;
+                };
+                IOException failure = (IOException) rig.run(action).failure();
+                assertThat(FD.bytesUnsent(failure)).as(call).isPositive();
+                assertThat(failure)
+                        .isInstanceOf(SocketException.class)
+                        .hasMessageContaining("after " + (written - FD.bytesUnsent(failure)) + " bytes");
+                assertThat(next.position()).isZero();
+                if (fd.isOpen()) {
+                    assertThat(rig.call(() -> fd.read(new byte[1])).failure()).hasMessageContaining("ECONNRESET");
+                }
+                fd.close();
+            }
+        }
+    }
+
+    @EveryBackend
+    void bytesLeaveWhileTheirWriterIsStuck(Config config) throws IOException {
+        try (Rig rig = start(config)) {
+            Link link = rig.link();
+            try (UninterruptibleCall _ = new UninterruptibleCall(rig, () -> Bytes.send(link.fd(), 0, 100))) {
+                Task.outside(() -> Bytes.expect(link.peer(), 0, 100)).get();
+            }
+        }
+    }
+
+    @EveryBackend
+    void theAdaptersWriteBehindAndTheirCloseEndsTheStreamAfterTheBytes(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1).handoff(false).writeBehind(true));
+                ServerSocketChannel listener = ServerSocketChannel.open().bind(Rig.ANY_PORT);
+                Socket socket = rig.io.socketFactory().createSocket()) {
+            socket.connect(listener.getLocalAddress());
+            long before = sends(rig);
+            rig.run(() -> {
+                        for (int i = 0; i < 20; i++) {
+                            socket.getOutputStream().write(Bytes.at(i, 1));
+                        }
+                        socket.close();
+                    })
+                    .get();
+            assertThat(Bytes.drain(rig.keep(listener.accept()), 0)).isEqualTo(20);
+            assertThat(sends(rig) - before).isOne();
+        }
+    }
+
+    /** Writes small pieces until one cannot be taken, and returns how many bytes were. A backlog is then left. */
+    private static long fill(Rig rig, Link link) throws IOException {
+        AtomicLong written = new AtomicLong();
+        Task<Void> writer = rig.run(() -> {
+            while (true) {
+                written.addAndGet(link.fd().write(Bytes.at(written.get(), PIECE)));
+            }
+        });
+        writer.blocked();
+        Wait.untilSteady("the socket is full", Duration.ofMillis(300), written::get);
+        writer.thread.interrupt();
+        assertThat(writer.failure()).isInstanceOf(InterruptedIOException.class);
+        return written.get() + FD.bytesWritten((IOException) writer.failure());
+    }
+
+    private static Rig start(Config config) throws IOException {
+        return new Rig(config.builder().processors(1).writeBehind(true));
+    }
+
+    private static long sends(Rig rig) {
+        return rig.count(Counter.DIRECT_CALLS) + rig.count(UringCounter.RING_SENDS);
+    }
+}

@@ -1,0 +1,285 @@
+package dev.ringpoll.descriptor;
+
+import static dev.ringpoll.linux.Abi.EAGAIN;
+import static dev.ringpoll.linux.Abi.EIO;
+import static dev.ringpoll.linux.Abi.ETIME;
+
+import dev.ringpoll.jdk.Fields;
+import dev.ringpoll.jdk.FullHeap;
+import dev.ringpoll.jdk.Parking;
+import dev.ringpoll.linux.SocketOptionCalls;
+import dev.ringpoll.scheduler.PassTask;
+import dev.ringpoll.spi.Endpoint;
+import dev.ringpoll.spi.Failures;
+import dev.ringpoll.spi.Processor;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket's backlog of bytes that writes have returned for and the kernel has yet to take. A writer, which holds the
+ * socket's side, adds at the end. The <i>sender</i> takes from the start: at the end of the writer's pass, and then
+ * whenever the socket has room. While there is a backlog only the sender sends.
+ *
+ * <pre>
+ * length == 0  No backlog. The writer that raises it queues the sender.
+ * length &gt; 0   The sender is queued, sending or {@code stalled}. Only the sender, having sent all, sets it to 0.
+ * length &lt; 0   A send failed with this negated errno, for good.
+ * </pre>
+ */
+final class WriteBehind extends PassTask implements Endpoint.WriteListener {
+    private static final int LARGEST_WRITE_BYTES = 4 << 10;
+    private static final int MOST_BYTES = 16 << 10;
+    /** How long a close waits for a peer that does not read, if the write deadline is no earlier. */
+    private static final long CLOSE_PATIENCE_NANOS = 10_000_000_000L;
+
+    private static final VarHandle LENGTH = Fields.handle(MethodHandles.lookup(), "length", int.class);
+    private static final VarHandle STALLED = Fields.handle(MethodHandles.lookup(), "stalled", boolean.class);
+    private static final byte[] NO_BYTES = {};
+
+    private final Pollable socket;
+    /** Its store publishes the bytes before it, and passes the sender's fields between threads. */
+    private volatile int length;
+    /** Replaced by the writer with a longer copy. */
+    private volatile byte[] bytes = NO_BYTES;
+    /** The socket had no room. Whoever clears this is the sender. */
+    private volatile boolean stalled;
+
+    private volatile boolean shut;
+    private volatile @Nullable Thread closer;
+    /** Whether a call has thrown the failure. */
+    private volatile boolean reported;
+
+    /** Accessed only by the sender, or with no backlog by the writer, like all below. */
+    private final Span unsent = new Span();
+
+    private int sentBytes;
+    private long totalSentBytes;
+    private int lostBytes;
+    private @Nullable Processor home;
+
+    WriteBehind(Pollable socket) {
+        this.socket = socket;
+    }
+
+    /** Called with the side begun. Takes all of the span, or returns false with no backlog left: the caller then sends it. */
+    boolean add(Span from) throws IOException {
+        if (tryAdd(from)) {
+            return true;
+        }
+        awaitSent("write");
+        return tryAdd(from);
+    }
+
+    private boolean tryAdd(Span from) {
+        int count = from.remaining();
+        if (count == 0 || count > LARGEST_WRITE_BYTES || from.isMapped() || shut) {
+            return false;
+        }
+        for (int held = length; held != 0; held = length) {
+            if (held < 0 || held + count > MOST_BYTES) {
+                return false;
+            }
+            copy(from, held);
+            if (LENGTH.compareAndSet(this, held, held + count)) {
+                return true;
+            }
+        }
+        // A thread on no processor has no pass whose end it could wait for.
+        Processor processor = socket.scheduler.enter();
+        if (processor == null) {
+            return false;
+        }
+        try {
+            copy(from, 0);
+            length = count;
+            runAfterPass(processor);
+            return true;
+        } finally {
+            processor.exit();
+        }
+    }
+
+    /** Whether there is neither a backlog nor a failure. */
+    boolean isClear() {
+        return length == 0;
+    }
+
+    /** Called with the side begun. Returns once the kernel has every byte. */
+    void awaitSent(String operation) throws IOException {
+        while (length > 0) {
+            socket.out().await();
+        }
+        if (length < 0) {
+            throw failure(operation);
+        }
+    }
+
+    /** Counts what the writer sent by itself. */
+    void sentDirectly(int count) {
+        totalSentBytes += count;
+    }
+
+    /** From now on writes go to the kernel, which can then refuse them. */
+    void shut() {
+        shut = true;
+    }
+
+    /** For the closer, once no call runs. Returns when the backlog is sent, or has been given up and the peer will be reset. */
+    void finish() {
+        long giveUpNanos = System.nanoTime() + CLOSE_PATIENCE_NANOS;
+        boolean interrupted = false;
+        closer = Thread.currentThread();
+        for (long pauses = 0; length > 0; ) {
+            if (!stalled) {
+                interrupted |= Parking.parkRegardless(socket);
+            } else if (!isOutOfPatience(giveUpNanos)) {
+                Parking.sleepRegardless(socket, Backoff.nanos(pauses++));
+            } else {
+                giveUp();
+            }
+        }
+        closer = null;
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** For the closer. */
+    void throwIfUnreported() throws IOException {
+        if (length < 0 && !reported) {
+            throw failure("close");
+        }
+    }
+
+    @Override
+    protected void run(Processor held, int batch) {
+        int end = length;
+        unsent.set(bytes, sentBytes, end - sentBytes);
+        socket.beginSend();
+        int result = 0;
+        try {
+            if (socket.endpoint.writeInBatch(held, batch, unsent, this)) {
+                return;
+            }
+            result = socket.tryWrite(unsent);
+        } catch (OutOfMemoryError _) {
+            // Nothing was sent, and the next pass tries again.
+        }
+        written(held, result);
+    }
+
+    @Override
+    public void written(Processor held, int result) {
+        socket.endSend(result);
+        if (result == -EAGAIN) {
+            awaitRoom(held);
+            return;
+        }
+        if (result < 0) {
+            fail(result);
+            return;
+        }
+        totalSentBytes += result;
+        int end = sentBytes + result;
+        sentBytes = 0;
+        if (LENGTH.compareAndSet(this, end, 0)) {
+            wakeWaiters();
+        } else {
+            sentBytes = end;
+            runAfterPass(held);
+        }
+    }
+
+    private void copy(Span from, int offset) {
+        byte[] array = bytes;
+        if (offset + from.remaining() > array.length) {
+            array = Arrays.copyOf(array, Integer.highestOneBit(2 * (offset + from.remaining()) - 1));
+            bytes = array;
+        }
+        from.copyTo(array, offset, socket.scheduler);
+    }
+
+    private void awaitRoom(Processor held) {
+        Side out = socket.out();
+        try {
+            // Readiness may be from before the send, so it is cleared and the send tried once more.
+            if (out.isReady()) {
+                out.clearReady();
+                runAfterPass(held);
+                return;
+            }
+            out.onReady(this::resume);
+            socket.endpoint.notifyWhenReady(out);
+        } catch (OutOfMemoryError _) {
+            runAfterPass(held);
+            return;
+        } catch (IOException cannotPoll) {
+            fail(-EIO);
+            return;
+        }
+        home = held;
+        // The poller sets READY and then reads this flag, so one of us sees the other.
+        stalled = true;
+        if (out.isReady() && STALLED.compareAndSet(this, true, false)) {
+            runAfterPass(held);
+        }
+        LockSupport.unpark(closer);
+    }
+
+    /** Called by the poller of any processor. */
+    private void resume() {
+        if (!stalled || !STALLED.compareAndSet(this, true, false)) {
+            return;
+        }
+        Processor processor = Objects.requireNonNull(home);
+        while (true) {
+            try {
+                processor.post(() -> runAfterPass(processor));
+                return;
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
+        }
+    }
+
+    private boolean isOutOfPatience(long giveUpNanos) {
+        return socket.out().isPastDeadline()
+                || System.nanoTime() - giveUpNanos > 0
+                || SocketOptionCalls.resetsOnClose(socket.fd());
+    }
+
+    private void giveUp() {
+        if (STALLED.compareAndSet(this, true, false)) {
+            fail(-ETIME);
+            // A clean end would tell the peer that it has everything.
+            SocketOptionCalls.resetOnClose(socket.fd());
+        }
+    }
+
+    private void fail(int error) {
+        int held;
+        do {
+            held = length;
+            lostBytes = held - sentBytes;
+        } while (!LENGTH.compareAndSet(this, held, error));
+        wakeWaiters();
+    }
+
+    private void wakeWaiters() {
+        socket.out().wake();
+        LockSupport.unpark(closer);
+    }
+
+    private IOException failure(String operation) {
+        IOException failure = Failures.unsent(operation, socket, totalSentBytes, lostBytes, length);
+        reported = true;
+        return failure;
+    }
+}

@@ -1,0 +1,216 @@
+package dev.ringpoll.uring;
+
+import static dev.ringpoll.linux.Abi.POLLIN;
+import static dev.ringpoll.uring.UringAbi.IORING_OP_POLL_ADD;
+
+import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.Statistic;
+import dev.ringpoll.linux.EventFd;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A processor's use of a deferred ring, which only one thread can enter. When the processor goes to another carrier, the
+ * ring is <i>rescued</i>: its queues are abandoned, and its requests made again on new ones. It grows and shrinks in the
+ * same way. A file request cannot be abandoned, since the kernel holds its memory, so files have a cooperative ring.
+ */
+final class DeferredPoller extends RingPoller {
+    /** About what a replacement costs, with making its requests again. */
+    private static final long NEW_RING_NANOS = 200_000;
+
+    private static final long NANOS_PER_REQUEST = 2_000;
+    /** Rescues may take one part in this many of the time. While stalls recur faster, the ring has an {@link Issuer}. */
+    private static final int RESCUE_SHARE = 50;
+
+    private static final int MOST_RESCUES_OWED = 3;
+
+    private final Settings settings;
+    private final RingSizes limits;
+    private final Ring files;
+    private final Operation filePoll = new FilePoll();
+
+    /** Small queues, for a rescue at which the kernel refuses new ones. */
+    private @Nullable Queues reserve;
+    /** The carrier or {@link Issuer} that can enter the ring. */
+    private @Nullable Thread owner;
+    /** Written by the holder between turns, so it cannot change while a thread that may be found stuck runs. */
+    private volatile boolean rescuable = true;
+
+    /** When enough time will have passed for a rescue at each of the recent handoffs to fit in the share. */
+    private long affordableNanos = System.nanoTime();
+
+    DeferredPoller(Ring ring, Ring files, Queues reserve, EventFd wakeUp, Settings settings, RingSizes limits) {
+        super(ring, settings.submit(), wakeUp);
+        this.files = files;
+        this.reserve = reserve;
+        this.settings = settings;
+        this.limits = limits;
+    }
+
+    @Override
+    Ring fileRing() {
+        return files;
+    }
+
+    @Override
+    public void adopt() {
+        if (owner == null) {
+            super.adopt();
+            Ring.expect("enabling the ring", ring.queues.enable());
+            owner = Thread.currentThread();
+        } else if (!Thread.currentThread().equals(owner)) {
+            long nowNanos = System.nanoTime();
+            long priceNanos = RESCUE_SHARE * replacementNanos();
+            long owedNanos = Math.max(0, affordableNanos - nowNanos);
+            if (!isDelegated()) {
+                rescue(owedNanos > 0);
+            }
+            affordableNanos = nowNanos + Math.min(owedNanos + priceNanos, MOST_RESCUES_OWED * priceNanos);
+        }
+    }
+
+    @Override
+    public boolean canHandOff() {
+        return rescuable;
+    }
+
+    @Override
+    public long handoffNanos() {
+        return isDelegated() ? 0 : replacementNanos();
+    }
+
+    @Override
+    void pollNow(long timeoutNanos) {
+        if (files.requests() == 0 && !files.hasUnsubmitted()) {
+            ring.poll(timeoutNanos);
+        } else {
+            pollWithFiles(timeoutNanos);
+        }
+        if (ring.demand.grow(limits.mostEntries(settings))) {
+            resize();
+        }
+    }
+
+    @Override
+    public boolean holdsSpareMemory() {
+        return super.holdsSpareMemory()
+                || isDelegated()
+                || reserve == null
+                || ring.demand.entries() > Demand.SMALLEST_ENTRIES;
+    }
+
+    @Override
+    public void trim() {
+        super.trim();
+        if (reserve == null) {
+            reserve = tryOpen(limits.ofReserve());
+            rescuable = reserve != null || isDelegated();
+        }
+        boolean stallsHaveEnded = isDelegated() && reserve != null && System.nanoTime() - affordableNanos > 0;
+        if (ring.demand.shrink()) {
+            resize();
+        } else if (stallsHaveEnded) {
+            tryReplace(false);
+        }
+    }
+
+    @Override
+    long gauge(Statistic gauge) {
+        Queues kept = reserve;
+        long others = files.queues.mappedBytes() + (kept == null ? 0 : kept.mappedBytes());
+        return super.gauge(gauge) + (gauge == UringCounter.RING_BYTES ? others : 0);
+    }
+
+    @Override
+    void close() {
+        super.close();
+        files.close();
+        if (reserve != null) {
+            reserve.close();
+        }
+        if (owner instanceof Issuer issuer) {
+            issuer.dismiss();
+        }
+    }
+
+    private void pollWithFiles(long timeoutNanos) {
+        files.poll(0);
+        long waitNanos = timeoutNanos != 0 && files.hasUnsubmitted() ? Ring.RETRY_NANOS : timeoutNanos;
+        if (waitNanos != 0 && files.requests() > 0 && !filePoll.isInFlight() && !ring.processor.hasRunnable()) {
+            filePoll.submitHolding(ring);
+        }
+        ring.poll(waitNanos);
+        files.reap();
+    }
+
+    private void rescue(boolean recurring) {
+        if (!tryReplace(recurring)) {
+            // There is no second reserve, so this ring gets a thread that is never stuck.
+            replace(Objects.requireNonNull(reserve), true);
+            reserve = null;
+            rescuable = isDelegated();
+        }
+        ring.processor.count(UringCounter.RESCUES, 1);
+    }
+
+    /** If the kernel refuses the new size, the old queues stay. */
+    private void resize() {
+        if (tryReplace(isDelegated())) {
+            ring.processor.count(UringCounter.RESIZES, 1);
+        }
+    }
+
+    private boolean tryReplace(boolean delegated) {
+        long startNanos = System.nanoTime();
+        while (ring.reap() > 0) {
+            // A completion can start a request, and submitting that can bring more.
+        }
+        Queues fresh = tryOpen(limits.withEntries(settings, ring.demand.entries()));
+        if (fresh != null) {
+            replace(fresh, delegated);
+            rescuable = reserve != null || isDelegated();
+            ring.processor.count(UringCounter.REPLACEMENT_NANOS, System.nanoTime() - startNanos);
+        }
+        return fresh != null;
+    }
+
+    private void replace(Queues fresh, boolean delegated) {
+        Issuer issuer = delegated ? Issuer.tryStart(fresh) : null;
+        if (issuer == null) {
+            Ring.expect("enabling the ring", fresh.enable());
+        }
+        ring.replaceQueues(fresh, issuer);
+        ring.demand.replaced();
+        // Only now, since its exit would run what is left in the old ring.
+        if (owner instanceof Issuer former) {
+            former.dismiss();
+        }
+        owner = issuer != null ? issuer : Thread.currentThread();
+    }
+
+    private @Nullable Queues tryOpen(RingSizes sizes) {
+        try {
+            return Queues.open(sizes, RingMode.DEFERRED, settings.bufferGroups());
+        } catch (BackendUnavailableException | OutOfMemoryError _) {
+            return null;
+        }
+    }
+
+    private boolean isDelegated() {
+        return owner instanceof Issuer;
+    }
+
+    private long replacementNanos() {
+        return NEW_RING_NANOS + NANOS_PER_REQUEST * ring.requests();
+    }
+
+    /** Ends a sleep in the deferred ring when the other ring has a completion. */
+    private final class FilePoll extends Operation {
+        @Override
+        boolean prepare(Ring held, long sqe) {
+            Sqe.fill(sqe, IORING_OP_POLL_ADD, files.queues.fd, 0, 0);
+            Sqe.setOperationFlags(sqe, POLLIN);
+            return true;
+        }
+    }
+}

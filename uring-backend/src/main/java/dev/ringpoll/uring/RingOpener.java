@@ -1,0 +1,79 @@
+package dev.ringpoll.uring;
+
+import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.linux.EventFd;
+import dev.ringpoll.spi.Processor;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+
+/** Opens what one processor needs, or else nothing. */
+final class RingOpener {
+    private final Processor processor;
+    private final Settings settings;
+    private final RingSizes sizes;
+    private final int drainFd;
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+
+    RingOpener(Processor processor, Settings settings, RingSizes sizes, int drainFd) {
+        this.processor = processor;
+        this.settings = settings;
+        this.sizes = sizes;
+        this.drainFd = drainFd;
+    }
+
+    RingPoller open() throws BackendUnavailableException {
+        try {
+            return settings.ring() == RingMode.DEFERRED
+                    ? openDeferred()
+                    : new RingPoller(mainRing(sizes), settings.submit(), new EventFd());
+        } catch (IOException e) {
+            undo.forEach(Runnable::run);
+            throw new BackendUnavailableException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private RingPoller openDeferred() throws IOException {
+        Ring ring = mainRing(sizes.withEntries(settings, Demand.SMALLEST_ENTRIES));
+        Queues reserve = queues(sizes.ofReserve(), RingMode.DEFERRED, settings.bufferGroups());
+        Queues forFiles = queues(sizes.ofFileRing(), RingMode.COOPERATIVE, 0);
+        Ring files =
+                new Ring(processor, settings.submit(), forFiles, List.of(new StagingBuffers(sizes)), sends(), null);
+        return new DeferredPoller(ring, files, reserve, new EventFd(), settings, sizes);
+    }
+
+    private Ring mainRing(RingSizes first) throws IOException {
+        Queues queues = queues(first, settings.ring(), settings.bufferGroups());
+        List<ReceiveBuffers> pools = switch (settings.buffers()) {
+            case READINESS, CALLER -> List.of(new StagingBuffers(sizes));
+            case REGISTERED ->
+                List.of(
+                        settings.growsRegisteredPool()
+                                ? RegisteredBuffers.growing(queues, sizes)
+                                : RegisteredBuffers.fixed(queues, sizes));
+            case PROVIDED, MULTISHOT, ADAPTIVE ->
+                queues.bufferRings.stream().map(this::provided).toList();
+        };
+        undo.push(() -> pools.forEach(ReceiveBuffers::close));
+        FixedDescriptors fixed = settings.fixedDescriptors() ? new FixedDescriptors(queues) : null;
+        return new Ring(processor, settings.submit(), queues, pools, sends(), fixed);
+    }
+
+    private ReceiveBuffers provided(BufferRing ring) {
+        int bufferBytes = ring.group == 0 ? sizes.bufferBytes() : ProvidedBuffers.SMALL_BYTES;
+        return new ProvidedBuffers(ring, sizes.poolBuffers(), bufferBytes, drainFd);
+    }
+
+    private Queues queues(RingSizes ofQueues, RingMode mode, int bufferGroups) throws IOException {
+        Queues queues = Queues.open(ofQueues, mode, bufferGroups);
+        undo.push(queues::close);
+        return queues;
+    }
+
+    private SendBatch sends() throws IOException {
+        SendBatch sends = new SendBatch();
+        undo.push(sends::free);
+        return sends;
+    }
+}
