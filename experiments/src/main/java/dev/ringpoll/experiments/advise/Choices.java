@@ -12,7 +12,6 @@ import dev.ringpoll.experiments.advise.HeadToHead.Side;
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Evidence.Outcome;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.analysis.SizingRule;
 import dev.ringpoll.experiments.catalog.Backends;
 import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.model.Setting;
@@ -21,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
-import java.util.stream.LongStream;
 
 /** When to choose which backend, policy and sizes. The situations are fixed, and every answer comes from the runs. */
 public final class Choices {
@@ -102,7 +100,11 @@ public final class Choices {
         var contest =
                 new HeadToHead(List.of("limit"), _ -> true, SERVER_CPU_US, large, new Side("tiny-ring", "a tiny ring"));
         ask(Topic.SIZES, "far more reads in flight than entries", List.of("rings"), contest::answer);
-        ask(Topic.SIZES, "the least that costs no CPU", SizingRule.EXPERIMENTS, Choices::byRule);
+        ask(
+                Topic.SIZES,
+                "a program that is not known",
+                List.of("sizing", "rings"),
+                (question, findings) -> defaultOrNamed(question, PolicyContest.of(findings, "test")));
     }
 
     private void backend(String situation, List<String> experiments, HeadToHead contest) {
@@ -116,7 +118,7 @@ public final class Choices {
                 PolicyContest.EXPERIMENTS,
                 (question, findings) -> defaultOrNamed(
                         question,
-                        PolicyContest.of(findings).stream()
+                        PolicyContest.of(findings, PolicyContest.STAGE).stream()
                                 .filter(contest -> fits.test(contest.point()))
                                 .toList()));
     }
@@ -152,23 +154,6 @@ public final class Choices {
                 .collect(joining("; "));
         return question.open(
                 Standing.DEPENDS, where + (lost.size() < contests.size() ? "; otherwise the default" : ""), evidence);
-    }
-
-    private static Choice byRule(Question question, Findings sizing) {
-        SizingRule rule = SizingRule.of(sizing).orElse(null);
-        List<Evidence> errors = SizingRule.errors(sizing);
-        if (rule == null || errors.isEmpty()) {
-            return question.notMeasured();
-        }
-        if (errors.stream().anyMatch(error -> error.outcome() == Outcome.FAILS)) {
-            return question.open(
-                    Standing.DEPENDS, "the sizing rule missed the best size; measure your own workload", errors);
-        }
-        String sizes = LongStream.of(rule.leastDemand(), rule.mostDemand())
-                .distinct()
-                .mapToObj(demand -> rule.sizes(demand) + " for " + demand + " requests ready at once")
-                .collect(joining(", and ", "the rule gives ", "; ./ringpoll advise applies it"));
-        return allHold(errors) ? question.decided("the sizing rule", sizes, errors) : question.undecided(sizes, errors);
     }
 
     private static boolean allHold(List<Evidence> evidence) {

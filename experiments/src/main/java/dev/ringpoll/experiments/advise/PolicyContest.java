@@ -12,13 +12,14 @@ record PolicyContest(Evidence evidence, List<Cell> cells) {
     /** Where a folder keeps them: format 1 had an experiment for it. */
     static final List<String> EXPERIMENTS = List.of("defaults", "buffers");
 
-    private static final String STAGE = "fresh";
+    static final String STAGE = "fresh";
 
     /** One for each point where both were measured. */
-    static List<PolicyContest> of(Findings findings) {
-        return findings.measured(STAGE).stream()
+    static List<PolicyContest> of(Findings findings, String stage) {
+        return findings.measured(stage).stream()
+                .filter(evidence -> evidence.quantity().subject().equals("uring"))
                 .map(evidence -> new PolicyContest(
-                        evidence, findings.cells().at(findings.experiment().stage(STAGE), evidence.point())))
+                        evidence, findings.cells().at(findings.experiment().stage(stage), evidence.point())))
                 .toList();
     }
 

@@ -1,9 +1,15 @@
 package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
 import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.JDK;
+import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.model.Claim.*;
 import static dev.ringpoll.experiments.model.Metric.*;
+import static dev.ringpoll.experiments.model.Metric.REQUESTS_PER_S;
+import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Contestant;
@@ -38,7 +44,7 @@ public final class Backends {
                 .repeated(profile.pick(1, 2, 5));
         Stage rates = paced(RATES, "Equal offered rates, from idle to overload")
                 .contestants(profile.pick(List.of(EPOLL_BEST, URING), OWN))
-                .contestants(profile.pick(List.of(), Peers.NEAREST))
+                .contestants(profile.pick(List.of(), List.of(Peers.NETTY_EPOLL, Peers.NETTY_URING, Peers.GO)))
                 .points(HEADLINE + " rate="
                         + profile.pick("10000,50000,100000,200000", "1000,10000,50000,100000,150000,300000"))
                 .plots(Plot.curve(SERVER_CPU_US, REQUESTS_PER_S), Plot.curve(WINDOW_P99_US, REQUESTS_PER_S))
@@ -56,13 +62,6 @@ public final class Backends {
                         "connections=256 payload=16384",
                         "connections=16 payload=65536 depth=8",
                         HEADLINE + " requests-per-connection=1")
-                .repeated(profile.secondary());
-        Stage replies = Stage.echo("replies", "Replies that are large, come in pieces, or go to many connections")
-                .contestants(JDK, EPOLL_BEST, URING)
-                .points(
-                        HEADLINE + " reply=20480",
-                        HEADLINE + " reply=1024 reply-writes=8",
-                        HEADLINE + " reply=128 fan-out=64")
                 .repeated(profile.secondary());
         Stage silent = paced("silent", "Twenty busy connections, alone and among silent ones")
                 .contestants(Peers.C_POLL, Peers.C_EPOLL, EPOLL_BEST, URING)
@@ -94,7 +93,7 @@ public final class Backends {
         return new Experiment(
                 "backends",
                 "At what load does io_uring cost less than epoll, and how do both compare with other runtimes?",
-                List.of(headline, syscalls, rates, bursts, shapes, replies, silent, threads, split, stacks),
+                List.of(headline, syscalls, rates, bursts, shapes, silent, threads, split, stacks),
                 List.of(
                         Claim.of(
                                 "io_uring cuts system calls at saturation",

@@ -1,13 +1,18 @@
 package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
 import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.model.Claim.*;
 import static dev.ringpoll.experiments.model.Metric.*;
+import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Plot;
 import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Source;
 import dev.ringpoll.experiments.model.Stage;
@@ -29,7 +34,7 @@ final class Batching {
     private Batching() {}
 
     private static Contestant submitting(String policy, String mode) {
-        return policy(policy).variant(policy + "-" + mode, "writes=ring submit=" + mode);
+        return onEqualTerms(policy).variant(policy + "-" + mode, "submit=" + mode);
     }
 
     static Experiment declare(Profile profile) {
@@ -47,6 +52,13 @@ final class Batching {
                 .openLoop()
                 .moreColumns(REQUESTS_PER_PASS)
                 .repeated(profile.primary());
+        Stage windows = Stage.echo("windows", "CPU against latency as the batch window grows")
+                .contestants(EPOLL_BEST, URING)
+                .points(PACED + " batch-window-us=0,50,200,1000")
+                .openLoop()
+                .moreColumns(REQUESTS_PER_PASS)
+                .plots(Plot.curve(SERVER_CPU_US, WINDOW_P50_US))
+                .repeated(profile.grid());
         Stage options = Stage.echo("options", "Write paths and ring options, one at a time")
                 .contestants(
                         PER_PASS,
@@ -70,7 +82,7 @@ final class Batching {
         return new Experiment(
                 "batching",
                 "Does the gain need batched submission, kernel-managed buffers, or both?",
-                List.of(saturated, rates, options, largeWrites, accepts),
+                List.of(saturated, rates, windows, options, largeWrites, accepts),
                 List.of(
                         Claim.of(
                                 "The gain over epoll needs batched submission",

@@ -1,9 +1,15 @@
 package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
 import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.JDK;
+import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.model.Claim.*;
 import static dev.ringpoll.experiments.model.Metric.*;
+import static dev.ringpoll.experiments.model.Metric.HELD_BYTES_PER_CONNECTION;
+import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Contestant;
@@ -16,19 +22,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 final class Buffers {
-    private static final Contestant READINESS = withRingWrites("readiness");
-    private static final Contestant CALLER = withRingWrites("caller");
-    private static final Contestant REGISTERED = withRingWrites("registered");
-    private static final Contestant PROVIDED = withRingWrites("provided");
-    private static final Contestant MULTISHOT = withRingWrites("multishot");
+    private static final Contestant READINESS = onEqualTerms("readiness");
+    private static final Contestant CALLER = onEqualTerms("caller");
+    private static final Contestant REGISTERED = onEqualTerms("registered");
+    private static final Contestant PROVIDED = onEqualTerms("provided");
+    private static final Contestant MULTISHOT = onEqualTerms("multishot");
     private static final List<Contestant> ALL = List.of(EPOLL, READINESS, CALLER, REGISTERED, PROVIDED, MULTISHOT);
 
     private Buffers() {}
-
-    /** Every policy writes the same way, so that only the read side differs. */
-    private static Contestant withRingWrites(String policy) {
-        return policy(policy).with("writes=ring");
-    }
 
     static Experiment declare(Profile profile) {
         Stage ownership = Stage.echo("ownership", "Plain read at saturation")
@@ -41,7 +42,7 @@ final class Buffers {
                 .contestants(ALL)
                 .points("connections=256 payload=16384,65536")
                 .moreColumns(COPIES_PER_REQUEST, PARKS_PER_REQUEST, COUNT_FALLBACKS)
-                .repeated(profile.pick(0, 0, 3));
+                .repeated(profile.pick(0, 0, 2));
         Stage latency = Stage.echo("latency", "Plain read at an equal offered rate")
                 .contestants(profile.pick(List.of(CALLER, PROVIDED), ALL))
                 .points(PACED)
@@ -58,6 +59,13 @@ final class Buffers {
                 .points("connections=256 payload=128,16384 api=lease")
                 .moreColumns(COPIES_PER_REQUEST)
                 .repeated(profile.pick(1, 0, 2));
+        Stage slots = Stage.echo("slots", "Registered buffers in size classes, and of one size in 4 or 32 MiB")
+                .contestants(PROVIDED, REGISTERED)
+                .contestants(
+                        slots("4k-in-4m", 1024, 4096), slots("64k-in-4m", 64, 65_536), slots("64k-in-32m", 512, 65_536))
+                .points("connections=256 payload=128,16384,65536 api=heap,lease")
+                .moreColumns(COUNT_FALLBACKS, NATIVE_BUFFER_BYTES, RSS_BYTES)
+                .repeated(profile.pick(1, 0, 1));
         Stage idle = Stage.echo("idle", "Memory held when connections are idle, callers' buffers included")
                 .contestants(EPOLL, CALLER, PROVIDED)
                 .points("connections=2000 payload=128 active-percent=1,10 read-buffer=4096,32768")
@@ -74,7 +82,7 @@ final class Buffers {
         return new Experiment(
                 "buffers",
                 "Who should own the buffer while a blocking read waits?",
-                List.of(ownership, payloads, latency, pinned, leases, idle, screening, fresh),
+                List.of(ownership, payloads, latency, pinned, leases, slots, idle, screening, fresh, writes(profile)),
                 List.of(
                         Claim.refutedBy(
                                 "A blocking read maps only to polling: receives that the ring completes cannot match it",
@@ -115,6 +123,25 @@ final class Buffers {
                                 INFERRED,
                                 COST_MARGIN,
                                 fresh.ratio(SERVER_CPU_US, URING, best).atMost(1 + COST_MARGIN))));
+    }
+
+    private static Contestant slots(String name, int buffers, int bytes) {
+        return REGISTERED.variant("registered-" + name, "pool-buffers=" + buffers + " buffer-bytes=" + bytes);
+    }
+
+    private static Stage writes(Profile profile) {
+        return Stage.echo("writes", "Who owns the buffer of a write: replies in pieces, large, and to many connections")
+                .contestants(JDK, Peers.GO, EPOLL_BEST, EPOLL_BEST.variant("epoll-behind", "write-behind=true"))
+                .contestants(
+                        URING.variant("uring-direct", "writes=direct"),
+                        URING.variant("uring-ring", "writes=ring"),
+                        URING.variant("uring-behind", "write-behind=true"),
+                        URING.variant("uring-by-hand", "gather-reply=true"))
+                .points(
+                        HEADLINE + " reply=1024 reply-writes=1,2,8",
+                        HEADLINE + " reply=20480",
+                        HEADLINE + " reply=128 fan-out=64")
+                .repeated(profile.secondary());
     }
 
     private static Stage screening(Profile profile) {

@@ -11,7 +11,6 @@ public final class FormerNames {
             Map.entry("gap/test", "batching/saturated"),
             Map.entry("defaults/fresh", "buffers/fresh"),
             Map.entry("sizing/fit", "rings/fit"),
-            Map.entry("sizing/test", "rings/test"),
             Map.entry("sharding/saturated", "scheduling/processors"),
             Map.entry("sharding/waking", "scheduling/waking"),
             Map.entry("stalls/kinds", "scheduling/stalls"),

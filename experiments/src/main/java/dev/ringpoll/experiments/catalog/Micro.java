@@ -12,11 +12,6 @@ import java.util.List;
 import java.util.stream.Stream;
 
 final class Micro {
-    private static final Contestant ECHO_EPOLL = on("epoll", "parking-echo", "IoBench.parkingEcho");
-    private static final Contestant ECHO_URING = on("uring", "parking-echo", "IoBench.parkingEcho");
-    private static final Contestant PARK_EPOLL = on("epoll", "bare-park", "ParkBench.barePark");
-    private static final Contestant PARK_URING = on("uring", "bare-park", "ParkBench.barePark");
-
     private static final String[] CALLS = {
         "call=heap-buffer,lease payload=200,1048576",
         "call=segment,socket,platform-thread,unix,pipe,udp,connect,start,hand-off,sleep payload=200",
@@ -27,25 +22,14 @@ final class Micro {
     private Micro() {}
 
     static Experiment declare(Profile profile) {
-        Stage parkingUring = stage("parking-uring", "A read that parks and a write, against a bare park: io_uring")
-                .contestants(ECHO_URING, PARK_URING)
-                .contestants(profile.pick(List.of(), List.of(PARK_URING.twin())))
-                .repeated(profile.pick(1, 3, 3));
-        Stage parkingEpoll = stage("parking-epoll", "The same on epoll")
-                .contestants(ECHO_EPOLL, PARK_EPOLL)
-                .repeated(profile.pick(0, 3, 3));
-        Stage jdkPark = stage("jdk-park", "A park on the JDK's scheduler")
-                .contestants(benchmark("jdk-park", "ParkBench.jdkPark"))
-                .repeated(profile.pick(0, 1, 2));
-        Stage calls = stage("calls", "Calls on a descriptor")
-                .contestants(Stream.of("epoll", "uring")
-                        .flatMap(backend -> Stream.of(
-                                on(backend, "ready-read", "IoBench.readyRead"),
-                                on(backend, "lease-echo", "IoBench.leaseEcho"),
-                                on(backend, "move-deadline", "IoBench.moveDeadline")))
-                        .limit(profile.pick(3, 6, 6))
-                        .toList())
-                .repeated(profile.grid());
+        Stage parking = stage("parking", "A round trip through a socket, and one of bare parks")
+                .contestants(calling("quickStep", "jdk", "epoll", "uring"))
+                .points("call=heap-buffer,park,ready-read payload=128")
+                .repeated(profile.pick(1, 1, 2));
+        Stage deadlines = stage("deadlines", "Moving a deadline, with the reading of the clock")
+                .contestants(calling("quickStep", "epoll", "uring"))
+                .points("call=move-deadline payload=128")
+                .repeated(profile.secondary());
         Stage pool = stage("pool", "The pool, and what a lease's safety costs")
                 .contestants(
                         benchmark("acquire-release", "PoolBench.acquireRelease"),
@@ -63,15 +47,13 @@ final class Micro {
                 .points("size=" + profile.pick("1,32", "1,4,32,256"))
                 .repeated(profile.grid());
         Stage interfaces = stage("interfaces", "Every kind of call beside the JDK's, with both ends on one processor")
-                .contestants(Stream.of("jdk", "epoll", "uring")
-                        .map(backend -> benchmark(backend, "CallBench.step").with("backend=" + backend))
-                        .toList())
+                .contestants(calling("step", "jdk", "epoll", "uring"))
                 .points(profile.pick(new String[] {"call=udp payload=200"}, CALLS, CALLS))
-                .repeated(profile.grid());
+                .repeated(1);
         return new Experiment(
                 "micro",
                 "What does each step cost?",
-                List.of(parkingUring, parkingEpoll, jdkPark, calls, interfaces, pool, downcalls, batches),
+                List.of(parking, deadlines, interfaces, pool, downcalls, batches),
                 List.of());
     }
 
@@ -85,7 +67,9 @@ final class Micro {
         return Contestant.of(name, "benchmark=" + method);
     }
 
-    private static Contestant on(String backend, String name, String method) {
-        return benchmark(name + "-" + backend, method).with("backend=" + backend);
+    private static List<Contestant> calling(String method, String... backends) {
+        return Stream.of(backends)
+                .map(backend -> benchmark(backend, "CallBench." + method).with("backend=" + backend))
+                .toList();
     }
 }

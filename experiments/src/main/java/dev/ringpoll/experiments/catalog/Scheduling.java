@@ -1,9 +1,16 @@
 package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Catalog.*;
+import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
 import static dev.ringpoll.experiments.catalog.Contestants.*;
+import static dev.ringpoll.experiments.catalog.Contestants.JDK;
 import static dev.ringpoll.experiments.model.Claim.*;
 import static dev.ringpoll.experiments.model.Metric.*;
+import static dev.ringpoll.experiments.model.Metric.P50_US;
+import static dev.ringpoll.experiments.model.Metric.P999_US;
+import static dev.ringpoll.experiments.model.Metric.P99_US;
+import static dev.ringpoll.experiments.model.Metric.REQUESTS_PER_S;
+import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Comparison;
@@ -27,7 +34,6 @@ final class Scheduling {
     private static final String STALLED = "connections=64 payload=128 rate=4000 stall-every-ms=250";
 
     private static final Contestant SHARDED = EPOLL.variant("epoll-per-processor", "epoll-per-processor=true");
-    private static final Contestant DEFERRED = URING.variant("uring-deferred", "ring=deferred");
     private static final Contestant EPOLL_MOVING = EPOLL.variant("epoll-deadline", "deadline-ms=30000");
     private static final Contestant URING_MOVING = URING.variant("uring-deadline", "deadline-ms=30000");
 
@@ -63,21 +69,28 @@ final class Scheduling {
                         SERVER_CPU_US, WINDOW_P50_US, WINDOW_P99_US, STEALS_PER_REQUEST, CROSS_RING_CANCELS_PER_REQUEST)
                 .repeated(profile.grid());
         Stage stalls = stalled("stalls", "One thread holds the processor: spinning, asleep or uninterruptible")
-                .contestants(EPOLL, URING)
+                .contestants(EPOLL, URING, COOPERATIVE)
                 .points(STALLED + " stall=spin,sleep,fsync stall-ms=100")
                 .repeated(profile.primary());
-        Stage handoff = stalled("handoff", "A stall without handoff, and on other kinds of ring")
+        Stage lengths = stalled("lengths", "Short and long stalls, rare and recurring, on few connections and on many")
+                .contestants(EPOLL, URING, COOPERATIVE)
+                .points(
+                        "connections=16,9000 payload=128 rate=4000 stall=fsync stall-ms=300 stall-every-ms=1000",
+                        "connections=256 payload=128 rate=4000 stall=spin stall-ms=1 stall-every-ms=5",
+                        "connections=16,9000 payload=128 stall=sleep stall-ms=20 stall-every-ms=50")
+                .moreColumns(REQUESTS_PER_S)
+                .repeated(profile.secondary());
+        Stage handoff = stalled("handoff", "A stall without handoff, and on a ring that a kernel thread polls")
                 .contestants(
                         EPOLL.variant("epoll-no-handoff", "handoff=false"),
                         URING.variant("uring-no-handoff", "handoff=false"),
-                        DEFERRED,
                         URING.variant("uring-sqpoll", "ring=sqpoll"))
                 .points(STALLED + " stall=spin stall-ms=100")
                 .repeated(profile.grid());
         Stage prices = Stage.echo(
                         "prices",
                         "The price of a ring that can be taken over, and of a deadline that moves on every read")
-                .contestants(EPOLL, EPOLL_MOVING, URING, URING_MOVING, DEFERRED)
+                .contestants(EPOLL, EPOLL_MOVING, URING, URING_MOVING, COOPERATIVE)
                 .twin(URING)
                 .points(HEADLINE)
                 .repeated(profile.primary());
@@ -100,7 +113,7 @@ final class Scheduling {
         return new Experiment(
                 "scheduling",
                 "Does a ring for each processor fit a scheduler as well as readiness does?",
-                List.of(processors, packing, waking, skewed, stalls, handoff, prices, expiring, parked),
+                List.of(processors, packing, waking, skewed, stalls, lengths, handoff, prices, expiring, parked),
                 List.of(
                         Claim.refutedBy(
                                 "A ring per processor complicates sleep and wake-up: at low load it answers later",
@@ -132,7 +145,7 @@ final class Scheduling {
                                 "Keeping a ring stealable costs CPU",
                                 OURS,
                                 COST_MARGIN,
-                                prices.ratio(SERVER_CPU_US, URING, DEFERRED).higher()),
+                                prices.ratio(SERVER_CPU_US, COOPERATIVE, URING).higher()),
                         Claim.of(
                                 "Deadlines complicate completions: moving one on every read costs CPU",
                                 INFERRED,
@@ -157,7 +170,8 @@ final class Scheduling {
     /** A stall is rare by design, so it shows in the percentiles of a whole run. */
     private static Stage.Builder stalled(String name, String title) {
         return Stage.echo(name, title)
-                .columns(P99_US, P50_US, P999_US, LAG_P99_US, SERVER_CPU_US, COUNT_HANDOFFS)
+                .columns(P99_US, P50_US, P999_US, LAG_P99_US, SERVER_CPU_US)
+                .moreColumns(COUNT_HANDOFFS, COUNT_RESCUES, REPLACEMENT_US)
                 .plots(Plot.percentiles());
     }
 }

@@ -1,7 +1,6 @@
 package dev.ringpoll.experiments.cli;
 
 import dev.ringpoll.experiments.advise.Advice;
-import dev.ringpoll.experiments.advise.Traffic;
 import dev.ringpoll.experiments.model.Sizes;
 import dev.ringpoll.experiments.results.Results;
 import java.io.IOException;
@@ -10,8 +9,13 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "advise", description = "Ring and pool sizes and a buffer policy for a workload, with the evidence.")
+@Command(
+        name = "advise",
+        description = "Whether a workload gains from a named buffer policy or sizes, with the evidence.")
 public final class AdviseCommand extends Subcommand {
+    /** A ring goes unserved for up to about 10 ms before it is handed off, so that much traffic can pile up. */
+    private static final int PAUSES_A_SECOND = 100;
+
     @Option(names = "--connections", required = true, paramLabel = "N", description = "Open connections, in all.")
     String connections = "";
 
@@ -37,18 +41,21 @@ public final class AdviseCommand extends Subcommand {
     @Option(
             names = "--results",
             paramLabel = "DIR",
-            description = "A folder from `run buffers rings`, in place of the runs that come with ringpoll.")
+            description = "A folder from `run buffers`, in place of the runs that come with ringpoll.")
     @Nullable
     Path results;
 
     @Override
     public Integer call() throws IOException {
-        var workload = new Traffic(
-                within("--connections", Sizes.parseCount(connections), 100_000_000),
-                within("--payload", Sizes.parseBytes(payload), 1 << 30),
-                rate == null ? Traffic.SATURATED : within("--rate", Sizes.parseCount(rate), 1_000_000_000),
-                (int) within("--processors", Sizes.parseCount(processors), 1024));
-        var advice = new Advice(results == null ? Results.stored() : Results.read(results), workload);
+        long ready = within("--connections", Sizes.parseCount(connections), 100_000_000);
+        if (rate != null) {
+            ready = Math.min(
+                    ready, Math.ceilDiv(within("--rate", Sizes.parseCount(rate), 1_000_000_000), PAUSES_A_SECOND));
+        }
+        var advice = new Advice(
+                results == null ? Results.stored() : Results.read(results),
+                Math.ceilDiv(ready, within("--processors", Sizes.parseCount(processors), 1024)),
+                within("--payload", Sizes.parseBytes(payload), 1 << 30));
         advice.lines().forEach(out()::println);
         return 0;
     }

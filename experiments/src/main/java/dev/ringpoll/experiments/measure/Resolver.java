@@ -3,8 +3,6 @@ package dev.ringpoll.experiments.measure;
 import dev.ringpoll.experiments.analysis.Cell;
 import dev.ringpoll.experiments.analysis.Estimate;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.analysis.SizingRule;
-import dev.ringpoll.experiments.catalog.Sizing;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.model.Setting;
@@ -38,15 +36,7 @@ final class Resolver {
     }
 
     Settings settings(Slot slot) throws Unsettled, IOException {
-        Contestant actual = contestant(slot);
-        Settings settings = slot.settings(actual, slot.point().has(Setting.LOAD_PERCENT) ? rate(slot) : 0);
-        return actual.settings().has(Setting.SIZED_BY_RULE) ? settings.with(ruledSizes(settings)) : settings;
-    }
-
-    private Settings ruledSizes(Settings settings) throws Unsettled, IOException {
-        return SizingRule.of(Findings.of(folder.results(), entry))
-                .orElseThrow(() -> new Unsettled(entry.declaration().stage(Sizing.FIT_STAGE)))
-                .sizes(SizingRule.demandAt(settings));
+        return slot.settings(contestant(slot), slot.point().has(Setting.LOAD_PERCENT) ? rate(slot) : 0);
     }
 
     private long rate(Slot slot) throws Unsettled, IOException {

@@ -74,7 +74,7 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
 
     /** All that the bench is told, with a share of capacity turned into the given rate. */
     Settings settings(Contestant actual, long rate) {
-        Settings settings = point.with(actual.settings()).without(List.of(Setting.SIZED_BY_RULE));
+        Settings settings = point.with(actual.settings());
         return point.has(Setting.LOAD_PERCENT)
                 ? settings.without(List.of(Setting.LOAD_PERCENT)).with(Setting.RATE, rate)
                 : settings;

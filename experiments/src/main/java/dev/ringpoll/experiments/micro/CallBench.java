@@ -5,6 +5,7 @@ import dev.ringpoll.experiments.serve.Network;
 import java.io.IOException;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -27,6 +28,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @SuppressWarnings("NullAway.Init") // JMH sets parameters and calls the set-up methods.
 public class CallBench {
     private static final int STEPS = 256;
+    private static final int QUICK_STEPS = 32_768;
     private static final long SLICE_NANOS = 300_000_000;
     private static final int MOST_SLICES = 24;
     private static final int QUIET_SLICES = 3;
@@ -75,12 +77,23 @@ public class CallBench {
     @Benchmark
     @OperationsPerInvocation(STEPS)
     public void step() throws InterruptedException, ExecutionException {
-        batches.submit(() -> {
-                    for (int i = 0; i < STEPS; i++) {
-                        step.run();
-                    }
-                    return step;
-                })
-                .get();
+        run(STEPS);
+    }
+
+    /** For calls so quick that passing a short batch to the scheduler would show in their time. */
+    @Benchmark
+    @OperationsPerInvocation(QUICK_STEPS)
+    public void quickStep() throws InterruptedException, ExecutionException {
+        run(QUICK_STEPS);
+    }
+
+    private void run(int steps) throws InterruptedException, ExecutionException {
+        Callable<Calls.Step> batch = () -> {
+            for (int i = 0; i < steps; i++) {
+                step.run();
+            }
+            return step;
+        };
+        batches.submit(batch).get();
     }
 }

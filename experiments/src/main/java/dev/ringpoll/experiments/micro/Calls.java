@@ -18,13 +18,17 @@ import java.nio.channels.ByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.apache.commons.io.function.IORunnable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@link CallBench} times. A step is a round trip, or one call where there is no other end. That end runs on the
@@ -32,6 +36,7 @@ import org.apache.commons.io.function.IORunnable;
  */
 record Calls(Network network, int bytes) {
     private static final int SLEEPERS = 64;
+    private static final int READS_A_REFILL = 256;
     private static final int FILE_BYTES = 8 << 20;
 
     interface Step {
@@ -54,8 +59,11 @@ record Calls(Network network, int bytes) {
             case "socket" -> sockets();
             case "connect" -> connections(endpoints);
             case "file-read", "file-write" -> file(endpoints, call.equals("file-write"));
+            case "ready-read" -> readyReads(endpoints);
+            case "move-deadline" -> movingDeadline(endpoints);
             case "start" -> this::startAndJoin;
             case "hand-off" -> handOffs();
+            case "park" -> turns();
             case "sleep" -> this::sleepTogether;
             default -> throw new IllegalArgumentException("no call is named " + call);
         };
@@ -144,6 +152,27 @@ record Calls(Network network, int bytes) {
         };
     }
 
+    /** One write in so many reads keeps data waiting. */
+    private Step readyReads(Endpoints endpoints) throws IOException {
+        Endpoints.Listener listener = endpoints.listen(Endpoints.ANY_PORT);
+        Messages near = messages(endpoints.connect(listener.address()), heap());
+        Messages far = messages(listener.connections().get(), ByteBuffer.allocate(READS_A_REFILL * bytes));
+        long[] reads = {0};
+        return () -> {
+            if (reads[0]++ % READS_A_REFILL == 0) {
+                far.send.run();
+            }
+            near.receive.run();
+        };
+    }
+
+    private Step movingDeadline(Endpoints endpoints) throws IOException {
+        if (endpoints.pipe().in() instanceof FD fd) {
+            return () -> fd.setReadDeadline(Instant.now().plusSeconds(30));
+        }
+        throw new IllegalArgumentException("the JDK's channels have no deadlines");
+    }
+
     private void startAndJoin() throws InterruptedException {
         Thread.ofVirtual().start(() -> {}).join();
     }
@@ -155,6 +184,22 @@ record Calls(Network network, int bytes) {
         return () -> {
             there.put(this);
             back.take();
+        };
+    }
+
+    /** Two parks and two unparks, with no I/O. */
+    private Step turns() {
+        AtomicReference<@Nullable Thread> waiting = new AtomicReference<>();
+        Thread partner = forever(() -> {
+            LockSupport.unpark(waiting.getAndSet(null));
+            LockSupport.park();
+        });
+        return () -> {
+            waiting.set(Thread.currentThread());
+            LockSupport.unpark(partner);
+            while (waiting.get() != null) {
+                LockSupport.park();
+            }
         };
     }
 
@@ -230,18 +275,18 @@ record Calls(Network network, int bytes) {
                 () -> socket.receive().apply(buffer.clear()));
     }
 
-    private void forever(Step step) {
-        network.threads()
-                .newThread(() -> {
-                    try {
-                        while (true) {
-                            step.run();
-                        }
-                    } catch (Exception _) {
-                        // The benchmark is over, or its own end now fails too.
-                    }
-                })
-                .start();
+    private Thread forever(Step step) {
+        Thread thread = network.threads().newThread(() -> {
+            try {
+                while (true) {
+                    step.run();
+                }
+            } catch (Exception _) {
+                // The benchmark is over, or its own end now fails too.
+            }
+        });
+        thread.start();
+        return thread;
     }
 
     private ByteBuffer heap() {

@@ -42,7 +42,7 @@ public enum Profile {
 
     /** For a stage that the default run has no time for. */
     public int secondary() {
-        return pick(1, 0, 3);
+        return pick(1, 0, 2);
     }
 
     /** For a stage that explores. */

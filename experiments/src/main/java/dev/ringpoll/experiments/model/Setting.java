@@ -23,6 +23,8 @@ public enum Setting {
             "Whose sockets and threads to use. Other projects' are for run and compare alone."),
     PROCESSORS(count(1, 1024), "1", "Threads that run handlers."),
     HANDOFF(SWITCH, "true", "Move a stuck processor to a spare carrier."),
+    WRITE_BEHIND(SWITCH, "Let small writes return at once, and send them together when the pass ends."),
+    BATCH_WINDOW_US(count(0, 10_000), "Let arrivals gather for this long after a pass."),
     EPOLL_PER_PROCESSOR(SWITCH, "epoll: an instance for each processor."),
     SKIP_EMPTY_READ(SWITCH, "epoll: skip the read that would only return EAGAIN."),
     BUFFERS(new Values.Choice(Installed.POLICIES), "uring: who owns the memory while a read waits."),
@@ -30,7 +32,7 @@ public enum Setting {
     CQ_ENTRIES(size(65_536), "uring: completion slots a ring."),
     POOL_BUFFERS(size(32_768), "uring: pool buffers a ring."),
     BUFFER_BYTES(size(1 << 30), "uring: size of a pool buffer."),
-    RING(oneOf("cooperative deferred sqpoll"), "uring: who runs the ring's work."),
+    RING(oneOf("deferred cooperative sqpoll"), "uring: who runs the ring's work."),
     SUBMIT(oneOf("at-once per-pass when-idle"), "uring: when queued entries go to the kernel."),
     WRITES(oneOf("adaptive direct ring zero-copy"), "uring: how a write is sent."),
     FIXED_DESCRIPTORS(SWITCH, "uring: register descriptors with the ring."),
@@ -46,6 +48,7 @@ public enum Setting {
             "0",
             "Busy work for each request, in microseconds, such as 30 or 0.3. A plain echo's request is one read."),
     REPLY_WRITES(count(1, 1024), "1", "Send each reply in this many writes."),
+    GATHER_REPLY(SWITCH, "Copy a reply's pieces into a buffer and write that once, as a buffered stream would."),
     DEADLINE_MS(count(1, 86_400_000), "Move the read deadline this far ahead on every read; retry on timeout."),
     STALL(oneOf("spin sleep fsync"), "Have one thread hold its carrier from time to time."),
     STALL_MS(count(1, 10_000), "20", "How long a stall lasts."),
@@ -82,11 +85,10 @@ public enum Setting {
     BENCHMARK(TEXT, "A JMH benchmark's class and method."),
     CALL(
             oneOf("heap-buffer direct-buffer segment lease socket platform-thread unix pipe udp connect file-read"
-                    + " file-write start hand-off sleep"),
+                    + " file-write ready-read move-deadline start hand-off park sleep"),
             "What CallBench times."),
     SIZE(count(1, 4096), "No-ops a batch."),
-    LOAD_PERCENT(count(1, 100), "Offered load, as a share of the slowest contestant's capacity."),
-    SIZED_BY_RULE(SWITCH, "Give the ring the sizes that the sizing rule finds for the point.");
+    LOAD_PERCENT(count(1, 100), "Offered load, as a share of the slowest contestant's capacity.");
 
     @SuppressWarnings("ImmutableEnumChecker") // Every Values holds only constants.
     private final Values values;

@@ -6,6 +6,7 @@ import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
@@ -15,6 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 final class ReplyHandler extends Handler {
     private final int payloadBytes;
     private final int writes;
+    private final boolean gathers;
     private final byte[] blank;
     private final ConcurrentMap<Integer, List<Connection>> groups = new ConcurrentHashMap<>();
 
@@ -22,6 +24,7 @@ final class ReplyHandler extends Handler {
         super(settings);
         payloadBytes = settings.number(Setting.PAYLOAD);
         writes = settings.number(Setting.REPLY_WRITES);
+        gathers = settings.isOn(Setting.GATHER_REPLY);
         blank = Replies.blank(LoadSpec.replyBytes(settings));
     }
 
@@ -40,7 +43,7 @@ final class ReplyHandler extends Handler {
         try {
             connection.write(greeting, 0, greeting.length);
             byte[] input = new byte[inputBytes()];
-            byte[] reply = blank.clone();
+            byte[] reply = Arrays.copyOf(blank, replyBufferBytes());
             for (int held = 0; held >= 0; ) {
                 held = replyOnce(connection, input, held, reply, group);
             }
@@ -54,7 +57,12 @@ final class ReplyHandler extends Handler {
 
     @Override
     int heapBufferBytes() {
-        return inputBytes() + blank.length;
+        return inputBytes() + replyBufferBytes();
+    }
+
+    /** A reply is gathered behind itself. */
+    private int replyBufferBytes() {
+        return gathers ? 2 * blank.length : blank.length;
     }
 
     /** A read that a request cannot fill shows that the socket is empty, which saves some backends a system call. */
@@ -74,13 +82,21 @@ final class ReplyHandler extends Handler {
         if (filled < 0) {
             return -1;
         }
-        System.arraycopy(input, 0, reply, 0, Math.min(payloadBytes, reply.length));
+        System.arraycopy(input, 0, reply, 0, Math.min(payloadBytes, blank.length));
         System.arraycopy(input, payloadBytes, input, 0, filled - payloadBytes);
         work();
         for (Connection member : group) {
             for (int i = 0; i < writes; i++) {
-                int from = Replies.startOfWrite(i, writes, reply.length);
-                member.write(reply, from, Replies.startOfWrite(i + 1, writes, reply.length) - from);
+                int from = Replies.startOfWrite(i, writes, blank.length);
+                int length = Replies.startOfWrite(i + 1, writes, blank.length) - from;
+                if (gathers) {
+                    System.arraycopy(reply, from, reply, blank.length + from, length);
+                } else {
+                    member.write(reply, from, length);
+                }
+            }
+            if (gathers) {
+                member.write(reply, blank.length, blank.length);
             }
         }
         return filled - payloadBytes;

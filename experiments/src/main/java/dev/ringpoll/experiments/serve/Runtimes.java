@@ -11,6 +11,7 @@ import dev.ringpoll.uring.SubmitMode;
 import dev.ringpoll.uring.UringBackend;
 import dev.ringpoll.uring.WritePath;
 import java.io.IOException;
+import java.time.Duration;
 
 /** Turns settings into a running ringpoll runtime. */
 final class Runtimes {
@@ -19,6 +20,8 @@ final class Runtimes {
     static IoRuntime start(Settings settings) throws IOException {
         var runtime = IoRuntime.builder().processors(settings.number(Setting.PROCESSORS));
         settings.given(Setting.HANDOFF).map(Boolean::valueOf).ifPresent(runtime::handoff);
+        runtime.writeBehind(settings.isOn(Setting.WRITE_BEHIND));
+        runtime.batchWindow(Duration.ofNanos(1000L * settings.number(Setting.BATCH_WINDOW_US)));
         switch (settings.text(Setting.BACKEND)) {
             case "epoll" -> runtime.backend(epoll(settings));
             case "uring" -> runtime.backend(uring(settings));
@@ -34,7 +37,7 @@ final class Runtimes {
         return epoll.build();
     }
 
-    private static Backend uring(Settings settings) {
+    static Backend uring(Settings settings) {
         var uring = UringBackend.builder();
         settings.choice(Setting.BUFFERS, BufferPolicy.class).ifPresent(uring::buffers);
         settings.given(Setting.SQ_ENTRIES).map(Integer::valueOf).ifPresent(uring::sqEntries);
@@ -46,6 +49,12 @@ final class Runtimes {
         settings.choice(Setting.WRITES, WritePath.class).ifPresent(uring::writes);
         settings.given(Setting.FIXED_DESCRIPTORS).map(Boolean::valueOf).ifPresent(uring::fixedDescriptors);
         settings.given(Setting.MULTISHOT_ACCEPT).map(Boolean::valueOf).ifPresent(uring::multishotAccept);
-        return uring.build();
+        UringBackend backend = uring.build();
+        if (settings.is(Setting.RING, "deferred") && backend.ringMode() != RingMode.DEFERRED) {
+            throw new IllegalArgumentException("--ring deferred cannot go with a setting that makes the kernel hold"
+                    + " memory or descriptors: caller or registered buffers, zero-copy, fixed descriptors or"
+                    + " multishot accept");
+        }
+        return backend;
     }
 }

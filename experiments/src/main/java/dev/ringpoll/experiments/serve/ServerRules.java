@@ -58,6 +58,7 @@ public final class ServerRules {
     private static void checkReplies(Server.Protocol protocol, Settings settings) {
         int replyBytes = LoadSpec.replyBytes(settings);
         if (replyBytes == 0) {
+            settings.refuse(List.of(Setting.GATHER_REPLY), "applies only with --reply");
             return;
         }
         if (protocol == Server.Protocol.HTTP) {
@@ -77,6 +78,8 @@ public final class ServerRules {
         String instead = ", not " + backend + "; leave it out or change --backend";
         if (!backend.equals("uring")) {
             settings.refuse(Setting.ofUring(), "applies only to uring" + instead);
+        } else if (settings.has(Setting.RING)) {
+            Runtimes.uring(settings);
         }
         if (!backend.equals("epoll")) {
             settings.refuse(
@@ -92,7 +95,9 @@ public final class ServerRules {
             settings.refuse(List.of(Setting.NETTY_BUNDLES), "needs Netty's buffer ring");
         }
         if (!usesRuntime(settings)) {
-            settings.refuse(List.of(Setting.HANDOFF), "applies only to epoll and uring" + instead);
+            settings.refuse(
+                    Setting.from(Setting.HANDOFF, Setting.BATCH_WINDOW_US),
+                    "applies only to epoll and uring" + instead);
         }
     }
 }

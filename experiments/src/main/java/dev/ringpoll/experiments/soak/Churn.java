@@ -1,7 +1,9 @@
 package dev.ringpoll.experiments.soak;
 
+import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.experiments.host.Kernel;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
@@ -46,6 +49,7 @@ final class Churn {
             clients.add(io.threadFactory().newThread(this::converse));
         }
         clients.add(Thread.ofPlatform().daemon().name("soak-client").unstarted(this::converse));
+        clients.add(io.threadFactory().newThread(this::stallNowAndThen));
         clients.forEach(Thread::start);
     }
 
@@ -71,13 +75,22 @@ final class Churn {
     String summary() {
         return String.format(
                 Locale.ROOT,
-                "%d connections, %d bytes checked, %d resets, %d timeouts, %d interrupts, %d leases",
+                "%d connections, %d bytes checked, %d resets, %d timeouts, %d interrupts, %d leases, %d handoffs",
                 connections(),
                 tally.bytes.sum(),
                 tally.resets.sum(),
                 tally.timeouts.sum(),
                 tally.interrupts.sum(),
-                tally.leases.sum());
+                tally.leases.sum(),
+                io.stats().get(Counter.HANDOFFS));
+    }
+
+    /** Holds a carrier at random moments, which makes a deferred ring be rescued. */
+    private void stallNowAndThen() {
+        while (!stopping) {
+            Kernel.sleepInNativeCall(ThreadLocalRandom.current().nextLong(30_000_000));
+            LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(200_000_000));
+        }
     }
 
     private void converse() {

@@ -2,7 +2,6 @@ package dev.ringpoll.experiments.soak;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.spi.Backend;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -24,17 +23,17 @@ final class Soak implements AutoCloseable {
     private final Map<String, Churn> churns = new LinkedHashMap<>();
     private final PrintWriter out;
 
-    Soak(Map<String, Backend> backends, PrintWriter out) throws IOException {
+    Soak(Map<String, IoRuntime.Builder> contestants, PrintWriter out) throws IOException {
         this.out = out;
         try {
-            for (Map.Entry<String, Backend> backend : backends.entrySet()) {
-                IoRuntime io = IoRuntime.builder()
-                        .backend(backend.getValue())
+            for (Map.Entry<String, IoRuntime.Builder> contestant : contestants.entrySet()) {
+                IoRuntime io = contestant
+                        .getValue()
                         .processors(PROCESSORS)
                         .spareKeepAlive(SPARE_KEEP_ALIVE)
                         .start();
                 runtimes.add(io);
-                churns.put(backend.getKey(), new Churn(io));
+                churns.put(contestant.getKey(), new Churn(io));
             }
         } catch (IOException | RuntimeException e) {
             close();

@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.soak;
 
+import dev.ringpoll.IoRuntime;
 import dev.ringpoll.epoll.EpollBackend;
 import dev.ringpoll.experiments.model.Times;
 import dev.ringpoll.spi.Backend;
@@ -74,29 +75,32 @@ public final class SoakCommand implements Callable<Integer> {
         }
     }
 
-    private Map<String, Backend> contestants() {
-        Map<String, Backend> contestants = new LinkedHashMap<>();
+    private Map<String, IoRuntime.Builder> contestants() {
+        Map<String, IoRuntime.Builder> contestants = new LinkedHashMap<>();
         if (backends.isEmpty() || backends.contains(BackendName.EPOLL)) {
-            contestants.put("epoll", EpollBackend.builder().build());
-            contestants.put(
-                    "epoll per processor",
-                    EpollBackend.builder()
-                            .perProcessor(true)
-                            .skipEmptyRead(true)
-                            .build());
+            contestants.put("epoll", IoRuntime.builder().backend("epoll"));
+            Backend sharded = EpollBackend.builder()
+                    .perProcessor(true)
+                    .skipEmptyRead(true)
+                    .build();
+            contestants.put("epoll per processor", IoRuntime.builder().backend(sharded));
         }
         if (backends.isEmpty() || backends.contains(BackendName.URING)) {
+            if (policies.isEmpty()) {
+                contestants.put(
+                        "uring write-behind",
+                        IoRuntime.builder().backend("uring").writeBehind(true));
+            }
             for (BufferPolicy policy : policies.isEmpty() ? List.of(BufferPolicy.values()) : policies) {
                 // Small, so that shortages happen, and all the rings together fit the usual limit on locked memory.
+                var small = UringBackend.builder()
+                        .sqEntries(16)
+                        .cqEntries(32)
+                        .poolBuffers(16)
+                        .bufferBytes(4096);
                 contestants.put(
                         "uring " + policy.name().toLowerCase(Locale.ROOT),
-                        UringBackend.builder()
-                                .buffers(policy)
-                                .sqEntries(16)
-                                .cqEntries(32)
-                                .poolBuffers(16)
-                                .bufferBytes(4096)
-                                .build());
+                        IoRuntime.builder().backend(small.buffers(policy).build()));
             }
         } else if (!policies.isEmpty()) {
             throw new IllegalArgumentException(

@@ -122,6 +122,8 @@ public final class Metrics {
         } else {
             putRatio("batch_size", get(change, "count_events"), get(change, "count_polls"));
         }
+        long replacements = get(change, "count_rescues") + get(change, "count_resizes");
+        putRatio("replacement_us", get(change, "count_replacement_nanos"), 1000 * replacements);
         if (after.containsKey("median_stall_nanos")) {
             put("median_stall_ms", get(after, "median_stall_nanos") / 1e6);
         }

@@ -21,8 +21,11 @@ record VariantProof(Settings settings, Map<String, Long> counters) {
         expectIfGiven(Setting.SKIP_EMPTY_READ, "count_skipped_reads");
         expectIfGiven(Setting.FIXED_DESCRIPTORS, "count_fixed_descriptor_uses");
         expectIfGiven(Setting.MULTISHOT_ACCEPT, "count_multishot_accepts");
-        if (!settings.isOn(Setting.HANDOFF) || settings.is(Setting.RING, "deferred")) {
-            expect(settings.has(Setting.RING) ? Setting.RING : Setting.HANDOFF, "count_handoffs", false);
+        if (!settings.isOn(Setting.HANDOFF)) {
+            expect(Setting.HANDOFF, "count_handoffs", false);
+        }
+        if (settings.has(Setting.RING) && !settings.is(Setting.RING, "deferred")) {
+            expect(Setting.RING, "count_rescues", false);
         }
         checkWrites();
         checkBuffers();

@@ -2,7 +2,7 @@ package dev.ringpoll.experiments.view;
 
 import dev.ringpoll.experiments.analysis.Evidence;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.analysis.SizingRule;
+import dev.ringpoll.experiments.analysis.Knee;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -31,7 +31,8 @@ public record ExperimentView(FolderView folder, Findings findings) {
 
     /** What the experiment found beside its verdicts. */
     public List<String> notes() {
-        return SizingRule.of(findings).map(SizingRule::describe).orElseGet(findings::crossovers);
+        return Stream.concat(Knee.describe(Knee.of(findings)).stream(), findings.crossovers().stream())
+                .toList();
     }
 
     List<EvidenceView> view(List<Evidence> evidence) {

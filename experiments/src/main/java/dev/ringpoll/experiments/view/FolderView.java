@@ -6,7 +6,7 @@ import dev.ringpoll.experiments.advise.Choice;
 import dev.ringpoll.experiments.advise.Choices;
 import dev.ringpoll.experiments.analysis.Change;
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.analysis.SizingRule;
+import dev.ringpoll.experiments.analysis.Knee;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
@@ -109,11 +109,8 @@ public record FolderView(int number, String label, Results results, List<Finding
                 .toList();
     }
 
-    public @Nullable SizingRule rule() {
-        return findings.stream()
-                .flatMap(each -> SizingRule.of(each).stream())
-                .findFirst()
-                .orElse(null);
+    public List<Knee> knees() {
+        return findings.stream().flatMap(each -> Knee.of(each).stream()).toList();
     }
 
     public Manifest manifest() {

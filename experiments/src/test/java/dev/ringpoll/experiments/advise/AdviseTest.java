@@ -39,7 +39,8 @@ class AdviseTest {
         folder = scratch.resolve("runs");
         assertThat(Invocation.run(BENCH, folder, "buffers rings --profile full --repetitions 3")
                         .out())
-                .contains("cq-entries >= 1.00 * demand^1.00");
+                .contains(
+                        "uring-cooperative at connections=256 payload=128: sq-entries=64 cq-entries=256 pool-buffers=64");
     }
 
     private static Invocation advise(String arguments) {
@@ -50,39 +51,15 @@ class AdviseTest {
     }
 
     @Test
-    void inAnOpenLoopTheRuleSizesForTheRateAndNotForTheConnections() {
-        // 50,000 requests a second are 500 in 10 ms, on 4,096 connections.
-        assertThat(BENCH.measured)
-                .filteredOn(trial -> "50000".equals(trial.settings().values().get("rate"))
-                        && trial.settings().values().containsKey("cq-entries"))
-                .isNotEmpty()
-                .allSatisfy(trial -> assertThat(trial.settings().values()).containsEntry("cq-entries", "512"));
-    }
-
-    @Test
-    void theRuleIsTriedWithTheSizesThatItFound() {
-        assertThat(BENCH.measured)
-                .filteredOn(trial -> trial.settings().values().containsKey("work-us"))
-                .anySatisfy(trial -> assertThat(trial.settings().values())
-                        .containsEntry("sq-entries", "64")
-                        .containsEntry("cq-entries", "1024")
-                        .containsEntry("pool-buffers", "256"));
-    }
-
-    @Test
-    void appliesTheRuleAndNamesItsRuns() {
-        assertThat(advise("--connections 2k --payload 1KiB").out())
-                .contains(
-                        "--buffers adaptive --sq-entries 64 --cq-entries 2048 --pool-buffers 512",
-                        "at most 8192 KiB",
-                        "ulimit -l",
-                        " of runs ")
+    void keepsTheDefaultWhereItHeldAndNamesItsRuns() {
+        assertThat(advise("--connections 2k --payload 100").out())
+                .contains("Keep the defaults", "connections=9000", "of results.csv")
                 .doesNotContain("Outside");
     }
 
     @Test
-    void aLowRateNeedsLess() {
-        assertThat(advise("--connections 9000 --rate 10k").out()).contains("up to 100 requests", "--cq-entries 128 ");
+    void aLowRateIsNearerToFewConnections() {
+        assertThat(advise("--connections 9000 --rate 10k").out()).contains("point, connections=256 ");
     }
 
     @Test
@@ -93,11 +70,7 @@ class AdviseTest {
     @Test
     void saysWhenItExtrapolates() {
         assertThat(advise("--connections 1m --payload 1m --rate 50m").out())
-                .contains(
-                        "500000 requests ready at once",
-                        "1048576 bytes a message",
-                        "50000000 requests a second",
-                        "--cq-entries 32768");
+                .contains("500000 requests ready at once", "1048576 bytes a message");
     }
 
     @Test
@@ -108,6 +81,6 @@ class AdviseTest {
         Invocation.run(new FakeBench(), other, "backends --profile smoke");
         assertThat(Invocation.of(BENCH, "advise", "--connections", 5, "--results", other)
                         .err())
-                .contains("no valid runs of rings");
+                .contains("no valid runs of buffers");
     }
 }

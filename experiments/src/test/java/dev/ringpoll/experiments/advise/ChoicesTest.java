@@ -167,16 +167,12 @@ class ChoicesTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, the sizing rule, the rule gives cq-entries=", "2, depends, the sizing rule missed"})
-    void theSizingRuleIsAdvisedOnlyIfItPassedItsTest(double smallQueueCost, String pick, String remark)
-            throws IOException {
+    @CsvSource({"1, the default", "2, depends"})
+    void namedSizesAreAdvisedOnlyWhereTheDefaultLost(double defaultCost, String pick) throws IOException {
         measure(
-                "rings --profile full --contestants uring,rule,best --repetitions 3",
-                settings -> settings.containsKey("work-us") && !"4096".equals(settings.get("sq-entries"))
-                        ? smallQueueCost
-                        : 1);
+                "rings --profile full --contestants uring,best --repetitions 3",
+                settings -> settings.containsKey("work-us") && !settings.containsKey("sq-entries") ? defaultCost : 1);
 
-        assertThat(choice(Topic.SIZES, "the least").pick()).isEqualTo(pick);
-        assertThat(choice(Topic.SIZES, "the least").remark()).startsWith(remark);
+        assertThat(choice(Topic.SIZES, "a program").pick()).isEqualTo(pick);
     }
 }

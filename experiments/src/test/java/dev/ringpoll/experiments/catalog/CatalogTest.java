@@ -119,7 +119,7 @@ class CatalogTest {
     @EnumSource
     void bufferPoliciesAreComparedOnOneWritePath(Profile profile) {
         assertThat(Buffers.declare(profile).stages())
-                .filteredOn(stage -> !stage.name().equals("screening"))
+                .filteredOn(stage -> !List.of("screening", "writes").contains(stage.name()))
                 .flatExtracting(Stage::contestants)
                 .filteredOn(contestant -> contestant.settings().has(Setting.BUFFERS))
                 .extracting(contestant -> contestant.settings().text(Setting.WRITES))

@@ -175,7 +175,12 @@ class ProcessBenchTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"IoBench.parkingEcho backend=uring", "NoOpBench.batch size=8", "PoolBench.lease"})
+    @ValueSource(
+            strings = {
+                "CallBench.quickStep backend=uring call=park payload=128",
+                "NoOpBench.batch size=8",
+                "PoolBench.lease"
+            })
     void aMicroTrialKeepsJmhsOwnOutput(String benchmark) throws Exception {
         Measurement measurement = measure(Workload.MICRO, "benchmark=" + benchmark);
         assertThat(measurement.metrics().get("ns_per_op")).isPositive();
@@ -246,8 +251,8 @@ class ProcessBenchTest {
             ECHO   | backend=uring frame-pointers=true             | only with profile-cpu
             PARKED | backend=epoll rate=10                         | rate' is not a setting
             FILES  | backend=uring direct=true payload=100         | multiple of 4096
-            MICRO  | benchmark=IoBench.nothing                     | IoBench.readyRead
-            MICRO  | benchmark=IoBench.readyRead                   | [backend]
+            MICRO  | benchmark=CallBench.nothing                   | CallBench.step
+            MICRO  | benchmark=NoOpBench.batch                     | [size]
             MICRO  | benchmark=NoOpBench.batch size=3              | power of two
             """)
     void wrongSettingsAreFoundBeforeMeasuring(Workload workload, String settings, String cause) {

@@ -72,7 +72,7 @@ class StoredRunTest {
     void adviceRestsOnTheStoredRunByDefault() {
         assertThat(Invocation.of(new FakeBench(), "advise", "--connections", "1k")
                         .out())
-                .contains("--sq-entries", "the folder paper/results")
+                .contains("nearest measured point", "the folder paper/results")
                 .doesNotContain("Outside");
     }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.epoll.EpollBackend;
 import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.pool.Lease;
@@ -45,7 +44,7 @@ class SoakTest {
         Invocation soak = soak("--duration", "3S");
         assertThat(soak.status()).as(soak.output()).isZero();
         assertThat(soak.output().lines().filter(line -> line.contains("bytes checked")))
-                .hasSize(2 + BufferPolicy.values().length)
+                .hasSize(3 + BufferPolicy.values().length)
                 .noneMatch(line -> line.contains(" 0 "));
         assertThat(soak.output()).contains("descriptors", "threads", "heap", "native", "Passed");
     }
@@ -69,7 +68,7 @@ class SoakTest {
     void aLeakDuringTheRunFailsIt() throws Exception {
         List<FileChannel> leaked = new ArrayList<>();
         try (Soak soak =
-                new Soak(Map.of("epoll", EpollBackend.builder().build()), new PrintWriter(new StringWriter()))) {
+                new Soak(Map.of("epoll", IoRuntime.builder().backend("epoll")), new PrintWriter(new StringWriter()))) {
             assertThat(soak.run(Duration.ofMillis(100), Duration.ZERO, () -> leaked.addAll(openDescriptors())))
                     .anyMatch(failure -> failure.startsWith("descriptors grew"));
         } finally {

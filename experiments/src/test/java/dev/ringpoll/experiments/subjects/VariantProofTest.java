@@ -19,7 +19,7 @@ class VariantProofTest {
             backend=jdk                          | threads_run                 | --backend jdk
             backend=epoll skip-empty-read=true   | threads_run                 | --skip-empty-read true
             backend=epoll handoff=false          | threads_run handoffs        | --handoff false
-            backend=uring ring=deferred          | submissions handoffs        | --ring deferred
+            backend=uring ring=cooperative       | submissions rescues         | --ring cooperative
             backend=uring writes=direct          | submissions ring_sends      | --writes direct
             backend=uring writes=ring            | submissions                 | --writes ring
             backend=uring writes=zero-copy       | submissions ring_sends      | --writes zero-copy
