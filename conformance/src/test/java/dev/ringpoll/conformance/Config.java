@@ -33,7 +33,7 @@ enum Config {
     ADAPTIVE(BufferPolicy.ADAPTIVE, ring -> ring),
     COOPERATIVE(BufferPolicy.ADAPTIVE, ring -> ring.ring(RingMode.COOPERATIVE)),
     SQPOLL(BufferPolicy.PROVIDED, ring -> ring.ring(RingMode.SQPOLL)),
-    AT_ONCE(BufferPolicy.REGISTERED, ring -> ring.submit(SubmitMode.AT_ONCE)),
+    AT_ONCE(BufferPolicy.PROVIDED, ring -> ring.submit(SubmitMode.AT_ONCE)),
     WHEN_IDLE(BufferPolicy.PROVIDED, ring -> ring.submit(SubmitMode.WHEN_IDLE)),
     RING_WRITES(BufferPolicy.CALLER, ring -> ring.writes(WritePath.RING)),
     ZERO_COPY(BufferPolicy.PROVIDED, ring -> ring.writes(WritePath.ZERO_COPY)),

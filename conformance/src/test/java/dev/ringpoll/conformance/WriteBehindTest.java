@@ -21,6 +21,29 @@ import java.util.concurrent.atomic.AtomicLong;
 class WriteBehindTest {
     private static final int PIECE = 1000;
 
+    @EveryBackend
+    void aWriteThatRacesAShutdownIsDeliveredOrThrows(Config config) throws IOException {
+        try (Rig rig = new Rig(config.builder().processors(1).writeBehind(true))) {
+            for (Link link : rig.links(200)) {
+                Task<Integer> writes = rig.call(() -> {
+                    int accepted = 0;
+                    try {
+                        for (; accepted < 500; accepted++) {
+                            link.fd().write(new byte[1]);
+                            Thread.yield();
+                        }
+                    } catch (SocketException _) {
+                        // The output is shut.
+                    }
+                    return accepted;
+                });
+                link.peer().read(ByteBuffer.allocate(1));
+                link.fd().shutdownOutput();
+                assertThat(link.peer().socket().getInputStream().readAllBytes()).hasSize(writes.get() - 1);
+            }
+        }
+    }
+
     @EveryConfig
     void whatOnePassWritesToASocketLeavesAsOneSendWithoutAFlush(Config config) throws IOException {
         try (Rig rig = new Rig(config.builder().processors(1).handoff(false).writeBehind(true))) {

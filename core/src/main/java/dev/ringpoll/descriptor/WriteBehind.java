@@ -62,19 +62,31 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     private int sentBytes;
     private long totalSentBytes;
     private int lostBytes;
+    /** The last send was not even tried. A plain call then either works or says why. */
+    private boolean batchFailed;
+
     private @Nullable Processor home;
 
     WriteBehind(Pollable socket) {
         this.socket = socket;
+        // A first call links its handle, which allocates, and the sender must get by on a full heap.
+        swapLength(0, 0);
+        endStall();
     }
 
     /** Called with the side begun. Takes all of the span, or returns false with no backlog left: the caller then sends it. */
     boolean add(Span from) throws IOException {
-        if (tryAdd(from)) {
-            return true;
+        if (!tryAdd(from)) {
+            awaitSent("write");
+            if (!tryAdd(from)) {
+                return false;
+            }
         }
-        awaitSent("write");
-        return tryAdd(from);
+        // A shutdown sets this and then looks for a backlog, so if it missed these bytes we see it.
+        if (shut) {
+            awaitSent("write");
+        }
+        return true;
     }
 
     private boolean tryAdd(Span from) {
@@ -87,7 +99,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
                 return false;
             }
             copy(from, held);
-            if (LENGTH.compareAndSet(this, held, held + count)) {
+            if (swapLength(held, held + count)) {
                 return true;
             }
         }
@@ -131,7 +143,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         shut = true;
     }
 
-    /** For the closer, once no call runs. Returns when the backlog is sent, or has been given up and the peer will be reset. */
+    /** For the closer, once no call runs. Returns when the backlog is sent, or has been given up and a TCP peer will be reset. */
     void finish() {
         long giveUpNanos = System.nanoTime() + CLOSE_PATIENCE_NANOS;
         boolean interrupted = false;
@@ -165,7 +177,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         socket.beginSend();
         int result = 0;
         try {
-            if (socket.endpoint.writeInBatch(held, batch, unsent, this)) {
+            if (!batchFailed && socket.endpoint.writeInBatch(held, batch, unsent, this)) {
                 return;
             }
             result = socket.tryWrite(unsent);
@@ -178,6 +190,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     @Override
     public void written(Processor held, int result) {
         socket.endSend(result);
+        batchFailed = result == 0;
         if (result == -EAGAIN) {
             awaitRoom(held);
             return;
@@ -189,12 +202,21 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         totalSentBytes += result;
         int end = sentBytes + result;
         sentBytes = 0;
-        if (LENGTH.compareAndSet(this, end, 0)) {
+        if (swapLength(end, 0)) {
             wakeWaiters();
         } else {
             sentBytes = end;
             runAfterPass(held);
         }
+    }
+
+    private boolean swapLength(int expected, int next) {
+        return LENGTH.compareAndSet(this, expected, next);
+    }
+
+    /** Returns whether the caller has become the sender. */
+    private boolean endStall() {
+        return STALLED.compareAndSet(this, true, false);
     }
 
     private void copy(Span from, int offset) {
@@ -227,7 +249,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         home = held;
         // The poller sets READY and then reads this flag, so one of us sees the other.
         stalled = true;
-        if (out.isReady() && STALLED.compareAndSet(this, true, false)) {
+        if (out.isReady() && endStall()) {
             runAfterPass(held);
         }
         LockSupport.unpark(closer);
@@ -235,7 +257,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
 
     /** Called by the poller of any processor. */
     private void resume() {
-        if (!stalled || !STALLED.compareAndSet(this, true, false)) {
+        if (!stalled || !endStall()) {
             return;
         }
         Processor processor = Objects.requireNonNull(home);
@@ -256,7 +278,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     }
 
     private void giveUp() {
-        if (STALLED.compareAndSet(this, true, false)) {
+        if (endStall()) {
             fail(-ETIME);
             // A clean end would tell the peer that it has everything.
             SocketOptionCalls.resetOnClose(socket.fd());
@@ -268,7 +290,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         do {
             held = length;
             lostBytes = held - sentBytes;
-        } while (!LENGTH.compareAndSet(this, held, error));
+        } while (!swapLength(held, error));
         wakeWaiters();
     }
 

@@ -1,6 +1,7 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.spi.Processor;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Work for the end of a processor's pass, before its poll. A task waits on at most one processor at a time. */
@@ -45,19 +46,14 @@ public abstract class PassTask {
 
         /** Those that are added meanwhile wait for the next pass. */
         void runAll(Processor held) {
-            PassTask task = first;
-            if (task == null) {
-                return;
-            }
-            int batch = size;
-            first = null;
-            last = null;
-            size = 0;
-            while (task != null) {
-                PassTask following = task.next;
+            for (int batch = size, left = batch; left > 0; left--) {
+                PassTask task = Objects.requireNonNull(first);
+                first = task.next;
                 task.next = null;
+                if (--size == 0) {
+                    last = null;
+                }
                 task.run(held, batch);
-                task = following;
             }
         }
     }

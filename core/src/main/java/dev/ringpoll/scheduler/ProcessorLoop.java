@@ -131,6 +131,7 @@ final class ProcessorLoop implements Processor {
     /** Serves I/O and timers without waiting, and runs no thread. The monitor calls it for a processor with no carrier. */
     void pollOnly() {
         adoptPoller();
+        scheduleTrim();
         runPosts();
         passTasks.runAll(this);
         serveTimers();

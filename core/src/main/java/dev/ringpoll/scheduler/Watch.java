@@ -111,7 +111,7 @@ final class Watch {
     }
 
     private long standIn() {
-        Carrier spare = scheduler.reserveCarrier();
+        Carrier spare = processor.poller().canHandOff() || scheduler.isStopped() ? scheduler.reserveCarrier() : null;
         if (spare != null) {
             holding = false;
             scheduler.assign(spare, processor, false);

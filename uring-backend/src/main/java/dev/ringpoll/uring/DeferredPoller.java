@@ -33,6 +33,8 @@ final class DeferredPoller extends RingPoller {
     private @Nullable Queues reserve;
     /** The carrier or {@link Issuer} that can enter the ring. */
     private @Nullable Thread owner;
+    /** The first adoption is repeated if it finds the heap full, and a ring can be enabled only once. */
+    private boolean enabled;
     /** Written by the holder between turns, so it cannot change while a thread that may be found stuck runs. */
     private volatile boolean rescuable = true;
 
@@ -55,8 +57,11 @@ final class DeferredPoller extends RingPoller {
     @Override
     public void adopt() {
         if (owner == null) {
+            if (!enabled) {
+                Ring.expect("enabling the ring", ring.queues.enable());
+                enabled = true;
+            }
             super.adopt();
-            Ring.expect("enabling the ring", ring.queues.enable());
             owner = Thread.currentThread();
         } else if (!Thread.currentThread().equals(owner)) {
             long nowNanos = System.nanoTime();
