@@ -195,7 +195,7 @@ class RunCommandTest {
         Invocation run = Invocation.run(dying, folder, "backends --profile smoke");
 
         assertThat(run.status()).isEqualTo(1);
-        assertThat(run.err()).contains("1 of 43 trials failed");
+        assertThat(run.err()).contains("1 of 40 trials failed");
         assertThat(folder.resolve("results.csv")).content().contains("'=the server died");
         assertThat(folder.resolve("report.html")).content().contains("1 FAILED");
 
@@ -222,7 +222,7 @@ class RunCommandTest {
 
         assertThat(String.join("\n", lines.subList(lines.size() - 30, lines.size())))
                 .contains("What to choose", "against the strongest epoll: io_uring", "saturated: the default")
-                .contains("the rule gives cq-entries=", "ahead of the strongest epoll at every rate")
+                .contains("a program that is not known: the default", "ahead of the strongest epoll at every rate")
                 .containsPattern("CPU, uring / epoll-best: 0\\.6\\d+x \\[0\\.6");
     }
 

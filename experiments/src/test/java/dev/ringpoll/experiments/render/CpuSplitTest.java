@@ -38,14 +38,14 @@ class CpuSplitTest {
 
     @Test
     void damagedOrMissingStacksAreNamed() throws IOException {
-        Path stacks = folder.resolve("stacks/00012.folded.gz");
+        Path stacks = folder.resolve("stacks/00011.folded.gz");
         Files.writeString(stacks, "x");
         assertThat(Invocation.report(folder).err())
-                .contains("00012.folded.gz", "damaged")
+                .contains("00011.folded.gz", "damaged")
                 .hasLineCount(1);
         Files.delete(stacks);
         assertThat(Invocation.report(folder).err())
-                .contains("00012.folded.gz", "missing")
+                .contains("00011.folded.gz", "missing")
                 .hasLineCount(1);
     }
 }

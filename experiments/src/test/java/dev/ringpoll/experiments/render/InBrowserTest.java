@@ -36,7 +36,7 @@ class InBrowserTest {
         Invocation.run(
                 new FakeBench(),
                 results,
-                "backends rings --profile full --contestants epoll,provided,uring --repetitions 1 --connections 16");
+                "backends rings --profile full --contestants epoll,uring --repetitions 1 --connections 16");
         for (String name : List.of("manifest.json", "results.csv")) {
             Path file = results.resolve(name);
             Files.writeString(file, Files.readString(file).replaceAll("(?<=[\",])epoll(?=[\",])", MARKUP));
