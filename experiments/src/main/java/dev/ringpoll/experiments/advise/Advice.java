@@ -41,12 +41,8 @@ public record Advice(Results results, long readyAtOnce, long payloadBytes) {
                         : "Keep the defaults, and name no sizes: the ring finds its own.");
         Estimate ratio = Objects.requireNonNull(nearest.evidence().effect());
         lines.add("At the nearest measured point, " + nearest.point() + ", the default took "
-                + String.format(
-                        Locale.ROOT,
-                        ratio.hasInterval() ? "%.2f [%.2f, %.2f]" : "%.2f",
-                        ratio.value(),
-                        ratio.low(),
-                        ratio.high())
+                + String.format(Locale.ROOT, "%.2f", ratio.value())
+                + (ratio.hasInterval() ? String.format(Locale.ROOT, " [%.2f, %.2f]", ratio.low(), ratio.high()) : "")
                 + " of the CPU of the best named setting, " + nearest.named() + ".");
         Environment machine = findings.orElseThrow().environment();
         List<Integer> runs = nearest.cells().stream()

@@ -2,10 +2,10 @@ package dev.ringpoll.experiments.applications;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ringpoll.experiments.serve.Server;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
@@ -26,14 +26,14 @@ import org.apache.hc.core5.http.protocol.HttpCoreContext;
  * HttpCore's {@code HttpService} with its usual interceptors. It answers with the request's body, or else its path.
  * HttpCore's own {@code HttpServer} is of no use here, since it makes platform threads.
  */
-record HttpCoreSession(LongAdder requests) implements Server.Session {
+record HttpCoreSession(LongAdder requests) implements IOConsumer<Socket> {
     private static final HttpService SERVICE = new HttpService(
             HttpProcessors.server(),
             new BasicHttpServerExpectationDecorator(
                     new BasicHttpServerRequestHandler((_, _) -> HttpCoreSession::answer)));
 
     @Override
-    public void serve(Socket socket) throws IOException {
+    public void accept(Socket socket) throws IOException {
         try (var connection = new DefaultBHttpServerConnection("http", Http1Config.DEFAULT)) {
             connection.bind(socket);
             while (connection.isOpen()) {

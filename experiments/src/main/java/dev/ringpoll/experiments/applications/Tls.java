@@ -1,7 +1,6 @@
 package dev.ringpoll.experiments.applications;
 
 import dev.ringpoll.experiments.host.Programs;
-import dev.ringpoll.experiments.serve.Server;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -19,6 +18,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManagerFactory;
+import org.apache.commons.io.function.IOConsumer;
 
 /** JSSE over sockets that someone else made, with a throw-away certificate for localhost that both ends trust. */
 public final class Tls {
@@ -75,7 +75,7 @@ public final class Tls {
     }
 
     /** A request is one read. */
-    Server.Session echo(LongAdder requests) {
+    IOConsumer<Socket> echo(LongAdder requests) {
         return plain -> {
             try (Socket socket = context.getSocketFactory().createSocket(plain, null, true)) {
                 InputStream in = socket.getInputStream();

@@ -31,7 +31,7 @@ public final class Backends {
     static Experiment declare(Profile profile) {
         Stage headline = Stage.echo("headline", "Cost at saturation")
                 .contestants(OWN)
-                .contestants(profile.pick(Peers.ALL, List.of(), Peers.ALL))
+                .contestants(profile.pick(Contestants.PEERS, List.of(), Contestants.PEERS))
                 .contestants(profile.pick(List.of(), List.of(URING.twin())))
                 .points(HEADLINE)
                 .moreColumns(REQUESTS_PER_PASS)
@@ -44,19 +44,20 @@ public final class Backends {
                 .repeated(profile.pick(1, 2, 5));
         Stage rates = paced(RATES, "Equal offered rates, from idle to overload")
                 .contestants(profile.pick(List.of(EPOLL_BEST, URING), OWN))
-                .contestants(profile.pick(List.of(), List.of(Peers.NETTY_EPOLL, Peers.NETTY_URING, Peers.GO)))
+                .contestants(profile.pick(
+                        List.of(), List.of(Contestants.NETTY_EPOLL, Contestants.NETTY_URING, Contestants.GO)))
                 .points(HEADLINE + " rate="
                         + profile.pick("10000,50000,100000,200000", "1000,10000,50000,100000,150000,300000"))
                 .plots(Plot.curve(SERVER_CPU_US, REQUESTS_PER_S), Plot.curve(WINDOW_P99_US, REQUESTS_PER_S))
                 .repeated(profile.primary());
         Stage bursts = paced("bursts", "One rate, in ever larger bursts")
-                .contestants(EPOLL_BEST, URING, Peers.C_EPOLL, Peers.C_URING)
+                .contestants(EPOLL_BEST, URING, Contestants.C_EPOLL, Contestants.C_URING)
                 .points(PACED + " burst=4,16,64,256")
                 .repeated(profile.secondary());
         Stage shapes = Stage.echo("shapes", "Other shapes of traffic")
                 .contestants(EPOLL_BEST, URING)
-                .contestants(profile.pick(List.of(), Peers.NETTY))
-                .contestants(Peers.GO)
+                .contestants(profile.pick(List.of(), Contestants.NETTY))
+                .contestants(Contestants.GO)
                 .points(
                         "connections=1,4096 payload=128",
                         "connections=256 payload=16384",
@@ -64,7 +65,7 @@ public final class Backends {
                         HEADLINE + " requests-per-connection=1")
                 .repeated(profile.secondary());
         Stage silent = paced("silent", "Twenty busy connections, alone and among silent ones")
-                .contestants(Peers.C_POLL, Peers.C_EPOLL, EPOLL_BEST, URING)
+                .contestants(Contestants.C_POLL, Contestants.C_EPOLL, EPOLL_BEST, URING)
                 .points(
                         "connections=20 payload=128 rate=10000",
                         "connections=2000 payload=128 rate=10000 active-percent=1")
@@ -76,7 +77,7 @@ public final class Backends {
                 .repeated(profile.secondary());
         Stage split = Stage.echo("split", "Where the CPU goes, profiled apart since sampling costs CPU")
                 .contestants(OWN)
-                .contestants(Peers.NEAREST)
+                .contestants(Contestants.NEAREST_PEERS)
                 .points(HEADLINE + " profile-cpu=true")
                 .columns(SERVER_CPU_US, KERNEL_US, KERNEL_ENTRY_US, KERNEL_POLLER_US, KERNEL_SWITCH_US)
                 .moreColumns(DOWNCALL_US, SCHEDULER_US, COPY_US, OTHER_USER_US)
@@ -85,7 +86,7 @@ public final class Backends {
         Stage stacks = Stage.echo(
                         "stacks", "Whole stacks of the JVMs, at the price of slower switches between virtual threads")
                 .contestants(OWN)
-                .contestants(Peers.NETTY_EPOLL, Peers.NETTY_URING)
+                .contestants(Contestants.NETTY_EPOLL, Contestants.NETTY_URING)
                 .points(HEADLINE + " profile-cpu=true frame-pointers=true")
                 .columns(SERVER_CPU_US, SCHEDULER_US)
                 .plots()

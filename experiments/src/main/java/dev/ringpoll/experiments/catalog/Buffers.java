@@ -66,6 +66,12 @@ final class Buffers {
                 .points("connections=256 payload=128,16384,65536 api=heap,lease")
                 .moreColumns(COUNT_FALLBACKS, NATIVE_BUFFER_BYTES, RSS_BYTES)
                 .repeated(profile.pick(1, 0, 1));
+        // A user's processes share the limit, so the baseline is one that locks nothing.
+        Stage locked = Stage.echo("locked", "Registered buffers in size classes, under a limit on locked memory")
+                .contestants(EPOLL, REGISTERED)
+                .points("connections=256 payload=16384,65536 locked-memory=2m,8m")
+                .moreColumns(COUNT_FALLBACKS, NATIVE_BUFFER_BYTES, RSS_BYTES)
+                .repeated(profile.pick(1, 0, 1));
         Stage idle = Stage.echo("idle", "Memory held when connections are idle, callers' buffers included")
                 .contestants(EPOLL, CALLER, PROVIDED)
                 .points("connections=2000 payload=128 active-percent=1,10 read-buffer=4096,32768")
@@ -82,7 +88,18 @@ final class Buffers {
         return new Experiment(
                 "buffers",
                 "Who should own the buffer while a blocking read waits?",
-                List.of(ownership, payloads, latency, pinned, leases, slots, idle, screening, fresh, writes(profile)),
+                List.of(
+                        ownership,
+                        payloads,
+                        latency,
+                        pinned,
+                        leases,
+                        slots,
+                        locked,
+                        idle,
+                        screening,
+                        fresh,
+                        writes(profile)),
                 List.of(
                         Claim.refutedBy(
                                 "A blocking read maps only to polling: receives that the ring completes cannot match it",
@@ -131,7 +148,7 @@ final class Buffers {
 
     private static Stage writes(Profile profile) {
         return Stage.echo("writes", "Who owns the buffer of a write: replies in pieces, large, and to many connections")
-                .contestants(JDK, Peers.GO, EPOLL_BEST, EPOLL_BEST.variant("epoll-behind", "write-behind=true"))
+                .contestants(JDK, Contestants.GO, EPOLL_BEST, EPOLL_BEST.variant("epoll-behind", "write-behind=true"))
                 .contestants(
                         URING.variant("uring-direct", "writes=direct"),
                         URING.variant("uring-ring", "writes=ring"),

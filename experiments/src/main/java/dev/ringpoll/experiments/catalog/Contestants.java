@@ -1,18 +1,47 @@
 package dev.ringpoll.experiments.catalog;
 
 import dev.ringpoll.experiments.model.Contestant;
+import java.util.List;
+import java.util.stream.Stream;
 
-/** The contestants that most experiments have. */
+/** The contestants that several experiments have. */
 final class Contestants {
-    static final Contestant JDK = Contestant.of("jdk", "backend=jdk");
-    static final Contestant PLATFORM_THREADS = Contestant.of("threads", "backend=threads");
-    static final Contestant EPOLL = Contestant.of("epoll", "backend=epoll");
+    static final Contestant JDK = backend("jdk");
+    static final Contestant PLATFORM_THREADS = backend("threads");
+    static final Contestant EPOLL = backend("epoll");
     static final Contestant EPOLL_BEST = EPOLL.variant("epoll-best", "epoll-per-processor=true skip-empty-read=true");
-    static final Contestant URING = Contestant.of("uring", "backend=uring");
+    static final Contestant URING = backend("uring");
 
     static final Contestant COOPERATIVE = URING.variant("uring-cooperative", "ring=cooperative");
 
+    static final Contestant NETTY_EPOLL = backend("netty-epoll");
+    static final Contestant NETTY_URING = backend("netty-uring");
+    static final Contestant GO = backend("go");
+    static final Contestant C_POLL = backend("c-poll");
+    static final Contestant C_EPOLL = backend("c-epoll");
+    static final Contestant C_URING = backend("c-uring");
+    static final Contestant FIO = backend("fio");
+
+    /** Which of its settings suits Netty best depends on the load, and the strongest is the one to beat. */
+    static final List<Contestant> NETTY = List.of(
+            NETTY_EPOLL,
+            NETTY_URING,
+            NETTY_URING.variant("netty-uring-plain", "netty-buffer-ring=false"),
+            NETTY_URING.variant("netty-uring-bundles", "netty-bundles=true"));
+
+    /** The peers that most stages set beside ringpoll. */
+    static final List<Contestant> NEAREST_PEERS = List.of(NETTY_EPOLL, NETTY_URING, GO, C_EPOLL, C_URING);
+
+    static final List<Contestant> PEERS = Stream.concat(
+                    NETTY.stream(),
+                    Stream.of(GO, backend("libuv"), backend("tokio"), backend("erlang"), C_EPOLL, C_URING))
+            .toList();
+
     private Contestants() {}
+
+    private static Contestant backend(String name) {
+        return Contestant.of(name, "backend=" + name);
+    }
 
     /** io_uring with a named buffer policy and every other setting at its default. */
     static Contestant policy(String policy) {

@@ -1,8 +1,11 @@
 package dev.ringpoll.experiments.catalog;
 
+import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.model.Claim.*;
 import static dev.ringpoll.experiments.model.Claim.INFERRED;
 import static dev.ringpoll.experiments.model.Metric.*;
+import static dev.ringpoll.experiments.model.Metric.SERVER_CPU_US;
 
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Contestant;
@@ -14,10 +17,8 @@ import dev.ringpoll.experiments.model.Workload;
 import java.util.List;
 
 final class FileReads {
-    private static final Contestant EPOLL = Contestants.EPOLL;
-    private static final Contestant URING = Contestants.URING;
     private static final List<Contestant> ALL =
-            List.of(Contestants.JDK, Contestants.PLATFORM_THREADS, EPOLL, URING, Peers.GO, Peers.FIO);
+            List.of(Contestants.JDK, Contestants.PLATFORM_THREADS, EPOLL, URING, Contestants.GO, Contestants.FIO);
     private static final String DEEP = "payload=4096 direct=true depth=64";
 
     private FileReads() {}

@@ -4,9 +4,9 @@ import dev.ringpoll.IoRuntime;
 import dev.ringpoll.experiments.files.DataFile;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.MachineTimes;
-import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.profile.SyscallCounter;
 import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Preflight;
 import dev.ringpoll.jdk.JvmRequirements;
 import dev.ringpoll.uring.UringSupport;
 import java.io.IOException;
@@ -47,8 +47,8 @@ public final class DoctorCommand extends Subcommand {
             checkKernel();
             checkLimits();
             checkCpus();
-            boolean found = Programs.isInstalled("taskset");
-            need(found, "taskset", found ? "found" : "not on the PATH", "install util-linux");
+            Optional<String> missing = Preflight.whyNoLauncher();
+            need(missing.isEmpty(), "taskset", missing.isEmpty() ? "found" : "not on the PATH", missing.orElse(""));
             want("counting system calls", SyscallCounter.whyUnavailable());
             want("O_DIRECT", DataFile.whyUnavailable(true));
         }

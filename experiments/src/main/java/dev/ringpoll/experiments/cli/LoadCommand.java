@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -104,10 +105,10 @@ public final class LoadCommand extends Subcommand {
                 seed,
                 100,
                 List.of(Manifest.Entry.of(experiment, Environment.current())));
-        RemoteTrial.Totals server = totals(address);
+        IOSupplier<Map<String, Long>> server = totals(address);
 
         // The first answer loads classes in the server, which must not fall into a measurement.
-        server.read();
+        server.get();
         // The folder comes after the connections, so that a mistyped target leaves nothing behind.
         try (LoadGenerator generator = LoadGenerator.connect(
                         address,
@@ -132,7 +133,7 @@ public final class LoadCommand extends Subcommand {
         return 0;
     }
 
-    private RemoteTrial.Totals totals(InetSocketAddress server) {
+    private IOSupplier<Map<String, Long>> totals(InetSocketAddress server) {
         if (pid != null && statsPort != 0) {
             throw new IllegalArgumentException("--pid and --stats-port both give the server's CPU; give one");
         }

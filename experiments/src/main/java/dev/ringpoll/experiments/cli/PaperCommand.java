@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +50,7 @@ public final class PaperCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException {
-        Path pdf = pdf();
+        Path pdf = outputFile(out, Objects.requireNonNullElse(folder, sources).resolve(PAPER + ".pdf"), ".pdf");
         if (!Files.isRegularFile(sources.resolve(PAPER + ".tex"))) {
             throw new IllegalArgumentException("the paper's sources are not in '" + sources
                     + "'; run ./ringpoll from a checkout, or name its paper folder with --sources");
@@ -74,17 +73,6 @@ public final class PaperCommand extends Subcommand {
         out().println("Paper: " + pdf);
 
         return 0;
-    }
-
-    private Path pdf() {
-        if (out == null) {
-            return Objects.requireNonNullElse(folder, sources).resolve(PAPER + ".pdf");
-        }
-        // The PDF replaces what is there, which must never be a folder's data.
-        if (Files.isDirectory(out) || !out.toString().toLowerCase(Locale.ROOT).endsWith(".pdf")) {
-            throw new IllegalArgumentException("--out: '" + out + "' must name a file that ends in .pdf");
-        }
-        return out;
     }
 
     /** The worst come last, where a terminal shows them. */

@@ -5,11 +5,9 @@ import dev.ringpoll.experiments.render.TerminalReport;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.view.FolderView;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -29,7 +27,8 @@ public final class ReportCommand extends Subcommand {
 
     @Override
     public Integer call() throws IOException {
-        Path page = page();
+        Path usual = folders.size() == 1 ? folders.getFirst().resolve(Results.REPORT) : Path.of("comparison.html");
+        Path page = outputFile(out, usual, ".html", ".htm");
         var all = new ArrayList<Results>();
         for (Path folder : folders) {
             all.add(Results.read(folder));
@@ -48,16 +47,5 @@ public final class ReportCommand extends Subcommand {
         terminal.println("Report: " + page);
         all.forEach(this::printWarnings);
         return 0;
-    }
-
-    private Path page() {
-        if (out == null) {
-            return folders.size() == 1 ? folders.getFirst().resolve(Results.REPORT) : Path.of("comparison.html");
-        }
-        // The page replaces what is there, which must never be a folder's data.
-        if (Files.isDirectory(out) || !out.toString().toLowerCase(Locale.ROOT).matches(".*\\.html?")) {
-            throw new IllegalArgumentException("--out: '" + out + "' must name a file that ends in .html");
-        }
-        return out;
     }
 }

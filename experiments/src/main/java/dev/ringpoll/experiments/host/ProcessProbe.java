@@ -2,7 +2,6 @@ package dev.ringpoll.experiments.host;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -85,28 +84,6 @@ public record ProcessProbe(List<Long> pids) {
         return contextSwitches().entrySet().stream()
                 .mapToLong(thread -> Math.max(0, thread.getValue() - start.getOrDefault(thread.getKey(), 0L)))
                 .sum();
-    }
-
-    /** Resident bytes of the threads' stacks, which are the mappings that lie directly above a small guard. */
-    public long stackBytes() throws IOException {
-        long kibibytes = 0;
-        long guardEnd = -1;
-        boolean stack = false;
-        try (BufferedReader lines = Files.newBufferedReader(file(pid(), "smaps"), ISO_8859_1)) {
-            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                if (!Character.isUpperCase(line.charAt(0))) {
-                    int dash = line.indexOf('-');
-                    int space = line.indexOf(' ');
-                    long start = Long.parseUnsignedLong(line, 0, dash, 16);
-                    long end = Long.parseUnsignedLong(line, dash + 1, space, 16);
-                    stack = start == guardEnd && line.startsWith("rw-p", space + 1);
-                    guardEnd = line.startsWith("---p", space + 1) && end - start <= 512 << 10 ? end : -1;
-                } else if (stack && line.startsWith("Rss:")) {
-                    kibibytes += numberIn(line);
-                }
-            }
-        }
-        return kibibytes * 1024;
     }
 
     /** Bytes that wait in the kernel, in both directions, on the established connections of a local port. */

@@ -15,6 +15,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Connections to an echo server, driven by one pinned thread for each CPU. Load comes in {@linkplain Phase phases};
@@ -40,10 +41,6 @@ public final class LoadGenerator implements Closeable {
     /** A phase that is under way. */
     public interface Pending {
         Phase await() throws IOException, InterruptedException;
-    }
-
-    private interface Job<T> {
-        T runOn(Worker worker) throws IOException;
     }
 
     private LoadGenerator() {}
@@ -93,7 +90,7 @@ public final class LoadGenerator implements Closeable {
         return begin(worker -> worker.flood(inFlight, length.toNanos())).await();
     }
 
-    private Pending begin(Job<Phase> job) {
+    private Pending begin(IOFunction<Worker, Phase> job) {
         List<Future<Phase>> parts = onEveryThread(job);
         return () -> await(parts).stream().reduce(Phase::merge).orElseThrow();
     }
@@ -117,11 +114,11 @@ public final class LoadGenerator implements Closeable {
         }));
     }
 
-    private <T> List<Future<T>> onEveryThread(Job<T> job) {
+    private <T> List<Future<T>> onEveryThread(IOFunction<Worker, T> job) {
         List<Future<T>> results = new ArrayList<>();
         for (int i = 0; i < workers.size(); i++) {
             Worker worker = workers.get(i);
-            results.add(threads.get(i).submit(() -> job.runOn(worker)));
+            results.add(threads.get(i).submit(() -> job.apply(worker)));
         }
         return results;
     }

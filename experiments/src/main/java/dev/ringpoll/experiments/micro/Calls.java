@@ -61,7 +61,7 @@ record Calls(Network network, int bytes) {
             case "file-read", "file-write" -> file(endpoints, call.equals("file-write"));
             case "ready-read" -> readyReads(endpoints);
             case "move-deadline" -> movingDeadline(endpoints);
-            case "start" -> this::startAndJoin;
+            case "start" -> () -> Thread.ofVirtual().start(() -> {}).join();
             case "hand-off" -> handOffs();
             case "park" -> turns();
             case "sleep" -> this::sleepTogether;
@@ -173,10 +173,6 @@ record Calls(Network network, int bytes) {
         throw new IllegalArgumentException("the JDK's channels have no deadlines");
     }
 
-    private void startAndJoin() throws InterruptedException {
-        Thread.ofVirtual().start(() -> {}).join();
-    }
-
     private Step handOffs() {
         SynchronousQueue<Calls> there = new SynchronousQueue<>();
         SynchronousQueue<Calls> back = new SynchronousQueue<>();
@@ -271,7 +267,7 @@ record Calls(Network network, int bytes) {
     private Messages datagrams(Endpoints.Datagrams socket, InetSocketAddress peer) {
         ByteBuffer buffer = heap();
         return new Messages(
-                () -> socket.send().to(buffer.clear(), peer),
+                () -> socket.send().accept(buffer.clear(), peer),
                 () -> socket.receive().apply(buffer.clear()));
     }
 

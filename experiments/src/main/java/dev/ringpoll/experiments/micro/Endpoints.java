@@ -21,6 +21,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.apache.commons.io.function.IOBiConsumer;
 import org.apache.commons.io.function.IOBiFunction;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.commons.io.function.IOSupplier;
@@ -38,13 +39,12 @@ record Endpoints(@Nullable IoRuntime io) {
 
     record Ends(ReadableByteChannel in, WritableByteChannel out) {}
 
-    record Datagrams(InetSocketAddress address, Send send, IOFunction<ByteBuffer, SocketAddress> receive) {}
+    record Datagrams(
+            InetSocketAddress address,
+            IOBiConsumer<ByteBuffer, InetSocketAddress> send,
+            IOFunction<ByteBuffer, SocketAddress> receive) {}
 
     record File(IOBiFunction<ByteBuffer, Long, Integer> read, IOBiFunction<ByteBuffer, Long, Integer> write) {}
-
-    interface Send {
-        void to(ByteBuffer datagram, InetSocketAddress target) throws IOException;
-    }
 
     Listener listen(SocketAddress address) throws IOException {
         if (io != null) {

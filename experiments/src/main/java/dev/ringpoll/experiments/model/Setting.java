@@ -75,6 +75,7 @@ public enum Setting {
     JAR(TEXT, "Another build's jar, whose own serve runs the contestant."),
     COMMAND(TEXT, "A shell command that starts an echo server."),
 
+    LOCKED_MEMORY(size(1 << 30), "Run the server under this limit on locked memory, also as root."),
     COLD_THREADS(SWITCH, "Measure on the connections that warmed the server's JVM."),
     PROFILE_CPU(SWITCH, "Sample the server's stacks with perf, and split its CPU time."),
     FRAME_POINTERS(SWITCH, "Make a profiled JVM keep frame pointers: whole stacks, but slower thread switches."),

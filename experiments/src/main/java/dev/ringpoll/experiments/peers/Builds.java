@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** Compiles the peers' sources, which the jar carries, each once, in a folder that lasts as long as this process. */
 final class Builds {
     private static final String SOURCES =
-            "server.h ring.h echo_poll.c echo_epoll.c echo_uring.c echo_libuv.c peer.go Cargo.toml echo_tokio.rs echo_erlang.erl";
-    private static final String C_PACKAGES = "gcc, libc6-dev and linux-libc-dev";
+            "server.h echo_poll.c echo_epoll.c echo_uring.c echo_libuv.c peer.go Cargo.toml echo_tokio.rs echo_erlang.erl";
+    private static final String GCC_VERSION = "; gcc --version | head -n 1";
 
     /** Offline, from where Debian's librust packages put their crates. */
     private static final String CARGO = """
@@ -41,9 +41,9 @@ final class Builds {
                 : switch (peer) {
                     // Go's net package would otherwise want a C compiler, for name lookups that the peer never makes.
                     case GO -> run("golang-go", "CGO_ENABLED=0 go build -o peer peer.go; go version");
-                    case C_POLL -> run(C_PACKAGES, gcc("echo_poll") + "; gcc --version | head -n 1");
-                    case C_EPOLL -> run(C_PACKAGES, gcc("echo_epoll") + "; gcc --version | head -n 1");
-                    case C_URING -> run(C_PACKAGES, gcc("echo_uring") + "; gcc --version | head -n 1");
+                    case C_POLL -> run("gcc and libc6-dev", gcc("echo_poll") + GCC_VERSION);
+                    case C_EPOLL -> run("gcc and libc6-dev", gcc("echo_epoll") + GCC_VERSION);
+                    case C_URING -> run("gcc and liburing-dev", gcc("echo_uring") + " -luring" + GCC_VERSION);
                     case LIBUV ->
                         run("gcc and libuv1-dev", gcc("echo_libuv") + " -luv; echo libuv $(./echo_libuv --version)");
                     case TOKIO -> run("cargo and librust-tokio-dev", CARGO);

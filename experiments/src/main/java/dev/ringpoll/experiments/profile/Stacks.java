@@ -1,11 +1,7 @@
 package dev.ringpoll.experiments.profile;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ringpoll.experiments.model.Metric;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -13,8 +9,6 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 
 /**
  * Folded stacks, as flame graph tools read them.
@@ -24,6 +18,9 @@ import java.util.zip.GZIPOutputStream;
 public record Stacks(SortedMap<String, Long> samplesByStack) {
     /** Ends the name of a kernel frame. */
     public static final String KERNEL = "_[k]";
+
+    /** The column that says how many samples a run's stacks hold; absent if it was not profiled. */
+    public static final String SAMPLES = "profile_samples";
 
     private static final Pattern LINE = Pattern.compile("(.+) (\\d{1,12})");
 
@@ -37,12 +34,6 @@ public record Stacks(SortedMap<String, Long> samplesByStack) {
             samples.merge(fields.group(1), Long.valueOf(fields.group(2)), Long::sum);
         }
         return new Stacks(samples);
-    }
-
-    public static Stacks decompress(InputStream gzip) throws IOException {
-        try (var text = new GZIPInputStream(gzip)) {
-            return parse(new String(text.readAllBytes(), UTF_8));
-        }
     }
 
     public static List<String> frames(String stack) {
@@ -77,13 +68,5 @@ public record Stacks(SortedMap<String, Long> samplesByStack) {
         return samplesByStack.entrySet().stream()
                 .map(stack -> stack.getKey() + " " + stack.getValue() + "\n")
                 .collect(Collectors.joining());
-    }
-
-    public byte[] compress() throws IOException {
-        var bytes = new ByteArrayOutputStream();
-        try (var out = new GZIPOutputStream(bytes)) {
-            out.write(toString().getBytes(UTF_8));
-        }
-        return bytes.toByteArray();
     }
 }

@@ -22,8 +22,6 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A result folder that this process alone writes.
@@ -124,18 +122,18 @@ public final class ResultFolder implements Closeable {
                 metrics.put(name, ResultsCsv.storable(value));
             }
         });
+        var logs = new RunLogs(folder, run.number());
         long samples =
                 latencyIntervals.stream().mapToLong(Histogram::getTotalCount).sum();
         if (samples > 0) {
             metrics.put(Run.LATENCY_SAMPLES, (double) samples);
-            replace(Results.latencyLog(folder, run.number()), LatencyLog.format(latencyIntervals));
+            logs.writeLatency(latencyIntervals);
         }
         if (stacks != null) {
-            replace(StackLog.file(folder, run.number()), stacks.compress());
+            logs.writeStacks(stacks);
         }
         if (jmhJson != null) {
-            String name = String.format(Locale.ROOT, "%05d.json", run.number());
-            replace(folder.resolve("jmh", name), withoutPaths(jmhJson));
+            logs.writeJmh(jmhJson);
         }
         runs.add(run.with(ResultsCsv.inert(run.note()), metrics));
         save();
@@ -169,16 +167,6 @@ public final class ResultFolder implements Closeable {
         replace(folder.resolve(Results.CSV), ResultsCsv.format(runs));
         manifest = manifest.withRuns(runs.size());
         replace(folder.resolve(Results.MANIFEST), Results.JSON.writeValueAsString(manifest));
-    }
-
-    private static String withoutPaths(String jmhJson) {
-        JsonNode benchmarks = Results.JSON.readTree(jmhJson);
-        for (JsonNode benchmark : benchmarks) {
-            if (benchmark instanceof ObjectNode fields) {
-                fields.remove("jvm");
-            }
-        }
-        return Results.JSON.writeValueAsString(benchmarks);
     }
 
     private static void requireEmpty(Path folder) throws IOException {

@@ -4,13 +4,13 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Stage;
+import dev.ringpoll.experiments.profile.Stacks;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import org.HdrHistogram.Histogram;
 import org.apache.commons.io.function.Uncheck;
 import tools.jackson.core.JacksonException;
@@ -90,18 +90,16 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
     /** All latencies of a run, in nanoseconds; empty if it recorded none. */
     public Histogram latency(Run run) throws IOException {
         Double samples = run.metrics().get(Run.LATENCY_SAMPLES);
-        return samples == null
-                ? new Histogram(3)
-                : LatencyLog.read(latencyLog(folder, run.number()), samples.longValue());
+        return samples == null ? new Histogram(3) : new RunLogs(folder, run.number()).readLatency(samples.longValue());
+    }
+
+    public Stacks stacks(Run run) throws IOException {
+        return new RunLogs(folder, run.number()).readStacks();
     }
 
     /** The runs in the form of {@code results.csv}. */
     public String csv() throws IOException {
         return ResultsCsv.format(runs);
-    }
-
-    static Path latencyLog(Path folder, int run) {
-        return folder.resolve("latency", String.format(Locale.ROOT, "%05d.hlog", run));
     }
 
     private static Manifest readManifest(Path file) throws IOException {

@@ -8,12 +8,13 @@ import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The plain blocking loop: read, then write what was read. One round is a method of its own, so that a thread that
  * entered its loop before the JIT was done still runs the best code.
  */
-abstract class EchoHandler<B> extends Handler {
+abstract class EchoHandler<B extends @Nullable Object> extends Handler {
     final int bufferBytes;
 
     private EchoHandler(Settings settings) {
@@ -102,22 +103,18 @@ abstract class EchoHandler<B> extends Handler {
         }
     }
 
-    private static final class OfLease extends EchoHandler<OfLease.NoBuffer> {
-        enum NoBuffer {
-            NONE
-        }
-
+    private static final class OfLease extends EchoHandler<@Nullable Void> {
         OfLease(Settings settings) {
             super(settings);
         }
 
         @Override
         void serve(Connection connection) throws IOException {
-            echoUntilEnd(connection, NoBuffer.NONE);
+            echoUntilEnd(connection, null);
         }
 
         @Override
-        boolean echoOnce(Connection connection, NoBuffer none) throws IOException {
+        boolean echoOnce(Connection connection, @Nullable Void none) throws IOException {
             try (Lease lease = connection.readLease()) {
                 if (lease == null) {
                     return false;

@@ -12,13 +12,10 @@ import java.net.ServerSocket;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.ServerSocketChannel;
+import org.apache.commons.io.function.IOSupplier;
 
 /** A listening socket of any blocking contestant. */
-record Listener(Closeable socket, SocketAddress address, Acceptor connections) {
-    interface Acceptor {
-        Connection accept() throws IOException;
-    }
-
+record Listener(Closeable socket, SocketAddress address, IOSupplier<Connection> connections) {
     static Listener open(Network network, Settings settings, InetSocketAddress address) throws IOException {
         IoRuntime io = network.runtime();
         if (io != null && !settings.is(Setting.API, "socket")) {

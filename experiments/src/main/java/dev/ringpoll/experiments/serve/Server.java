@@ -9,6 +9,7 @@ import java.net.Socket;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A contestant that listens in this JVM, and gives each connection a thread. */
@@ -32,11 +33,6 @@ public final class Server implements Closeable {
         HTTP
     }
 
-    /** A library's handler for one connection. It returns when the peer is done. */
-    public interface Session {
-        void serve(Socket socket) throws IOException;
-    }
-
     private Server(Network network, Handler handler, Settings settings, InetSocketAddress address) throws IOException {
         this.network = network;
         this.handler = handler;
@@ -50,12 +46,12 @@ public final class Server implements Closeable {
         network.threads().newThread(this::acceptUntilClosed).start();
     }
 
-    /** Serves {@code java.net} sockets on a free loopback port, and takes over the network. */
-    public static Server start(Network network, Session session) throws IOException {
+    /** Gives each connection to a free loopback port to a session, which returns when the peer is done. Takes over the network. */
+    public static Server start(Network network, IOConsumer<Socket> session) throws IOException {
         Handler handler = new Handler(Settings.NONE) {
             @Override
             void serve(Connection connection) throws IOException {
-                session.serve(((SocketConnection) connection).socket());
+                session.accept(((SocketConnection) connection).socket());
             }
         };
         return new Server(network, handler, Settings.of("api=socket"), new InetSocketAddress(Network.LOOPBACK, 0));
@@ -125,7 +121,7 @@ public final class Server implements Closeable {
     }
 
     private void acceptOne() throws IOException {
-        Connection connection = listener.connections().accept();
+        Connection connection = listener.connections().get();
         try {
             network.threads().newThread(() -> serve(connection)).start();
         } catch (OutOfMemoryError e) {

@@ -90,7 +90,6 @@ public final class ServerRules {
                     Setting.from(Setting.NETTY_BUFFER_RING, Setting.NETTY_BUNDLES),
                     "applies only to netty-uring" + instead);
         }
-
         if (settings.is(Setting.NETTY_BUFFER_RING, "false")) {
             settings.refuse(List.of(Setting.NETTY_BUNDLES), "needs Netty's buffer ring");
         }

@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway.Init") // warm sets the fields, and a round calls it first.
 final class EchoSubject extends ProcessSubject implements Subject.Windowed {
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration QUEUE_SAMPLING = Duration.ofMillis(20);
     private static final Duration LEAD_IN = Duration.ofMillis(8);
     /** A closed loop starts and ends with all its requests at once, which must be a small part of the window. */
@@ -57,13 +56,6 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
         this.server = ServerProcess.of(settings);
     }
 
-    static LoadGenerator connect(InetSocketAddress server, LoadSpec load, Trial trial, CpuPlan cpus)
-            throws IOException, InterruptedException {
-        Duration patience = PATIENCE.plusMillis(trial.settings().number(Setting.STALL_MS));
-        return LoadGenerator.connect(
-                server, load, new LoadGenerator.Conditions(cpus.generator(), !cpus.isShared(), patience, trial.seed()));
-    }
-
     /**
      * A thread that began before the JIT was done keeps interpreted frames, and stays dearer to park. So a JVM is
      * warmed on connections that are dropped: short ones, which get a thread's whole stack compiled, and then ones with
@@ -82,14 +74,14 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
         server.counters(child);
         warmup = new Warmup(trial, child.probe());
         if (warmup.hasJit() && !settings.isOn(Setting.COLD_THREADS)) {
-            try (LoadGenerator churn = connect(LoadSpec.onShortConnections(settings))) {
+            try (LoadGenerator churn = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
                 warmup.compile(length -> churn.run(length).requests(), CHURN_SHARE);
             }
-            try (LoadGenerator rehearsal = connect(load)) {
+            try (LoadGenerator rehearsal = trial.connect(address, cpus, load)) {
                 warmup.compile(length -> rehearse(rehearsal, length), REHEARSAL_SHARE);
             }
         }
-        generator = children.own(connect(load));
+        generator = children.own(trial.connect(address, cpus, load));
         // Stalls and bursts make slices unequal however warm the server is.
         boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
         warmup.settle(this::drive, uneven ? Steadiness::isJitQuiet : Steadiness::isSteady);
@@ -159,10 +151,6 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
         Phase phase = generator.run(length);
         warmRate = phase.requestsPerSecond();
         return phase.requests();
-    }
-
-    private LoadGenerator connect(LoadSpec spec) throws IOException, InterruptedException {
-        return connect(address, spec, trial, cpus);
     }
 
     /** An open loop may be too slow to get code compiled. It both batches and sleeps, so the compiler must see both. */

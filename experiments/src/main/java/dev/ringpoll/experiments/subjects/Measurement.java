@@ -1,7 +1,6 @@
 package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.profile.Stacks;
-import dev.ringpoll.experiments.results.StackLog;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -30,7 +29,7 @@ public record Measurement(
     Measurement with(Stacks profile) {
         var all = new TreeMap<>(metrics);
         all.putAll(profile.split(Objects.requireNonNull(metrics.get("server_cpu_us"))));
-        all.put(StackLog.SAMPLES, (double) profile.samples());
+        all.put(Stacks.SAMPLES, (double) profile.samples());
         return new Measurement(all, latencyIntervals, jmhJson, profile);
     }
 }

@@ -117,11 +117,6 @@ public final class Metrics {
         if (threadsRun.getCount() > 0) {
             putRatio("min_processor_share_percent", 100 * threadsRun.getMin(), threadsRun.getSum());
         }
-        if (get(change, "count_submissions") > 0) {
-            putRatio("batch_size", get(change, "count_submissions"), get(change, "count_submit_batches"));
-        } else {
-            putRatio("batch_size", get(change, "count_events"), get(change, "count_polls"));
-        }
         long replacements = get(change, "count_rescues") + get(change, "count_resizes");
         putRatio("replacement_us", get(change, "count_replacement_nanos"), 1000 * replacements);
         if (after.containsKey("median_stall_nanos")) {

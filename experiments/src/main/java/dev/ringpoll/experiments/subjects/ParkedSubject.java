@@ -28,7 +28,7 @@ final class ParkedSubject extends ProcessSubject {
     private long nativeAtStart;
     private boolean steady;
 
-    private record Footprint(Map<String, Long> memory, long rssBytes, long stackBytes) {}
+    private record Footprint(Map<String, Long> memory, long rssBytes) {}
 
     ParkedSubject(Trial trial, Children children) throws IOException {
         super(trial, children);
@@ -44,7 +44,7 @@ final class ParkedSubject extends ProcessSubject {
         nativeAtStart = Metrics.nativeBytes(server.memory(child));
         warmup = new Warmup(trial, child.probe());
         // Compiled frames are what a warm server parks.
-        try (LoadGenerator churn = connect(LoadSpec.onShortConnections(settings))) {
+        try (LoadGenerator churn = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
             steady = warmup.settle(length -> churn.run(length).requests(), Steadiness::isJitQuiet);
         }
     }
@@ -53,7 +53,7 @@ final class ParkedSubject extends ProcessSubject {
     public Measurement finish(Metrics metrics) throws IOException, InterruptedException {
         metrics.putFlag("steady", steady);
         Footprint empty = footprint();
-        try (LoadGenerator generator = connect(parked)) {
+        try (LoadGenerator generator = trial.connect(address, cpus, parked)) {
             measureIdle(metrics);
             if (Metrics.get(server.counters(child), "count_pool_bytes") > 0) {
                 Thread.sleep(POOL_SHRINKING);
@@ -67,14 +67,9 @@ final class ParkedSubject extends ProcessSubject {
         return metrics.toMeasurement();
     }
 
-    private LoadGenerator connect(LoadSpec spec) throws IOException, InterruptedException {
-        return EchoSubject.connect(address, spec, trial, cpus);
-    }
-
     private Footprint footprint() throws IOException, InterruptedException {
         Thread.sleep(SETTLING);
-        return new Footprint(
-                server.memory(child), child.probe().rssBytes(), child.probe().stackBytes());
+        return new Footprint(server.memory(child), child.probe().rssBytes());
     }
 
     private void measureIdle(Metrics metrics) throws IOException, InterruptedException {
@@ -107,17 +102,16 @@ final class ParkedSubject extends ProcessSubject {
 
     private void putGrowth(Footprint empty, Footprint full, Metrics metrics) {
         int connections = parked.connections();
-        long stackBytes = full.stackBytes - empty.stackBytes;
         metrics.putCount("rss_bytes", full.rssBytes);
         metrics.putRatio("rss_bytes_per_connection", full.rssBytes - empty.rssBytes, connections);
-        metrics.putRatio("stack_bytes_per_connection", stackBytes, connections);
         metrics.putMemory(full.memory);
-        if (!full.memory.isEmpty()) {
+        // The stacks of platform threads show only in resident memory.
+        if (!full.memory.isEmpty() && !settings.is(Setting.BACKEND, "threads")) {
             long heapBytes = Metrics.heapBytes(full.memory) - Metrics.heapBytes(empty.memory);
             long nativeBytes = Metrics.nativeBytes(full.memory) - nativeAtStart;
             metrics.putRatio("heap_bytes_per_connection", heapBytes, connections);
             metrics.putRatio("native_bytes_per_connection", nativeBytes, connections);
-            metrics.putRatio("bytes_per_connection", heapBytes + nativeBytes + stackBytes, connections);
+            metrics.putRatio("bytes_per_connection", heapBytes + nativeBytes, connections);
         }
     }
 }

@@ -153,7 +153,7 @@ public final class Preflight {
         }
     }
 
-    private static Optional<String> whyNoLauncher() {
+    public static Optional<String> whyNoLauncher() {
         return Stream.of("taskset", "setsid")
                 .filter(program -> !Programs.isInstalled(program))
                 .findFirst()

@@ -6,6 +6,7 @@ import dev.ringpoll.experiments.serve.StatsPort;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import org.apache.commons.io.function.IOSupplier;
 
 /**
  * One window of load on a server that someone else started, perhaps on another machine.
@@ -14,16 +15,12 @@ import java.util.Map;
  * @param measurement the same as a row of results, with the server's CPU and counters if they can be had
  */
 public record RemoteTrial(Phase window, Measurement measurement) {
-    /** A server's totals, with its CPU time under {@link StatsPort#CPU_NANOS}. Empty if it tells nothing. */
-    public interface Totals {
-        Map<String, Long> read() throws IOException;
-    }
-
-    public static RemoteTrial run(LoadGenerator generator, Duration length, Totals server)
+    /** @param server gives its totals, with its CPU time under {@link StatsPort#CPU_NANOS}; empty if it tells nothing */
+    public static RemoteTrial run(LoadGenerator generator, Duration length, IOSupplier<Map<String, Long>> server)
             throws IOException, InterruptedException {
-        Map<String, Long> before = server.read();
+        Map<String, Long> before = server.get();
         Phase window = generator.run(length);
-        Map<String, Long> after = server.read();
+        Map<String, Long> after = server.get();
 
         Metrics metrics = new Metrics();
         metrics.putRate(window.requests(), window.nanos());

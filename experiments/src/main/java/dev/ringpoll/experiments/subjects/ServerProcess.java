@@ -1,6 +1,8 @@
 package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.host.ChildProcess;
+import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.model.Addresses;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
@@ -27,6 +29,16 @@ public record ServerProcess(List<String> command, boolean reportsOnItself) {
     static final String LISTENING = "listening on ";
 
     public static ServerProcess of(Settings settings) throws IOException {
+        ServerProcess server = unlimited(settings);
+        if (!settings.has(Setting.LOCKED_MEMORY)) {
+            return server;
+        }
+        String limit = "prlimit --memlock=" + settings.number(Setting.LOCKED_MEMORY);
+        String prefix = Kernel.lockableBytes() == Long.MAX_VALUE ? limit + " setpriv --bounding-set=-ipc_lock" : limit;
+        return new ServerProcess(Programs.command(prefix, server.command.toArray()), server.reportsOnItself);
+    }
+
+    private static ServerProcess unlimited(Settings settings) throws IOException {
         if (settings.has(Setting.COMMAND)) {
             return new ServerProcess(List.of("sh", "-c", settings.decoded(Setting.COMMAND)), false);
         }

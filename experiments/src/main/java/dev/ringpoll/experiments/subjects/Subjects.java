@@ -76,8 +76,7 @@ public final class Subjects {
             InetSocketAddress address = ServerProcess.awaitAddress(child);
             for (int round = 0; round < EXERCISE_ROUNDS; round++) {
                 for (String exercise : GENERATOR_EXERCISES) {
-                    try (LoadGenerator generator =
-                            EchoSubject.connect(address, LoadSpec.of(Settings.of(exercise)), trial, cpus)) {
+                    try (LoadGenerator generator = trial.connect(address, cpus, LoadSpec.of(Settings.of(exercise)))) {
                         generator.run(EXERCISE_LENGTH);
                     }
                 }

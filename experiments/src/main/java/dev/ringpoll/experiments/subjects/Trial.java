@@ -1,7 +1,12 @@
 package dev.ringpoll.experiments.subjects;
 
+import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.LoadSpec;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
+import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 
 /**
@@ -22,6 +27,13 @@ public record Trial(
         Duration measuring,
         long seed,
         boolean patient) {
+    LoadGenerator connect(InetSocketAddress server, CpuPlan cpus, LoadSpec load)
+            throws IOException, InterruptedException {
+        Duration silence = Duration.ofSeconds(5).plusMillis(settings.number(Setting.STALL_MS));
+        return LoadGenerator.connect(
+                server, load, new LoadGenerator.Conditions(cpus.generator(), !cpus.isShared(), silence, seed));
+    }
+
     Trial withMaxWarmup(Duration longer) {
         return new Trial(workload, settings, minWarmup, longer, measuring, seed, patient);
     }

@@ -47,17 +47,14 @@ final class Warmup {
 
     /** Drives the load until the JIT is quiet, or this share of the longest warm-up has passed since its start. */
     void compile(Driver driver, double untilShare) throws IOException, InterruptedException {
-        driveUntil(driver, Steadiness::isJitQuiet, 0, (long)
-                (untilShare * trial.maxWarmup().toNanos()));
+        long mostNanos = (long) (untilShare * trial.maxWarmup().toNanos());
+        driveUntil(driver, Steadiness::isJitQuiet, 0, mostNanos);
     }
 
     /** Returns whether {@code goal} was reached in time. */
     boolean settle(Driver driver, Predicate<Steadiness> goal) throws IOException, InterruptedException {
-        return driveUntil(
-                driver,
-                goal,
-                hasJit() ? trial.minWarmup().toNanos() : 0,
-                trial.maxWarmup().toNanos());
+        long leastNanos = hasJit() ? trial.minWarmup().toNanos() : 0;
+        return driveUntil(driver, goal, leastNanos, trial.maxWarmup().toNanos());
     }
 
     long elapsedNanos() {

@@ -7,7 +7,7 @@ import dev.ringpoll.experiments.model.Plot;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.profile.Part;
-import dev.ringpoll.experiments.results.StackLog;
+import dev.ringpoll.experiments.profile.Stacks;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ record Charts(StageView view) {
                 "",
                 _ -> "",
                 cell -> Stream.of(Part.values())
-                        .filter(_ -> cell.estimate(StackLog.SAMPLES).isPresent())
+                        .filter(_ -> cell.estimate(Stacks.SAMPLES).isPresent())
                         .flatMap(part ->
                                 datum(cell, view.name(cell), part.metric().label(), part.metric())));
     }

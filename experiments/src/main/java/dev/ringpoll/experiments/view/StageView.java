@@ -12,7 +12,6 @@ import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.profile.Stacks;
 import dev.ringpoll.experiments.results.Run;
-import dev.ringpoll.experiments.results.StackLog;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -155,9 +154,9 @@ public record StageView(ExperimentView experiment, Stage stage) {
         var stacks = new LinkedHashMap<String, List<Stacks>>();
         for (Cell cell : cells()) {
             for (Run run : cell.runs()) {
-                if (run.metrics().containsKey(StackLog.SAMPLES)) {
+                if (run.metrics().containsKey(Stacks.SAMPLES)) {
                     stacks.computeIfAbsent(name(cell), _ -> new ArrayList<>())
-                            .add(StackLog.read(experiment.folder().results().folder(), run));
+                            .add(experiment.folder().results().stacks(run));
                 }
             }
         }

@@ -82,12 +82,8 @@ static void *serve(void *argument) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) {
-        fputs("usage: echo_libuv PROCESSORS|--version\n", stderr);
-        return 2;
-    }
-    if (strcmp(argv[1], "--version") == 0) return puts(uv_version_string()) < 0;
+    if (argc == 2 && strcmp(argv[1], "--version") == 0) return puts(uv_version_string()) < 0;
     /* libuv sends with write(2), and leaves the signal to its user. */
     signal(SIGPIPE, SIG_IGN);
-    return run(atoi(argv[1]), serve);
+    return run(number_at(argc, argv, 1), serve);
 }

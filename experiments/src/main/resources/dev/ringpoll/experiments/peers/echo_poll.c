@@ -68,9 +68,5 @@ static void *serve(void *argument) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) {
-        fputs("usage: echo_poll PROCESSORS\n", stderr);
-        return 2;
-    }
-    return run(atoi(argv[1]), serve);
+    return run(number_at(argc, argv, 1), serve);
 }

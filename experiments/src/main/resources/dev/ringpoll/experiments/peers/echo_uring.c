@@ -4,9 +4,9 @@
  */
 #include "server.h"
 
-#include "ring.h"
+#include <liburing.h>
 
-enum { MAX_CONNECTIONS = 65536, BUFFERS_A_SEND = 16, MAX_QUEUED_BUFFERS = 64 };
+enum { SQ_ENTRIES = 4096, CQ_ENTRIES = 32768, MAX_CONNECTIONS = 65536, BUFFERS_A_SEND = 16, MAX_QUEUED_BUFFERS = 64 };
 
 enum operation { ACCEPT, RECEIVE, SEND, UNWATCHED };
 
@@ -45,10 +45,9 @@ struct message {
 
 /* Connections are indexed by their fixed descriptor. */
 struct server {
-    struct ring ring;
+    struct io_uring ring;
     int listener;
     struct io_uring_buf_ring *free_ring;
-    unsigned short free_tail;
     unsigned free_buffers, touched_count, quiet_count, starved_head, starved_tail;
     char *memory;
     struct buffer *buffers;
@@ -59,6 +58,17 @@ struct server {
 
 static unsigned buffer_count, buffer_bytes;
 
+/* liburing returns negated errnos. */
+static void check(int result, const char *what) {
+    errno = -result;
+    must(result, what);
+}
+
+static struct io_uring_sqe *next_entry(struct server *s) {
+    while (io_uring_sq_space_left(&s->ring) == 0) io_uring_submit_and_get_events(&s->ring);
+    return io_uring_get_sqe(&s->ring);
+}
+
 static uint64_t tag(enum operation operation, unsigned fd) {
     return (uint64_t)operation << 32 | fd;
 }
@@ -68,12 +78,8 @@ static char *bytes_of(struct server *s, unsigned buffer) {
 }
 
 static void release(struct server *s, unsigned buffer) {
-    /* Field by field, since the first entry's last field is the ring's tail. */
-    struct io_uring_buf *entry = &s->free_ring->bufs[s->free_tail++ & (buffer_count - 1)];
-    entry->addr = (uintptr_t)bytes_of(s, buffer);
-    entry->len = buffer_bytes;
-    entry->bid = buffer;
-    s->free_ring->tail = s->free_tail;
+    io_uring_buf_ring_add(s->free_ring, bytes_of(s, buffer), buffer_bytes, buffer, buffer_count - 1, 0);
+    io_uring_buf_ring_advance(s->free_ring, 1);
     s->free_buffers++;
 }
 
@@ -85,13 +91,13 @@ static void release_first(struct server *s, struct connection *c) {
 }
 
 static void arm_accept(struct server *s) {
-    *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_ACCEPT, .fd = s->listener,
+    *next_entry(s) = (struct io_uring_sqe){.opcode = IORING_OP_ACCEPT, .fd = s->listener,
         .ioprio = IORING_ACCEPT_MULTISHOT, .file_index = IORING_FILE_INDEX_ALLOC, .user_data = tag(ACCEPT, 0)};
 }
 
 static void arm_receive(struct server *s, unsigned fd) {
     s->connections[fd].reader = ARMED;
-    *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_RECV, .fd = fd, .ioprio = IORING_RECV_MULTISHOT,
+    *next_entry(s) = (struct io_uring_sqe){.opcode = IORING_OP_RECV, .fd = fd, .ioprio = IORING_RECV_MULTISHOT,
         .flags = IOSQE_FIXED_FILE | IOSQE_BUFFER_SELECT, .user_data = tag(RECEIVE, fd)};
 }
 
@@ -106,7 +112,7 @@ static bool may_send_quietly(struct server *s, struct connection *c) {
 static void send_queue(struct server *s, unsigned fd) {
     struct connection *c = &s->connections[fd];
     struct iovec first = {bytes_of(s, c->first) + c->first_sent_bytes, s->buffers[c->first].length - c->first_sent_bytes};
-    struct io_uring_sqe *sqe = ring_next(&s->ring);
+    struct io_uring_sqe *sqe = next_entry(s);
     *sqe = (struct io_uring_sqe){.opcode = IORING_OP_SEND, .fd = fd, .flags = IOSQE_FIXED_FILE,
         .addr = (uintptr_t)first.iov_base, .len = first.iov_len, .msg_flags = MSG_NOSIGNAL, .user_data = tag(SEND, fd)};
     c->writer = may_send_quietly(s, c) ? QUIET : SENDING;
@@ -201,7 +207,7 @@ static void advance(struct server *s, unsigned fd) {
     while (c->broken && c->queued) release_first(s, c);
     if (c->writer == SENDING && c->queued > MAX_QUEUED_BUFFERS && c->reader == ARMED) {
         c->reader = CANCELLING;
-        *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_ASYNC_CANCEL, .addr = tag(RECEIVE, fd),
+        *next_entry(s) = (struct io_uring_sqe){.opcode = IORING_OP_ASYNC_CANCEL, .addr = tag(RECEIVE, fd),
             .user_data = tag(UNWATCHED, fd)};
     } else if (c->queued) {
         if (c->writer != SENDING) send_queue(s, fd);
@@ -209,16 +215,19 @@ static void advance(struct server *s, unsigned fd) {
         arm_receive(s, fd);
     } else if (c->reader == ENDED) {
         c->reader = CLOSED;
-        *ring_next(&s->ring) = (struct io_uring_sqe){.opcode = IORING_OP_CLOSE, .file_index = fd + 1,
+        *next_entry(s) = (struct io_uring_sqe){.opcode = IORING_OP_CLOSE, .file_index = fd + 1,
             .flags = IOSQE_CQE_SKIP_SUCCESS, .user_data = tag(UNWATCHED, fd)};
     }
 }
 
 static void submit_and_reap(struct server *s, unsigned completions) {
-    struct ring *ring = &s->ring;
-    ring_enter(ring, completions);
-    while (*ring->cq_head != *ring->cq_tail) {
-        struct io_uring_cqe cqe = ring->cqes[(*ring->cq_head)++ % CQ_ENTRIES];
+    int result = completions ? io_uring_submit_and_wait(&s->ring, completions) : io_uring_submit_and_get_events(&s->ring);
+    if (result != -EINTR && result != -EAGAIN) check(result, "io_uring_enter");
+    unsigned head;
+    struct io_uring_cqe *oldest;
+    io_uring_for_each_cqe(&s->ring, head, oldest) {
+        struct io_uring_cqe cqe = *oldest;
+        io_uring_cq_advance(&s->ring, 1);
         unsigned fd = (uint32_t)cqe.user_data;
         switch (cqe.user_data >> 32) {
         case ACCEPT: on_accept(s, cqe); break;
@@ -230,7 +239,7 @@ static void submit_and_reap(struct server *s, unsigned completions) {
 
 static void run_pass(struct server *s) {
     submit_and_reap(s, 1);
-    while (!ring_is_flushed(&s->ring)) submit_and_reap(s, 0);
+    while (io_uring_sq_ready(&s->ring) || io_uring_cq_has_overflow(&s->ring)) submit_and_reap(s, 0);
     finish_quiet_sends(s);
     for (unsigned i = 0; i < s->touched_count; i++) advance(s, s->touched[i]);
     s->touched_count = 0;
@@ -243,20 +252,24 @@ static void run_pass(struct server *s) {
 static void *serve(void *argument) {
     struct server *s = allocate(1, sizeof *s);
     s->listener = (intptr_t)argument;
-    ring_open(&s->ring);
+    struct io_uring_params p = {.cq_entries = CQ_ENTRIES,
+        .flags = IORING_SETUP_SINGLE_ISSUER | IORING_SETUP_DEFER_TASKRUN | IORING_SETUP_SUBMIT_ALL | IORING_SETUP_CQSIZE};
+    check(io_uring_queue_init_params(SQ_ENTRIES, &s->ring, &p), "io_uring_setup (needs io_uring of Linux 6.1)");
+    check(io_uring_register_ring_fd(&s->ring), "registering the ring");
 
     struct rlimit files;
     must(getrlimit(RLIMIT_NOFILE, &files), "getrlimit");
-    struct io_uring_rsrc_register table = {
-        .nr = files.rlim_cur < MAX_CONNECTIONS ? files.rlim_cur : MAX_CONNECTIONS, .flags = IORING_RSRC_REGISTER_SPARSE};
-    ring_register(&s->ring, IORING_REGISTER_FILES2, &table, sizeof table);
+    unsigned descriptors = files.rlim_cur < MAX_CONNECTIONS ? files.rlim_cur : MAX_CONNECTIONS;
+    check(io_uring_register_files_sparse(&s->ring, descriptors), "registering descriptors");
 
-    s->memory = map((size_t)buffer_count * buffer_bytes, -1, 0);
+    s->memory = valloc((size_t)buffer_count * buffer_bytes);
     s->buffers = allocate(buffer_count, sizeof *s->buffers);
-    s->free_ring = map(buffer_count * sizeof(struct io_uring_buf), -1, 0);
+    s->free_ring = valloc(buffer_count * sizeof(struct io_uring_buf));
+    if (!s->memory || !s->free_ring) die("valloc");
+    io_uring_buf_ring_init(s->free_ring);
     for (unsigned buffer = 0; buffer < buffer_count; buffer++) release(s, buffer);
     struct io_uring_buf_reg group = {.ring_addr = (uintptr_t)s->free_ring, .ring_entries = buffer_count};
-    ring_register(&s->ring, IORING_REGISTER_PBUF_RING, &group, 1);
+    check(io_uring_register_buf_ring(&s->ring, &group, 0), "registering buffers");
 
     arm_accept(s);
     report_ready();
@@ -265,11 +278,7 @@ static void *serve(void *argument) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 4) {
-        fputs("usage: echo_uring PROCESSORS BUFFERS BUFFER_BYTES\n", stderr);
-        return 2;
-    }
-    buffer_count = atoi(argv[2]);
-    buffer_bytes = atoi(argv[3]);
-    return run(atoi(argv[1]), serve);
+    buffer_count = number_at(argc, argv, 2);
+    buffer_bytes = number_at(argc, argv, 3);
+    return run(number_at(argc, argv, 1), serve);
 }

@@ -81,6 +81,12 @@ static int listen_on(struct sockaddr_in *address) {
     return listener;
 }
 
+static int number_at(int argc, char **argv, int index) {
+    errno = EINVAL;
+    if (index >= argc) die("too few arguments");
+    return atoi(argv[index]);
+}
+
 /* Gives each thread its listener as the argument. Returns when the input ends, as it does when the parent dies. */
 static int run(int processors, void *(*serve)(void *)) {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};

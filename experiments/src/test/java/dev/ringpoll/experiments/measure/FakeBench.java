@@ -3,7 +3,6 @@ package dev.ringpoll.experiments.measure;
 import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.profile.Stacks;
-import dev.ringpoll.experiments.results.StackLog;
 import dev.ringpoll.experiments.subjects.Measurement;
 import dev.ringpoll.experiments.subjects.Trial;
 import dev.ringpoll.experiments.subjects.TrialOutcome;
@@ -117,7 +116,7 @@ public final class FakeBench implements Bench {
         String jmh = trial.workload() == Workload.MICRO ? "[{\"jvm\":\"/opt/java\",\"mode\":\"avgt\"}]" : null;
         if (trial.settings().values().containsKey("profile-cpu")) {
             var stacks = new Stacks(new TreeMap<>(Map.of("main;el0_svc_[k]", 3L, "main;<img src=\"x\">", 1L)));
-            metrics.put(StackLog.SAMPLES, 4.0);
+            metrics.put(Stacks.SAMPLES, 4.0);
             return new Measurement(metrics, intervals, jmh, stacks);
         }
         return new Measurement(metrics, intervals, jmh, null);

@@ -70,7 +70,7 @@ class ProcessBenchTest {
                 .isEqualTo(metrics.get("requests"));
         assertThat(Stream.of("p50_us", "p90_us", "p99_us", "p999_us", "max_us").map(metrics::get))
                 .isSorted();
-        assertThat(metrics.get("batch_size")).isGreaterThanOrEqualTo(1);
+        assertThat(metrics.get("requests_per_pass")).isPositive();
     }
 
     @Test
@@ -154,7 +154,17 @@ class ProcessBenchTest {
         Map<String, Double> metrics =
                 measure(Workload.PARKED, "backend=threads connections=300").metrics();
         assertThat(metrics.get("threads")).isGreaterThan(300);
-        assertThat(metrics.get("stack_bytes_per_connection")).isBetween(8192.0, metrics.get("bytes_per_connection"));
+        assertThat(metrics.get("rss_bytes_per_connection")).isGreaterThan(8192);
+        assertThat(metrics).doesNotContainKey("bytes_per_connection");
+    }
+
+    @Test
+    void aLimitOnLockedMemoryBindsTheServer() throws Exception {
+        String load = "backend=uring buffers=registered connections=256 payload=64k locked-memory=2m";
+        Map<String, Double> metrics = measure(Workload.ECHO, load).metrics();
+        assertThat(metrics.get("count_registered_receives")).isPositive();
+        // Without the limit, the pool would grow until every read had a buffer.
+        assertThat(metrics.get("count_fallbacks")).isPositive();
     }
 
     @Test

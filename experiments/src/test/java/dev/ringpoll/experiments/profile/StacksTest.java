@@ -3,7 +3,6 @@ package dev.ringpoll.experiments.profile;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Random;
 import java.util.TreeMap;
@@ -51,7 +50,6 @@ class StacksTest {
         }
         var stacks = new Stacks(samples);
 
-        assertThat(Stacks.decompress(new ByteArrayInputStream(stacks.compress())))
-                .isEqualTo(stacks);
+        assertThat(Stacks.parse(stacks.toString())).isEqualTo(stacks);
     }
 }

@@ -32,7 +32,6 @@ class MetricsTest {
         assertThat(metrics.toMeasurement().metrics())
                 .containsEntry("count_submissions", 40.0)
                 .containsEntry("count_pool_bytes", 64.0)
-                .containsEntry("batch_size", 8.0)
                 .containsEntry("min_processor_share_percent", 25.0)
                 .doesNotContainKey("median_stall_ms");
     }
