@@ -78,6 +78,11 @@ public record OpenFlags(int bits, boolean deleteOnClose) {
         return (bits & O_DIRECT) != 0;
     }
 
+    /** O_SYNC includes the bit of O_DSYNC. */
+    boolean isSynchronous() {
+        return (bits & O_DSYNC) != 0;
+    }
+
     boolean appends() {
         return (bits & O_APPEND) != 0;
     }

@@ -76,6 +76,11 @@ final class RegularFile extends FileHandle {
     }
 
     @Override
+    public boolean writesToPageCache() {
+        return !flags.isDirect() && !flags.isSynchronous();
+    }
+
+    @Override
     boolean shortReadMeansEnd() {
         return true;
     }

@@ -124,6 +124,11 @@ public abstract class Descriptor {
         return (int) result;
     }
 
+    /** Whether a write ends once its bytes are in the page cache, so that it seldom waits for a device. */
+    public boolean writesToPageCache() {
+        return false;
+    }
+
     /** As {@link Driver#transfer}, with a system call that the processor does not wait for. */
     public long blockingTransfer(FileCall call, long address, int length, long position) {
         return processors.blockingCall(

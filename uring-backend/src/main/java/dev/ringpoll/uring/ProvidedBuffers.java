@@ -13,6 +13,7 @@ import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.linux.MappedSlabs;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
+import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -135,7 +136,11 @@ final class ProvidedBuffers extends ReceiveBuffers {
 
     @Override
     long bytesInUse() {
-        return Math.max(0, pool.bytesInUse() - (long) stocked * bufferBytes);
+        // A rescue empties the stock and fills it again, perhaps in the middle of the count.
+        int stockedBefore = stocked;
+        long bytes = pool.bytesInUse();
+        VarHandle.loadLoadFence();
+        return Math.max(0, bytes - (long) Math.max(stockedBefore, stocked) * bufferBytes);
     }
 
     @Override
