@@ -33,6 +33,7 @@ public final class Abi {
     public static final int SYS_openat = X86_64 ? 257 : 56;
     public static final int SYS_pread64 = X86_64 ? 17 : 67;
     public static final int SYS_pwrite64 = X86_64 ? 18 : 68;
+    public static final int SYS_wait4 = X86_64 ? 61 : 260;
     public static final int SYS_fsync = X86_64 ? 74 : 82;
     public static final int SYS_statx = X86_64 ? 332 : 291;
     public static final int SYS_fcntl = X86_64 ? 72 : 25;

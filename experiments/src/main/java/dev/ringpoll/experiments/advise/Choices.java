@@ -80,10 +80,12 @@ public final class Choices {
         backend("memory of mostly idle connections", BUFFERS, idle(HELD_BYTES_PER_CONNECTION, Choice.IO_URING, EPOLL));
         backend("uncached files", List.of("files"), cpu(List.of("deep"), with(Setting.DIRECT, "true"), EPOLL));
         backend("cached files", List.of("files"), cpu(List.of("deep", "depths"), with(Setting.DIRECT, "false"), EPOLL));
+        // Format 1 stalled in fsync.
+        var uninterruptible = with(Setting.STALL, "vfork").or(with(Setting.STALL, "fsync"));
         backend(
                 "uninterruptible calls",
                 List.of("stalls", "scheduling"),
-                new HeadToHead(List.of("kinds", "stalls"), with(Setting.STALL, "fsync"), P99_US, URING, EPOLL));
+                new HeadToHead(List.of("kinds", "stalls"), uninterruptible, P99_US, URING, EPOLL));
     }
 
     private void policies() {

@@ -31,7 +31,7 @@ final class Scheduling {
     private static final int CPUS_TO_SHOW_CONTENTION = 4;
 
     /** A light rate, so that latency comes from the stall and not from a queue. */
-    private static final String STALLED = "connections=64 payload=128 rate=4000 stall-every-ms=250";
+    private static final String STALLED = "connections=256 payload=128 rate=4000 stall-every-ms=250";
 
     private static final Contestant SHARDED = EPOLL.variant("epoll-per-processor", "epoll-per-processor=true");
     private static final Contestant EPOLL_MOVING = EPOLL.variant("epoll-deadline", "deadline-ms=30000");
@@ -70,12 +70,12 @@ final class Scheduling {
                 .repeated(profile.grid());
         Stage stalls = stalled("stalls", "One thread holds the processor: spinning, asleep or uninterruptible")
                 .contestants(EPOLL, URING, COOPERATIVE)
-                .points(STALLED + " stall=spin,sleep,fsync stall-ms=100")
+                .points(STALLED + " stall=spin,sleep,vfork stall-ms=100")
                 .repeated(profile.primary());
         Stage lengths = stalled("lengths", "Short and long stalls, rare and recurring, on few connections and on many")
                 .contestants(EPOLL, URING, COOPERATIVE)
                 .points(
-                        "connections=16,9000 payload=128 rate=4000 stall=fsync stall-ms=300 stall-every-ms=1000",
+                        "connections=16,9000 payload=128 rate=4000 stall=vfork stall-ms=300 stall-every-ms=1000",
                         "connections=256 payload=128 rate=4000 stall=spin stall-ms=1 stall-every-ms=5",
                         "connections=16,9000 payload=128 stall=sleep stall-ms=20 stall-every-ms=50")
                 .moreColumns(REQUESTS_PER_S)
@@ -140,7 +140,7 @@ final class Scheduling {
                                 "A ring per processor makes handoff hard: an uninterruptible call hurts more than on epoll",
                                 THREAD_2019,
                                 TAIL_MARGIN,
-                                tail.at("stall=fsync").higher()),
+                                tail.at("stall=vfork").higher()),
                         Claim.of(
                                 "Keeping a ring stealable costs CPU",
                                 OURS,

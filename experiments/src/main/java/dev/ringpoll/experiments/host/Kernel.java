@@ -1,5 +1,7 @@
 package dev.ringpoll.experiments.host;
 
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import com.sun.management.OperatingSystemMXBean;
@@ -8,7 +10,11 @@ import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
 import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +29,11 @@ public final class Kernel {
 
     private static final int NO_DESCRIPTOR = -1;
     private static final int CAP_IPC_LOCK = 14;
+    private static final int CLONE_VM = 0x100;
+    private static final int CLONE_FILES = 0x400;
+    private static final int CLONE_VFORK = 0x4000;
+    private static final int WALL = 0x40000000;
+    private static final int CHILD_STACK_BYTES = 64 << 10;
     private static final int CPU_MASK_WORDS = 128;
     // A CPU clock's id holds the complement of a pid above these three bits; pid 0 is the caller.
     private static final int CPUCLOCK_SCHED = 2;
@@ -103,6 +114,28 @@ public final class Kernel {
     /** Sleeps without the JVM's knowledge, so a virtual thread keeps its carrier. */
     public static void sleepInNativeCall(long nanos) {
         int _ = Syscalls.poll(NO_DESCRIPTOR, 0, nanos);
+    }
+
+    /**
+     * Sleeps as a thread does in fsync, deaf to signals and task work, but for a time that no disk decides: the parent
+     * of a vfork waits like that, and this child only sleeps. It shares the descriptors, so it keeps none open.
+     */
+    public static void sleepUninterruptibly(long nanos) {
+        Linker linker = Linker.nativeLinker();
+        SymbolLookup libc = linker.defaultLookup();
+        MethodHandle clone = linker.downcallHandle(
+                libc.findOrThrow("clone"), FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, JAVA_INT, JAVA_LONG));
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment stackTop = arena.allocate(CHILD_STACK_BYTES, 16).asSlice(CHILD_STACK_BYTES);
+            int flags = CLONE_VM | CLONE_FILES | CLONE_VFORK;
+            int child = (int) clone.invokeExact(libc.findOrThrow("usleep"), stackTop, flags, nanos / 1000);
+            if (child < 0) {
+                throw new IOException("no more processes are allowed");
+            }
+            Syscalls.call(Abi.SYS_wait4, child, 0, WALL, 0, 0, 0);
+        } catch (Throwable e) {
+            throw new IllegalStateException("vfork failed", e);
+        }
     }
 
     /** Signals the process group that a child of ours leads. One that has ended is no error. */

@@ -50,7 +50,7 @@ public enum Setting {
     REPLY_WRITES(count(1, 1024), "1", "Send each reply in this many writes."),
     GATHER_REPLY(SWITCH, "Copy a reply's pieces into a buffer and write that once, as a buffered stream would."),
     DEADLINE_MS(count(1, 86_400_000), "Move the read deadline this far ahead on every read; retry on timeout."),
-    STALL(oneOf("spin sleep fsync"), "Have one thread hold its carrier from time to time."),
+    STALL(oneOf("spin sleep vfork"), "Have one thread hold its carrier from time to time; vfork is uninterruptible."),
     STALL_MS(count(1, 10_000), "20", "How long a stall lasts."),
     STALL_EVERY_MS(count(1, 3_600_000), "From one stall's start to the next. Without it, five times its length."),
 

@@ -37,12 +37,7 @@ public final class Server implements Closeable {
         this.network = network;
         this.handler = handler;
         listener = Listener.open(network, settings, address);
-        try {
-            staller = settings.has(Setting.STALL) ? Staller.start(settings, network.threads()) : null;
-        } catch (IOException e) {
-            listener.socket().close();
-            throw e;
-        }
+        staller = settings.has(Setting.STALL) ? Staller.start(settings, network.threads()) : null;
         network.threads().newThread(this::acceptUntilClosed).start();
     }
 

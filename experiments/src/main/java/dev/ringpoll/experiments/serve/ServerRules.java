@@ -49,7 +49,7 @@ public final class ServerRules {
         }
         checkReplies(protocol, settings);
         if (!settings.has(Setting.STALL)) {
-            settings.refuse(List.of(Setting.STALL_MS, Setting.STALL_EVERY_MS), "needs --stall spin, sleep or fsync");
+            settings.refuse(List.of(Setting.STALL_MS, Setting.STALL_EVERY_MS), "needs --stall spin, sleep or vfork");
         } else if (stallPeriodMillis(settings) <= settings.number(Setting.STALL_MS)) {
             throw new IllegalArgumentException("--stall-every-ms must exceed --stall-ms, or the stall never ends");
         }

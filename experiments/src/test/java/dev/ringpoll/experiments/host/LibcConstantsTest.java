@@ -13,19 +13,23 @@ import org.junit.jupiter.api.Test;
 class LibcConstantsTest {
     /** No header has the bits of a CPU clock's id, so they are read off the ids that the C library makes. */
     private static final String PROGRAM = """
+            #define _GNU_SOURCE
             #include <linux/capability.h>
             #include <malloc.h>
             #include <pthread.h>
+            #include <sched.h>
             #include <signal.h>
             #include <stddef.h>
             #include <stdio.h>
+            #include <sys/wait.h>
             #include <time.h>
             int main(void) {
                 clockid_t process, thread;
                 if (clock_getcpuclockid(0, &process) || pthread_getcpuclockid(pthread_self(), &thread)) return 1;
-                printf("%d %d %zu %zu %zu %d %d %d", process & 7, (thread ^ process) & 7,
+                printf("%d %d %zu %zu %zu %d %d %d %d %d %d %d", process & 7, (thread ^ process) & 7,
                        offsetof(struct mallinfo2, hblkhd) / 8, offsetof(struct mallinfo2, uordblks) / 8,
-                       sizeof(struct mallinfo2) / 8, CAP_IPC_LOCK, SIGCONT, SIGSTOP);
+                       sizeof(struct mallinfo2) / 8, CAP_IPC_LOCK, SIGCONT, SIGSTOP,
+                       CLONE_VM, CLONE_FILES, CLONE_VFORK, __WALL);
                 return 0;
             }
             """;
@@ -47,7 +51,11 @@ class LibcConstantsTest {
                         constant(footprint, "MALLINFO_WORDS"),
                         constant(Kernel.class, "CAP_IPC_LOCK"),
                         constant(Kernel.class, "SIGCONT"),
-                        constant(Kernel.class, "SIGSTOP"));
+                        constant(Kernel.class, "SIGSTOP"),
+                        constant(Kernel.class, "CLONE_VM"),
+                        constant(Kernel.class, "CLONE_FILES"),
+                        constant(Kernel.class, "CLONE_VFORK"),
+                        constant(Kernel.class, "WALL"));
     }
 
     private static String constant(Class<?> holder, String name) throws ReflectiveOperationException {

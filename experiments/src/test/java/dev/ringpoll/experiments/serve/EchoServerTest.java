@@ -24,7 +24,6 @@ import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EchoServerTest {
@@ -65,13 +64,11 @@ class EchoServerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"spin,5", "sleep,5", "fsync,0"})
-    void stallsRecur(String kind, long leastMillis) throws Exception {
+    @ValueSource(strings = {"spin", "sleep", "vfork"})
+    void stallsRecur(String kind) throws Exception {
         try (Server server = start("backend=epoll stall-ms=5 stall-every-ms=10 stall=" + kind)) {
             await().until(() -> server.counters().get("stalls") >= 2);
-            assertThat(server.counters().get("median_stall_nanos"))
-                    .isPositive()
-                    .isGreaterThanOrEqualTo(leastMillis * 1_000_000);
+            assertThat(server.counters().get("median_stall_nanos")).isGreaterThanOrEqualTo(5_000_000);
         }
     }
 
