@@ -3,7 +3,7 @@ package dev.ringpoll.experiments.host;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOFunction;
 
 /**
  * Looks at a process from outside, through {@code /proc}, without running any of its threads. A server may be a script
@@ -21,6 +22,10 @@ import java.util.stream.Stream;
 public record ProcessProbe(List<Long> pids) {
     private static final int SCHEDSTAT_CPU_NANOS = 0;
     private static final int SCHEDSTAT_RUNS = 2;
+    // Counted from the field behind the name.
+    private static final int STAT_CUTIME = 13;
+    private static final int STAT_CSTIME = 14;
+    private static final long NANOS_A_TICK = 10_000_000;
 
     public static ProcessProbe of(ProcessHandle process) {
         return new ProcessProbe(Stream.concat(Stream.of(process), process.descendants())
@@ -32,12 +37,15 @@ public record ProcessProbe(List<Long> pids) {
         return pids.getFirst();
     }
 
+    /** A child that has ended counts on in its parent, in whole clock ticks. */
     public long cpuNanos() throws IOException {
-        long nanos = 0;
-        for (long pid : pids) {
-            nanos += Kernel.processCpuNanos(pid);
-        }
-        return nanos;
+        return sum(pid -> {
+            long own = Kernel.processCpuNanos(pid);
+            String[] stat = Files.readString(file(pid, "stat"), ISO_8859_1)
+                    .replaceFirst("(?s).*\\) ", "")
+                    .split(" ", -1);
+            return own + (Long.parseLong(stat[STAT_CUTIME]) + Long.parseLong(stat[STAT_CSTIME])) * NANOS_A_TICK;
+        });
     }
 
     public long rssBytes() throws IOException {
@@ -103,25 +111,38 @@ public record ProcessProbe(List<Long> pids) {
     }
 
     private List<Path> allThreads() throws IOException {
-        List<Path> threads = new ArrayList<>();
-        for (long pid : pids) {
-            try (DirectoryStream<Path> entries = Files.newDirectoryStream(file(pid, "task"))) {
-                entries.forEach(threads::add);
-            }
-        }
-        return threads;
+        return ofEach(pid -> {
+                    try (Stream<Path> threads = Files.list(file(pid, "task"))) {
+                        return threads.toList();
+                    }
+                })
+                .stream()
+                .flatMap(List::stream)
+                .toList();
     }
 
     private long status(String label) throws IOException {
-        long sum = 0;
-        for (long pid : pids) {
-            sum += Files.readAllLines(file(pid, "status"), ISO_8859_1).stream()
-                    .filter(line -> line.startsWith(label))
-                    .mapToLong(ProcessProbe::numberIn)
-                    .findFirst()
-                    .orElseThrow(() -> new IOException("process " + pid + " has ended"));
+        return sum(pid -> Files.readAllLines(file(pid, "status"), ISO_8859_1).stream()
+                .filter(line -> line.startsWith(label))
+                .mapToLong(ProcessProbe::numberIn)
+                .findFirst()
+                .orElseThrow(() -> new IOException("process " + pid + " has ended")));
+    }
+
+    private long sum(IOFunction<Long, Long> reading) throws IOException {
+        return ofEach(reading).stream().mapToLong(Long::longValue).sum();
+    }
+
+    private <T> List<T> ofEach(IOFunction<Long, T> reading) throws IOException {
+        List<T> values = new ArrayList<>(List.of(reading.apply(pid())));
+        for (long descendant : pids.subList(1, pids.size())) {
+            try {
+                values.add(reading.apply(descendant));
+            } catch (IOException | UncheckedIOException _) {
+                // It has ended, which only the server itself must not.
+            }
         }
-        return sum;
+        return values;
     }
 
     private static long numberIn(String line) {
