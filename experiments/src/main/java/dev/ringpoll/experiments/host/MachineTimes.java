@@ -7,7 +7,7 @@ import java.util.List;
 
 /** What some CPUs did since boot, from {@code /proc/stat}, in steps of 10 ms. */
 public record MachineTimes(int cpus, long atNanos, long idleNanos, long stealNanos) {
-    private static final long NANOS_PER_TICK = 10_000_000;
+    static final long NANOS_PER_TICK = 10_000_000;
     private static final int IDLE = 4;
     private static final int IOWAIT = 5;
     private static final int STEAL = 8;

@@ -25,7 +25,6 @@ public record ProcessProbe(List<Long> pids) {
     // Counted from the field behind the name.
     private static final int STAT_CUTIME = 13;
     private static final int STAT_CSTIME = 14;
-    private static final long NANOS_A_TICK = 10_000_000;
 
     public static ProcessProbe of(ProcessHandle process) {
         return new ProcessProbe(Stream.concat(Stream.of(process), process.descendants())
@@ -44,7 +43,9 @@ public record ProcessProbe(List<Long> pids) {
             String[] stat = Files.readString(file(pid, "stat"), ISO_8859_1)
                     .replaceFirst("(?s).*\\) ", "")
                     .split(" ", -1);
-            return own + (Long.parseLong(stat[STAT_CUTIME]) + Long.parseLong(stat[STAT_CSTIME])) * NANOS_A_TICK;
+            return own
+                    + (Long.parseLong(stat[STAT_CUTIME]) + Long.parseLong(stat[STAT_CSTIME]))
+                            * MachineTimes.NANOS_PER_TICK;
         });
     }
 
