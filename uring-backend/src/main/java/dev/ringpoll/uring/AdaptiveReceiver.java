@@ -4,11 +4,11 @@ import dev.ringpoll.spi.Span;
 import java.io.IOException;
 
 /**
- * {@link BufferPolicy#ADAPTIVE}. Reading ahead saves a system call and costs a copy, which is a gain only while reads
- * are small. A lease needs no copy, but reading ahead cuts a large one into pieces.
+ * {@link BufferPolicy#ADAPTIVE}. Reading ahead saves a system call and costs a copy through a pool buffer, which is a gain
+ * only while reads fit the small buffers. A lease needs no copy, but reading ahead cuts a large one into pieces.
  */
 final class AdaptiveReceiver extends MultishotReceiver {
-    private static final int LARGE_READ_BYTES = 8 << 10;
+    private static final int LARGE_READ_BYTES = ProvidedBuffers.SMALL_BYTES * 3 / 4;
     /** Changing over costs a cancel, so it follows the recent average, and the way back lies at half the threshold. */
     private static final int SMOOTHING_SHIFT = 3;
 
@@ -24,7 +24,10 @@ final class AdaptiveReceiver extends MultishotReceiver {
         int count = read(into, !large);
         if (count > 0) {
             averageBytes += (count - averageBytes) >> SMOOTHING_SHIFT;
-            large = averageBytes >= (large ? LARGE_READ_BYTES / 2 : LARGE_READ_BYTES);
+            if (large ? averageBytes < LARGE_READ_BYTES / 2 : averageBytes >= LARGE_READ_BYTES) {
+                large = !large;
+                endpoint.keepPollArmed(large);
+            }
         }
         return count;
     }

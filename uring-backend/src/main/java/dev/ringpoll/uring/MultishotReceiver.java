@@ -29,7 +29,7 @@ class MultishotReceiver extends ReadAhead implements Receiver {
     /** No request has ended since the reader last looked. Results are never below -4095. */
     private static final int NO_RESULT = Integer.MIN_VALUE;
 
-    private final UringEndpoint endpoint;
+    final UringEndpoint endpoint;
     private final Side side;
     private final Bound bound;
 

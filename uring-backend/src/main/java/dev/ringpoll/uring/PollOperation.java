@@ -16,15 +16,17 @@ final class PollOperation extends Operation {
     /** Passes to the ring and back with the operation. */
     private boolean multishot;
 
-    PollOperation(UringEndpoint endpoint, Side side, int events, boolean multishot) {
+    /** The caller's. */
+    private boolean hungUp;
+
+    PollOperation(UringEndpoint endpoint, Side side, int events) {
         this.endpoint = endpoint;
         this.side = side;
         this.events = events;
-        this.multishot = multishot;
     }
 
     /** Arms the poll unless it is armed. If the last one failed, throws instead, or the caller would spin. */
-    void arm() throws IOException {
+    void arm(boolean staysArmed) throws IOException {
         if (isInFlight()) {
             return;
         }
@@ -34,7 +36,8 @@ final class PollOperation extends Operation {
             throw side.failure(last);
         }
         // A ring reports a hang-up to every poll, so each new one would end at once. One that stays reports it once.
-        multishot |= last > 0 && (last & events) == 0;
+        hungUp |= last > 0 && (last & events) == 0;
+        multishot = staysArmed || hungUp;
         submit(endpoint.rings);
     }
 

@@ -33,7 +33,6 @@ final class UringEndpoint extends Endpoint {
 
     private final Receiver receiver;
     private final Sender sender;
-    private final boolean pollStaysArmed;
     private final boolean multishotAccept;
 
     /** The ring and the length of the latest send through one. Written by the writer while it holds that ring. */
@@ -50,6 +49,9 @@ final class UringEndpoint extends Endpoint {
 
     private @Nullable PollOperation outPoll;
     private @Nullable MultishotAccept acceptor;
+
+    /** Whether reads are plain as a rule, so that one poll should serve them all. The reader's. */
+    private boolean pollStaysArmed;
 
     /** Added to by any ring that registers this descriptor; null unless rings do. */
     private final @Nullable Queue<FixedDescriptors.Removal> registrations;
@@ -135,13 +137,13 @@ final class UringEndpoint extends Endpoint {
     protected void watch(Side side) throws IOException {
         PollOperation poll;
         if (side == in) {
-            poll = inPoll != null ? inPoll : new PollOperation(this, in, POLLIN | POLLRDHUP, pollStaysArmed);
+            poll = inPoll != null ? inPoll : new PollOperation(this, in, POLLIN | POLLRDHUP);
             inPoll = poll;
         } else {
-            poll = outPoll != null ? outPoll : new PollOperation(this, out, POLLOUT, false);
+            poll = outPoll != null ? outPoll : new PollOperation(this, out, POLLOUT);
             outPoll = poll;
         }
-        poll.arm();
+        poll.arm(side == in && pollStaysArmed);
     }
 
     @Override
@@ -175,6 +177,14 @@ final class UringEndpoint extends Endpoint {
         }
         if (wasAbandoned(inPoll) || wasAbandoned(outPoll) || wasAbandoned(receiver)) {
             AbandonedReferences.overtake(descriptor, rings.lastReplacedNanos());
+        }
+    }
+
+    /** For the reader. Beside a receive that stays armed, such a poll would only double the completions. */
+    void keepPollArmed(boolean wanted) {
+        pollStaysArmed = wanted;
+        if (!wanted && inPoll != null) {
+            inPoll.cancel(rings);
         }
     }
 
