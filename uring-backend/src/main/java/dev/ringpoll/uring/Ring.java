@@ -28,6 +28,8 @@ final class Ring {
     /** For fewer sends, the parks and copies that the ring needs cost more than the system calls that it saves. */
     static final int SMALLEST_BATCH = 6;
 
+    private static final int SMALL_BATCH = 32;
+
     final Processor processor;
     final ReceiveBuffers buffers;
     /** For sockets that read ahead small messages. The same as {@code buffers} where one size serves all. */
@@ -51,7 +53,7 @@ final class Ring {
     private int epoch;
     /** Requests in the kernel for which a cancel has been queued. */
     private int cancelling;
-    /** How many completions a poll of a deferred ring asks for. */
+    /** The most completions that a poll of a deferred ring asks for. */
     private int batch;
     /** The thread that enters the kernel in the holder's place, if there is one. */
     private @Nullable Issuer issuer;
@@ -177,7 +179,7 @@ final class Ring {
         sends.seal(this);
         // Emptying the backlog may have ended a request and so woken its owner.
         long waitNanos = processor.hasRunnable() || queues.completions.size() > 0 || sends.isOpen() ? 0 : timeoutNanos;
-        boolean taken = submit(backlog == null ? waitNanos : 0, batch - processor.runnable());
+        boolean taken = submit(backlog == null ? waitNanos : 0, wantedCompletions() - processor.runnable());
         if (!taken && waitNanos != 0 && queues.completions.size() == 0) {
             LockSupport.parkNanos(this, RETRY_NANOS);
         }
@@ -252,6 +254,14 @@ final class Ring {
         if (result < 0) {
             throw new IllegalStateException(call + ": " + Errno.describe(result));
         }
+    }
+
+    /**
+     * A large batch lets a writer find its next message with the answer to its send, and so park once for both. With too
+     * many sockets for that, it only pushes each out of the CPU's caches between its read and its write.
+     */
+    private int wantedCompletions() {
+        return table.size() < 2 * batch || issuer != null ? batch : Math.min(batch, SMALL_BATCH);
     }
 
     private void addToBacklog(Operation operation) {
