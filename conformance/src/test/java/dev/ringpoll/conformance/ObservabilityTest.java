@@ -1,5 +1,7 @@
 package dev.ringpoll.conformance;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.Counter;
@@ -21,6 +23,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ObservabilityTest {
+    private static final int EXCHANGES = 60;
+
     @EveryPolicy
     void aBlockedCallsBlockerSaysWhatItWaitsFor(Config config) throws IOException {
         try (Rig rig = config.start(1)) {
@@ -93,6 +97,49 @@ class ObservabilityTest {
                     .get();
             Task.joinAll(writes);
             assertThat(rig.io.stats().get(UringCounter.RING_SENDS)).isEqualTo(ringSends);
+        }
+    }
+
+    @Test
+    void theDefaultKeepsOnePollForLargeMessagesAndOneReceiveForSmallOnes() throws IOException {
+        try (Rig rig = Config.ADAPTIVE.start(1)) {
+            Link link = rig.link();
+            Task<Void> echo = rig.echo(link.fd());
+            exchange(echo, link, 2000);
+            long submissions = rig.count(UringCounter.SUBMISSIONS);
+            exchange(echo, link, 2000);
+            assertThat(rig.count(UringCounter.SUBMISSIONS) - submissions).isLessThan(EXCHANGES / 4);
+
+            exchange(echo, link, 20);
+            long emptyReads = rig.count(Counter.WOULD_BLOCK);
+            long events = rig.count(Counter.EVENTS);
+            exchange(echo, link, 20);
+            assertThat(rig.count(Counter.WOULD_BLOCK)).isEqualTo(emptyReads);
+            assertThat(rig.count(Counter.EVENTS) - events).isLessThan(EXCHANGES * 5 / 4);
+        }
+    }
+
+    private static void exchange(Task<Void> echo, Link link, int bytes) throws IOException {
+        for (int i = 0; i < EXCHANGES; i++) {
+            echo.blocked();
+            Bytes.send(link.peer(), 0, bytes);
+            Bytes.expect(link.peer(), 0, bytes);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"ADAPTIVE, false", "COOPERATIVE, true"})
+    void onlyARingThatCannotBeRescuedTakesWritesToThePageCache(Config config, boolean inRing, @TempDir Path folder)
+            throws IOException {
+        try (Rig rig = config.start(1);
+                FD file = rig.io.open(folder.resolve("file"), CREATE_NEW, WRITE)) {
+            rig.run(() -> {
+                        for (int i = 0; i < EXCHANGES; i++) {
+                            file.write(new byte[100]);
+                        }
+                    })
+                    .get();
+            assertThat(rig.count(UringCounter.SUBMISSIONS) >= EXCHANGES).isEqualTo(inRing);
         }
     }
 

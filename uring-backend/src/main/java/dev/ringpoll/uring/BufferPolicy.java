@@ -12,6 +12,6 @@ public enum BufferPolicy {
     PROVIDED,
     /** The pool: one armed receive reads ahead, up to a bound. On a kernel that cannot keep the bound, or can miss a reset, each receive brings one buffer. */
     MULTISHOT,
-    /** For each socket, {@link #MULTISHOT} while its reads are small, and plain reads while they are large. Unix sockets use {@link #READINESS}. */
+    /** For each socket, {@link #MULTISHOT} while its reads are small, and {@link #READINESS} while they are large or it is a Unix socket. */
     ADAPTIVE
 }
