@@ -32,7 +32,7 @@ public enum Profile {
     }
 
     public int headline() {
-        return pick(1, 6, 6);
+        return pick(1, 3, 6);
     }
 
     /** For a stage that a claim rests on. */
