@@ -194,7 +194,7 @@ class FindingsTest {
     }
 
     private Findings findings(String arguments, FakeBench.Twist twist) throws IOException {
-        Invocation run = Invocation.run(new FakeBench(twist), folder, arguments + " --seed 1");
+        Invocation run = Invocation.run(new FakeBench(twist), folder, arguments);
         assertThat(run.status()).as(run.err()).isZero();
         return Findings.of(Results.read(folder)).getFirst();
     }

@@ -12,10 +12,12 @@ import picocli.CommandLine;
 /** One use of the real command line in this JVM. Given a bench, {@code run} measures on that one. */
 public record Invocation(int status, String out, String err) {
 
+    /** Seeded, since the order of the trials decides which of them gets which of a fake bench's noise. */
     public static Invocation run(Bench bench, Path folder, String arguments) {
+        String seeded = arguments.contains("--seed") ? arguments : "--seed=1 " + arguments;
         return of(
                 bench,
-                Stream.concat(Stream.of("run", "--out", folder), Stream.of(arguments.split(" ")))
+                Stream.concat(Stream.of("run", "--out", folder), Stream.of(seeded.split(" ")))
                         .toArray());
     }
 

@@ -215,7 +215,7 @@ class RunCommandTest {
 
     @Test
     void theDefaultRunEndsWithWhatToChoose() {
-        List<String> lines = Invocation.of(new FakeBench(), "run", "--out", folder)
+        List<String> lines = Invocation.of(new FakeBench(), "run", "--seed=1", "--out", folder)
                 .out()
                 .lines()
                 .toList();
