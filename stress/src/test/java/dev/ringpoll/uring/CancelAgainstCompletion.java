@@ -40,8 +40,8 @@ public class CancelAgainstCompletion {
     private final Duel duel = new Duel();
     private final Operation read = new Operation() {
         @Override
-        boolean prepare(Ring ring, long sqe) {
-            Sqe.fill(sqe, UringAbi.IORING_OP_READ, SOURCE.fd(), DATA, Long.BYTES);
+        boolean prepare(Ring ring, Sqe sqe) {
+            sqe.fill(UringAbi.IORING_OP_READ, SOURCE.fd(), DATA, Long.BYTES);
             return true;
         }
 

@@ -30,7 +30,7 @@ public class ReadAheadAddAgainstTake {
 
     private final ReadAhead readAhead = new ReadAhead() {
         @Override
-        boolean prepare(Ring ring, long sqe) {
+        boolean prepare(Ring ring, Sqe sqe) {
             throw new AssertionError("the actors take the ring's part");
         }
     };

@@ -7,7 +7,7 @@ final class CallerReceiver extends OneShotReceiver {
     }
 
     @Override
-    boolean prepare(Ring ring, long sqe) {
+    boolean prepare(Ring ring, Sqe sqe) {
         ring.processor.count(UringCounter.CALLER_RECEIVES, 1);
         if (stableAddress != 0) {
             fillReceive(ring, sqe, stableAddress, wantedBytes);

@@ -212,9 +212,9 @@ final class DeferredPoller extends RingPoller {
     /** Ends a sleep in the deferred ring when the other ring has a completion. */
     private final class FilePoll extends Operation {
         @Override
-        boolean prepare(Ring held, long sqe) {
-            Sqe.fill(sqe, IORING_OP_POLL_ADD, files.queues.fd, 0, 0);
-            Sqe.setOperationFlags(sqe, POLLIN);
+        boolean prepare(Ring held, Sqe sqe) {
+            sqe.fill(IORING_OP_POLL_ADD, files.queues.fd, 0, 0);
+            sqe.setOperationFlags(POLLIN);
             return true;
         }
     }

@@ -40,7 +40,7 @@ final class FileOperation extends Operation {
     }
 
     @Override
-    boolean prepare(Ring ring, long sqe) {
+    boolean prepare(Ring ring, Sqe sqe) {
         int slot = call == FileCall.READ || call == FileCall.WRITE ? ring.buffers.slotOf(address) : -1;
         int opcode = switch (call) {
             case READ -> slot < 0 ? IORING_OP_READ : IORING_OP_READ_FIXED;
@@ -48,15 +48,15 @@ final class FileOperation extends Operation {
             case WRITEV -> IORING_OP_WRITEV;
             case SYNC -> IORING_OP_FSYNC;
         };
-        Sqe.fill(sqe, opcode, file.fd(), address, length);
-        Sqe.setOffset(sqe, position);
+        sqe.fill(opcode, file.fd(), address, length);
+        sqe.setOffset(position);
         if (slot >= 0) {
-            Sqe.setBufferIndex(sqe, slot);
+            sqe.setBufferIndex(slot);
             ring.processor.count(UringCounter.REGISTERED_TRANSFERS, 1);
         }
         if (position < 0) {
             // The first, non-blocking attempt may write only a part, and another appender could come before the rest.
-            Sqe.addFlags(sqe, IOSQE_ASYNC);
+            sqe.addFlags(IOSQE_ASYNC);
         }
         return true;
     }

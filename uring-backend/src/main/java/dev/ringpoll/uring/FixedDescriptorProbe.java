@@ -42,9 +42,9 @@ final class FixedDescriptorProbe {
                 Syscalls.close(ends.getAtIndex(JAVA_INT, SINK_SLOT));
                 Refusal.check("registering descriptors", registered);
                 ring.submit(sqe -> {
-                    Sqe.fill(sqe, IORING_OP_POLL_ADD, SOURCE_SLOT, 0, 0);
-                    Sqe.addFlags(sqe, IOSQE_FIXED_FILE);
-                    Sqe.setOperationFlags(sqe, POLLIN);
+                    sqe.fill(IORING_OP_POLL_ADD, SOURCE_SLOT, 0, 0);
+                    sqe.addFlags(IOSQE_FIXED_FILE);
+                    sqe.setOperationFlags(POLLIN);
                 });
                 FixedDescriptors.update(ring.queues, SINK_SLOT, -1);
                 passed = (Syscalls.poll(source, POLLHUP, PATIENCE_NANOS) & POLLHUP) != 0;

@@ -87,10 +87,10 @@ final class FixedDescriptors {
         }
 
         @Override
-        boolean prepare(Ring ring, long sqe) {
+        boolean prepare(Ring ring, Sqe sqe) {
             installed.clear(fd);
-            Sqe.fill(sqe, IORING_OP_FILES_UPDATE, -1, EMPTY_SLOT.address(), 1);
-            Sqe.setOffset(sqe, fd);
+            sqe.fill(IORING_OP_FILES_UPDATE, -1, EMPTY_SLOT.address(), 1);
+            sqe.setOffset(fd);
             return true;
         }
     }

@@ -64,10 +64,10 @@ final class MultishotAccept extends Operation {
     }
 
     @Override
-    boolean prepare(Ring ring, long sqe) {
+    boolean prepare(Ring ring, Sqe sqe) {
         ring.fill(sqe, IORING_OP_ACCEPT, endpoint, 0, 0);
-        Sqe.setModifiers(sqe, IORING_ACCEPT_MULTISHOT);
-        Sqe.setOperationFlags(sqe, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        sqe.setModifiers(IORING_ACCEPT_MULTISHOT);
+        sqe.setOperationFlags(SOCK_NONBLOCK | SOCK_CLOEXEC);
         return true;
     }
 

@@ -103,23 +103,23 @@ class MultishotReceiver extends ReadAhead implements Receiver {
     }
 
     @Override
-    final boolean prepare(Ring ring, long sqe) {
+    final boolean prepare(Ring ring, Sqe sqe) {
         ring.fill(sqe, IORING_OP_RECV, endpoint, 0, 0);
         small = pieceBytes < ProvidedBuffers.SMALL_BYTES;
         ReceiveBuffers buffers = buffers(ring);
         buffers.select(sqe);
         if (!bound.multishot()) {
             ring.processor.count(UringCounter.PROVIDED_RECEIVES, 1);
-            Sqe.setModifiers(sqe, socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
+            sqe.setModifiers(socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
             return true;
         }
         ring.processor.count(UringCounter.MULTISHOT_RECEIVES, 1);
-        Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);
+        sqe.setModifiers(IORING_RECV_MULTISHOT);
         // The first request is short, since nothing is known yet of the size of messages.
         int pieces = small && pieceBytes > 0 && buffers.bufferBytes < ring.buffers.bufferBytes
                 ? bound.smallPieces()
                 : bound.pieces();
-        Sqe.setByteLimit(sqe, pieces * buffers.bufferBytes);
+        sqe.setByteLimit(pieces * buffers.bufferBytes);
         return true;
     }
 

@@ -22,7 +22,7 @@ public final class NoOpRing implements AutoCloseable {
         }
         Objects.checkIndex(batch - 1, entries);
         for (int i = 0; i < batch; i++) {
-            Sqe.fillNoOp(queues.nextEntry());
+            queues.nextEntry().fillNoOp();
             queues.commit();
         }
         queues.publish();

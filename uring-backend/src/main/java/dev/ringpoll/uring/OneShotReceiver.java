@@ -57,9 +57,9 @@ abstract class OneShotReceiver extends Operation implements Receiver {
     void received(int bytes) {}
 
     /** Starts a receive that, after one that emptied the socket, skips the attempt that would find nothing. */
-    final void fillReceive(Ring ring, long sqe, long address, int length) {
+    final void fillReceive(Ring ring, Sqe sqe, long address, int length) {
         ring.fill(sqe, IORING_OP_RECV, endpoint, address, length);
-        Sqe.setModifiers(sqe, socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
+        sqe.setModifiers(socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
     }
 
     /** Only a closer finds the request in flight, while the reader is parked. */

@@ -61,7 +61,7 @@ abstract class Operation {
     Operation nextInBacklog;
 
     /** Writes the entry, on the ring's processor. False ends the operation with ENOBUFS. */
-    abstract boolean prepare(Ring ring, long sqe);
+    abstract boolean prepare(Ring ring, Sqe sqe);
 
     /**
      * Takes a completion, on the ring's processor. The last one is followed by {@link #finish}. If it throws {@link

@@ -42,9 +42,9 @@ final class PollOperation extends Operation {
     }
 
     @Override
-    boolean prepare(Ring ring, long sqe) {
+    boolean prepare(Ring ring, Sqe sqe) {
         ring.fill(sqe, IORING_OP_POLL_ADD, endpoint, 0, multishot ? IORING_POLL_ADD_MULTI : 0);
-        Sqe.setOperationFlags(sqe, events);
+        sqe.setOperationFlags(events);
         return true;
     }
 

@@ -10,7 +10,7 @@ import dev.ringpoll.linux.EventFd;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.LongConsumer;
+import java.util.function.Consumer;
 
 /** A small ring on which one thread tries requests, one at a time, to learn how this kernel behaves. */
 final class ProbeRing implements AutoCloseable {
@@ -35,10 +35,10 @@ final class ProbeRing implements AutoCloseable {
     }
 
     /** Submits the entry that {@code prepare} writes, and returns the completions that it has at once. */
-    List<Completion> submit(LongConsumer prepare) {
-        long sqe = queues.nextEntry();
+    List<Completion> submit(Consumer<Sqe> prepare) {
+        Sqe sqe = queues.nextEntry();
         prepare.accept(sqe);
-        Sqe.setUserData(sqe, ++submitted);
+        sqe.setUserData(++submitted);
         queues.commit();
         queues.publish();
         return collect();
@@ -60,8 +60,8 @@ final class ProbeRing implements AutoCloseable {
     boolean keepsPollArmed() throws BackendUnavailableException {
         try (EventFd writable = new EventFd()) {
             return submit(sqe -> {
-                        Sqe.fill(sqe, IORING_OP_POLL_ADD, writable.fd(), 0, IORING_POLL_ADD_MULTI);
-                        Sqe.setOperationFlags(sqe, POLLOUT);
+                        sqe.fill(IORING_OP_POLL_ADD, writable.fd(), 0, IORING_POLL_ADD_MULTI);
+                        sqe.setOperationFlags(POLLOUT);
                     })
                     .stream()
                     .anyMatch(completion -> completion.result() > 0 && !completion.isLast());

@@ -70,9 +70,9 @@ final class ProvidedBuffers extends ReceiveBuffers {
     }
 
     @Override
-    void select(long sqe) {
-        Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
-        Sqe.setBufferIndex(sqe, ring.group);
+    void select(Sqe sqe) {
+        sqe.addFlags(IOSQE_BUFFER_SELECT);
+        sqe.setBufferIndex(ring.group);
     }
 
     @Override
@@ -192,8 +192,8 @@ final class ProvidedBuffers extends ReceiveBuffers {
     /** Takes one buffer back from the kernel. */
     private final class Drain extends Operation {
         @Override
-        boolean prepare(Ring owner, long sqe) {
-            Sqe.fill(sqe, IORING_OP_READ, drainFd, 0, Long.BYTES);
+        boolean prepare(Ring owner, Sqe sqe) {
+            sqe.fill(IORING_OP_READ, drainFd, 0, Long.BYTES);
             select(sqe);
             return true;
         }

@@ -7,7 +7,7 @@ final class ProvidedReceiver extends OneShotReceiver {
     }
 
     @Override
-    boolean prepare(Ring ring, long sqe) {
+    boolean prepare(Ring ring, Sqe sqe) {
         ring.processor.count(UringCounter.PROVIDED_RECEIVES, 1);
         fillReceive(ring, sqe, 0, Math.min(wantedBytes, ring.buffers.bufferBytes));
         ring.buffers.select(sqe);

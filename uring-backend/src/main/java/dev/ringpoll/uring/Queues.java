@@ -53,6 +53,7 @@ final class Queues implements AutoCloseable {
     final int fd;
     private final int features;
     private final int sqEntries;
+    private final Sqe sqe;
     private long rings;
     private final long ringsBytes;
     private long mappedBytes;
@@ -87,6 +88,7 @@ final class Queues implements AutoCloseable {
 
     Queues(int sqEntries, int cqEntries, RingMode mode) throws BackendUnavailableException {
         this.sqEntries = sqEntries;
+        this.sqe = new Sqe(sqEntries);
         this.mode = mode;
         try (Arena arena = Arena.ofConfined()) {
             long params = arena.allocate(IO_URING_PARAMS).address();
@@ -138,7 +140,7 @@ final class Queues implements AutoCloseable {
 
     /** The {@code user_data} of one of the {@link #unsubmitted} entries, counting from 0. */
     long unsubmittedUserData(int index) {
-        return Sqe.userData(sqes + ((sqHead + index) & (sqEntries - 1)) * Sqe.BYTES);
+        return sqe.userDataOf((sqHead + index) & (sqEntries - 1));
     }
 
     int unpublished() {
@@ -149,9 +151,9 @@ final class Queues implements AutoCloseable {
         return sqTail - sqHead == sqEntries && unsubmitted() == sqEntries;
     }
 
-    /** The address of the next entry, which is queued by {@link #commit}. The queue must not be full. */
-    long nextEntry() {
-        return sqes + (sqTail & (sqEntries - 1)) * Sqe.BYTES;
+    /** The next entry, which is queued by {@link #commit}. The queue must not be full. */
+    Sqe nextEntry() {
+        return sqe.at(sqTail & (sqEntries - 1));
     }
 
     void commit() {
@@ -162,6 +164,12 @@ final class Queues implements AutoCloseable {
     int publish() {
         int added = sqTail - publishedSqTail;
         if (added > 0) {
+            int first = publishedSqTail & (sqEntries - 1);
+            int beforeEnd = Math.min(added, sqEntries - first);
+            sqe.copyTo(sqes, first, beforeEnd);
+            if (added > beforeEnd) {
+                sqe.copyTo(sqes, 0, added - beforeEnd);
+            }
             publishedSqTail = sqTail;
             Memory.putIntRelease(sqTailAddress, sqTail);
         }

@@ -47,7 +47,7 @@ abstract class ReceiveBuffers {
     }
 
     /** Has the kernel pick this entry's buffer from this pool. */
-    void select(long sqe) {
+    void select(Sqe sqe) {
         throw new IllegalStateException("the kernel cannot pick from this pool");
     }
 

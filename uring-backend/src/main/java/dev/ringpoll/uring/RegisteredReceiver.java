@@ -15,7 +15,7 @@ final class RegisteredReceiver extends OneShotReceiver {
     }
 
     @Override
-    boolean prepare(Ring ring, long sqe) {
+    boolean prepare(Ring ring, Sqe sqe) {
         Buffer registered =
                 ring.buffers.acquire(Math.min(Math.min(expectedBytes, wantedBytes), ring.buffers.bufferBytes));
         if (registered == null) {
@@ -29,7 +29,7 @@ final class RegisteredReceiver extends OneShotReceiver {
                 endpoint,
                 registered.address(),
                 Math.min(wantedBytes, registered.capacity()));
-        Sqe.setBufferIndex(sqe, ring.buffers.slotOf(registered.address()));
+        sqe.setBufferIndex(ring.buffers.slotOf(registered.address()));
         return true;
     }
 

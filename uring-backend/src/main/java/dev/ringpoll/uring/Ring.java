@@ -28,7 +28,7 @@ final class Ring {
     /** For fewer sends, the parks and copies that the ring needs cost more than the system calls that it saves. */
     static final int SMALLEST_BATCH = 6;
 
-    private static final int SMALL_BATCH = 32;
+    private static final int COMPLETIONS_WITH_MANY_SOCKETS = 32;
 
     final Processor processor;
     final ReceiveBuffers buffers;
@@ -138,8 +138,8 @@ final class Ring {
     }
 
     /** Starts an entry for a socket or pipe. */
-    void fill(long sqe, int opcode, UringEndpoint endpoint, long address, int length) {
-        Sqe.fill(sqe, opcode, descriptorFlags(endpoint), endpoint.fd, address, length, 0);
+    void fill(Sqe sqe, int opcode, UringEndpoint endpoint, long address, int length) {
+        sqe.fill(opcode, descriptorFlags(endpoint), endpoint.fd, address, length, 0);
     }
 
     /** The flags with which an entry names this descriptor. */
@@ -261,7 +261,7 @@ final class Ring {
      * many sockets for that, it only pushes each out of the CPU's caches between its read and its write.
      */
     private int wantedCompletions() {
-        return table.size() < 2 * batch || issuer != null ? batch : Math.min(batch, SMALL_BATCH);
+        return table.size() < 2 * batch || issuer != null ? batch : Math.min(batch, COMPLETIONS_WITH_MANY_SOCKETS);
     }
 
     private void addToBacklog(Operation operation) {
@@ -294,7 +294,7 @@ final class Ring {
     }
 
     private void queue(Operation operation) {
-        long sqe = queues.nextEntry();
+        Sqe sqe = queues.nextEntry();
         int error;
         try {
             error = operation.isCancelWanted() ? -ECANCELED : operation.prepare(this, sqe) ? 0 : -ENOBUFS;
@@ -309,7 +309,7 @@ final class Ring {
         }
         operation.epoch = epoch;
         operation.cancelQueued = false;
-        Sqe.setUserData(sqe, table.add(operation));
+        sqe.setUserData(table.add(operation));
         commit();
     }
 
@@ -377,8 +377,8 @@ final class Ring {
         }
 
         @Override
-        boolean prepare(Ring ring, long sqe) {
-            Sqe.fill(sqe, IORING_OP_ASYNC_CANCEL, -1, target, 0);
+        boolean prepare(Ring ring, Sqe sqe) {
+            sqe.fill(IORING_OP_ASYNC_CANCEL, -1, target, 0);
             return true;
         }
     }

@@ -106,9 +106,9 @@ class RingPoller implements Poller {
      */
     private final class WakePoll extends Operation {
         @Override
-        boolean prepare(Ring held, long sqe) {
-            Sqe.fill(sqe, IORING_OP_POLL_ADD, wakeUp.fd(), 0, IORING_POLL_ADD_MULTI);
-            Sqe.setOperationFlags(sqe, POLLIN);
+        boolean prepare(Ring held, Sqe sqe) {
+            sqe.fill(IORING_OP_POLL_ADD, wakeUp.fd(), 0, IORING_POLL_ADD_MULTI);
+            sqe.setOperationFlags(POLLIN);
             return true;
         }
 

@@ -63,11 +63,11 @@ final class SendBatch extends Operation {
             from.copyTo(address, length, sender.rings.processors);
             stagedBytes += length;
         }
-        long sqe = ring.queues.nextEntry();
+        Sqe sqe = ring.queues.nextEntry();
         int flags = IOSQE_CQE_SKIP_SUCCESS | ring.descriptorFlags(sender);
         // With MSG_WAITALL, a short send counts as a failure.
-        Sqe.fill(sqe, IORING_OP_SEND, flags, sender.fd, address, length, MSG_DONTWAIT | MSG_WAITALL | MSG_NOSIGNAL);
-        Sqe.setUserData(sqe, (long) (firstNumber + count) << Integer.SIZE | 0xFFFF_FFFFL);
+        sqe.fill(IORING_OP_SEND, flags, sender.fd, address, length, MSG_DONTWAIT | MSG_WAITALL | MSG_NOSIGNAL);
+        sqe.setUserData((long) (firstNumber + count) << Integer.SIZE | 0xFFFF_FFFFL);
         senders[count++] = sender;
         sender.beginSend(ring, length);
         ring.commit();
@@ -96,8 +96,8 @@ final class SendBatch extends Operation {
     }
 
     @Override
-    boolean prepare(Ring ring, long sqe) {
-        Sqe.fillNoOp(sqe);
+    boolean prepare(Ring ring, Sqe sqe) {
+        sqe.fillNoOp();
         return true;
     }
 

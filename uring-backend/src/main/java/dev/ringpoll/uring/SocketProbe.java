@@ -137,9 +137,9 @@ final class SocketProbe implements AutoCloseable {
         connect(listener);
         List<Completion> accepted = ring
                 .submit(sqe -> {
-                    Sqe.fill(sqe, IORING_OP_ACCEPT, listener, 0, 0);
-                    Sqe.setModifiers(sqe, IORING_ACCEPT_MULTISHOT);
-                    Sqe.setOperationFlags(sqe, FLAGS);
+                    sqe.fill(IORING_OP_ACCEPT, listener, 0, 0);
+                    sqe.setModifiers(IORING_ACCEPT_MULTISHOT);
+                    sqe.setOperationFlags(FLAGS);
                 })
                 .stream()
                 .filter(completion -> completion.result() >= 0)
@@ -150,10 +150,10 @@ final class SocketProbe implements AutoCloseable {
 
     private List<Completion> receive(Connection connection, int byteLimit) {
         return ring.submit(sqe -> {
-            Sqe.fill(sqe, IORING_OP_RECV, connection.server(), 0, 0);
-            Sqe.addFlags(sqe, IOSQE_BUFFER_SELECT);
-            Sqe.setModifiers(sqe, IORING_RECV_MULTISHOT);
-            Sqe.setByteLimit(sqe, byteLimit);
+            sqe.fill(IORING_OP_RECV, connection.server(), 0, 0);
+            sqe.addFlags(IOSQE_BUFFER_SELECT);
+            sqe.setModifiers(IORING_RECV_MULTISHOT);
+            sqe.setByteLimit(byteLimit);
         });
     }
 

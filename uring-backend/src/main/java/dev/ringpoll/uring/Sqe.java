@@ -5,81 +5,119 @@ import static dev.ringpoll.uring.UringAbi.IO_URING_SQE;
 
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Memory;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
-/** Writes a submission entry, given its address. */
+/**
+ * Writes one submission entry at a time into an array, from which a batch is copied to the kernel's queue. Each access to
+ * native memory takes hundreds of bytecodes of the compiler's inlining budget, so writing the fields in place would
+ * leave even trivial methods of a caller's read and write as calls.
+ */
 final class Sqe {
     static final long BYTES = IO_URING_SQE.byteSize();
 
-    private static final long OPCODE = Abi.offset(IO_URING_SQE, "opcode");
-    private static final long FLAGS = Abi.offset(IO_URING_SQE, "flags");
-    private static final long IOPRIO = Abi.offset(IO_URING_SQE, "ioprio");
-    private static final long DESCRIPTOR = Abi.offset(IO_URING_SQE, "fd");
-    private static final long OFFSET = Abi.offset(IO_URING_SQE, "off");
-    private static final long ADDRESS = Abi.offset(IO_URING_SQE, "addr");
-    private static final long LENGTH = Abi.offset(IO_URING_SQE, "len");
-    private static final long OPERATION_FLAGS = Abi.offset(IO_URING_SQE, "msg_flags");
-    private static final long USER_DATA = Abi.offset(IO_URING_SQE, "user_data");
-    private static final long BUFFER_INDEX = Abi.offset(IO_URING_SQE, "buf_index");
-    private static final long OPTLEN = Abi.offset(IO_URING_SQE, "file_index");
+    private static final int WORDS = (int) BYTES / Long.BYTES;
+    private static final int OPCODE = offset("opcode");
+    private static final int FLAGS = offset("flags");
+    private static final int IOPRIO = offset("ioprio");
+    private static final int DESCRIPTOR = offset("fd");
+    private static final int OFFSET = offset("off");
+    private static final int ADDRESS = offset("addr");
+    private static final int LENGTH = offset("len");
+    private static final int OPERATION_FLAGS = offset("msg_flags");
+    private static final int USER_DATA = offset("user_data");
+    private static final int BUFFER_INDEX = offset("buf_index");
+    private static final int OPTLEN = offset("file_index");
 
-    private Sqe() {}
+    /** Laid out as the kernel's array of entries is. */
+    private final long[] words;
 
-    /**
-     * Starts an entry, with every other field zero. The last 16 bytes are never written, so they stay zero.
-     */
-    static void fill(long sqe, int opcode, int fd, long address, int length) {
-        fill(sqe, opcode, 0, fd, address, length, 0);
+    private int start;
+
+    Sqe(int entries) {
+        words = new long[entries * WORDS];
     }
 
-    /** The same with both kinds of flags. Neighbouring fields share a store, as both architectures are little-endian. */
-    static void fill(long sqe, int opcode, int flags, int fd, long address, int length, int operationFlags) {
-        Memory.putLong(
-                sqe + OPCODE, opcode | ((long) flags << (Byte.SIZE * FLAGS)) | ((long) fd << (Byte.SIZE * DESCRIPTOR)));
-        Memory.putLong(sqe + OFFSET, 0);
-        Memory.putLong(sqe + ADDRESS, address);
-        Memory.putLong(sqe + LENGTH, Integer.toUnsignedLong(length) | (long) operationFlags << Integer.SIZE);
-        Memory.putLong(sqe + BUFFER_INDEX, 0);
+    /** Chooses the entry that the other methods write. */
+    Sqe at(int index) {
+        start = index * WORDS;
+        return this;
     }
 
-    static void fillNoOp(long sqe) {
-        fill(sqe, IORING_OP_NOP, -1, 0, 0);
+    /** Starts the entry, with every other field zero. Each of those can then be set once. */
+    void fill(int opcode, int fd, long address, int length) {
+        fill(opcode, 0, fd, address, length, 0);
     }
 
-    static void addFlags(long sqe, int flags) {
-        byte before = Memory.ALL.get(ValueLayout.JAVA_BYTE, sqe + FLAGS);
-        Memory.ALL.set(ValueLayout.JAVA_BYTE, sqe + FLAGS, (byte) (before | flags));
+    /** The same with both kinds of flags. The last 16 bytes are never written, so they stay zero. */
+    void fill(int opcode, int flags, int fd, long address, int length, int operationFlags) {
+        put(OPCODE, bits(OPCODE, opcode) | bits(FLAGS, flags) | bits(DESCRIPTOR, fd));
+        put(OFFSET, 0);
+        put(ADDRESS, address);
+        put(LENGTH, bits(LENGTH, length) | bits(OPERATION_FLAGS, operationFlags));
+        put(BUFFER_INDEX, 0);
+    }
+
+    void fillNoOp() {
+        fill(IORING_OP_NOP, -1, 0, 0);
+    }
+
+    void addFlags(int flags) {
+        add(FLAGS, flags);
     }
 
     /** The flags of a receive or an accept that are io_uring's own, which live in {@code ioprio}. */
-    static void setModifiers(long sqe, int flags) {
-        Memory.putShort(sqe + IOPRIO, flags);
+    void setModifiers(int flags) {
+        add(IOPRIO, flags);
     }
 
     /** The flags that the system call would take, or a poll's events. */
-    static void setOperationFlags(long sqe, int flags) {
-        Memory.putInt(sqe + OPERATION_FLAGS, flags);
+    void setOperationFlags(int flags) {
+        add(OPERATION_FLAGS, flags);
     }
 
     /** The group that the kernel picks from, or the slot of a registered buffer. */
-    static void setBufferIndex(long sqe, int index) {
-        Memory.putShort(sqe + BUFFER_INDEX, index);
+    void setBufferIndex(int index) {
+        add(BUFFER_INDEX, index);
     }
 
-    static void setOffset(long sqe, long offset) {
-        Memory.putLong(sqe + OFFSET, offset);
+    void setOffset(long offset) {
+        put(OFFSET, offset);
     }
 
     /** Ends a multishot receive after this many bytes in all (Linux 6.17). */
-    static void setByteLimit(long sqe, int bytes) {
-        Memory.putInt(sqe + OPTLEN, bytes);
+    void setByteLimit(int bytes) {
+        add(OPTLEN, bytes);
     }
 
-    static long userData(long sqe) {
-        return Memory.getLong(sqe + USER_DATA);
+    void setUserData(long userData) {
+        put(USER_DATA, userData);
     }
 
-    static void setUserData(long sqe, long userData) {
-        Memory.putLong(sqe + USER_DATA, userData);
+    long userDataOf(int index) {
+        return words[index * WORDS + USER_DATA / Long.BYTES];
+    }
+
+    /** Copies some entries to their places in the kernel's array at this address. */
+    void copyTo(long sqes, int first, int count) {
+        MemorySegment.copy(
+                words, first * WORDS, Memory.ALL, ValueLayout.JAVA_LONG, sqes + first * BYTES, count * WORDS);
+    }
+
+    private void put(int field, long word) {
+        words[start + field / Long.BYTES] = word;
+    }
+
+    private void add(int field, int value) {
+        words[start + field / Long.BYTES] |= bits(field, value);
+    }
+
+    /** A value in its field's place within a word. Both architectures are little-endian. */
+    private static long bits(int field, int value) {
+        return Integer.toUnsignedLong(value) << Byte.SIZE * (field % Long.BYTES);
+    }
+
+    private static int offset(String field) {
+        return (int) Abi.offset(IO_URING_SQE, field);
     }
 }

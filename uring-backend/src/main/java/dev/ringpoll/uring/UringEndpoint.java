@@ -265,8 +265,8 @@ final class UringEndpoint extends Endpoint {
         }
 
         @Override
-        boolean prepare(Ring ring, long sqe) {
-            Sqe.fillNoOp(sqe);
+        boolean prepare(Ring ring, Sqe sqe) {
+            sqe.fillNoOp();
             return true;
         }
     }

@@ -61,13 +61,13 @@ final class ZeroCopySender implements Sender {
         }
 
         @Override
-        boolean prepare(Ring ring, long sqe) {
+        boolean prepare(Ring ring, Sqe sqe) {
             ring.fill(sqe, IORING_OP_SEND_ZC, endpoint, buffer.address(), length);
-            Sqe.setOperationFlags(sqe, MSG_DONTWAIT | MSG_NOSIGNAL);
+            sqe.setOperationFlags(MSG_DONTWAIT | MSG_NOSIGNAL);
             int slot = ring.buffers.slotOf(buffer.address());
             if (slot >= 0) {
-                Sqe.setModifiers(sqe, IORING_RECVSEND_FIXED_BUF);
-                Sqe.setBufferIndex(sqe, slot);
+                sqe.setModifiers(IORING_RECVSEND_FIXED_BUF);
+                sqe.setBufferIndex(slot);
                 ring.processor.count(UringCounter.REGISTERED_TRANSFERS, 1);
             }
             ring.processor.count(UringCounter.RING_SENDS, 1);
