@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A platform thread that serves a processor, or waits as a spare to be given one. */
 final class Carrier extends SyscallThread {
-    /** A thread whose calls never park yields after this many, since nothing can preempt it. */
+    /** A thread whose calls never park yields after this many, since nothing can preempt it. A power of two. */
     private static final int CALLS_PER_TURN = 64;
 
     final Scheduler scheduler;
@@ -83,7 +83,7 @@ final class Carrier extends SyscallThread {
 
     /** Counts a call of the mounted thread's, and says whether its turn is up. */
     boolean spendCall() {
-        return ++calls % CALLS_PER_TURN == 0;
+        return (++calls & (CALLS_PER_TURN - 1)) == 0;
     }
 
     /** The calls of the last turn, and at least one. */

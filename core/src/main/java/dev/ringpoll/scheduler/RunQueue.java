@@ -3,6 +3,7 @@ package dev.ringpoll.scheduler;
 import dev.ringpoll.jdk.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.Arrays;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,8 @@ final class RunQueue {
     /** Its store publishes a slot, and any new array, to takers. */
     private volatile long tail;
 
-    private volatile @Nullable Runnable[] slots = new Runnable[INITIAL_CAPACITY];
+    /** Runnables. Each store in an array of an interface type would search the class for it. */
+    private volatile @Nullable Object[] slots = new Object[INITIAL_CAPACITY];
     /** Slots below this keep no thread alive. Accessed only by the holder. */
     private long swept;
 
@@ -34,9 +36,12 @@ final class RunQueue {
     }
 
     void add(Runnable thread) {
-        makeRoom();
         long end = tail;
-        @Nullable Runnable[] array = slots;
+        @Nullable Object[] array = slots;
+        if (end - swept == array.length) {
+            makeRoom();
+            array = slots;
+        }
         array[(int) end & (array.length - 1)] = thread;
         tail = end + 1;
     }
@@ -59,11 +64,11 @@ final class RunQueue {
             if (first >= tail) {
                 return null;
             }
-            @Nullable Runnable[] array = slots;
-            Runnable thread = array[(int) first & (array.length - 1)];
+            @Nullable Object[] array = slots;
+            Object thread = array[(int) first & (array.length - 1)];
             // The holder clears or reuses a slot only once head has passed it, and then this fails.
             if (HEAD.compareAndSet(this, first, first + 1)) {
-                return thread;
+                return (Runnable) thread;
             }
         }
     }
@@ -75,13 +80,17 @@ final class RunQueue {
 
     /** Clears the slots that were taken. For the holder only: a taker cannot know that its slot is not reused. */
     void sweep() {
-        for (long first = head; swept < first; swept++) {
-            slots[(int) swept & (slots.length - 1)] = null;
-        }
+        @Nullable Object[] array = slots;
+        int start = (int) swept & (array.length - 1);
+        int taken = (int) (head - swept);
+        int beforeEnd = Math.min(taken, array.length - start);
+        Arrays.fill(array, start, start + beforeEnd, null);
+        Arrays.fill(array, 0, taken - beforeEnd, null);
+        swept += taken;
     }
 
     private void grow() {
-        @Nullable Runnable[] larger = new Runnable[slots.length * 2];
+        @Nullable Object[] larger = new Object[slots.length * 2];
         for (long i = swept; i < tail; i++) {
             larger[(int) i & (larger.length - 1)] = slots[(int) i & (slots.length - 1)];
         }
