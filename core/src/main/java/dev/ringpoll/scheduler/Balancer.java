@@ -34,9 +34,9 @@ final class Balancer {
                 }
             }
             case SHARING -> {
-                ProcessorLoop partner = firstSleeper(usable);
-                if (partner != null) {
-                    give(processor, partner, Math.ceilDiv(runnable, 4));
+                ProcessorLoop sleeper = firstSleeper(usable);
+                if (sleeper != null) {
+                    give(processor, sleeper, Math.ceilDiv(runnable, 4));
                     processor.backlog.shared(nowNanos);
                 }
             }

@@ -39,6 +39,12 @@ public final class Kernel {
     private static final int CPUCLOCK_SCHED = 2;
     private static final int CPUCLOCK_PERTHREAD_MASK = 4;
 
+    private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
+    private static final MemorySegment USLEEP = LIBC.findOrThrow("usleep");
+    private static final MethodHandle CLONE = Linker.nativeLinker()
+            .downcallHandle(
+                    LIBC.findOrThrow("clone"), FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, JAVA_INT, JAVA_LONG));
+
     private Kernel() {}
 
     /** The CPUs that the calling thread may run on, ascending. */
@@ -121,14 +127,10 @@ public final class Kernel {
      * of a vfork waits like that, and this child only sleeps. It shares the descriptors, so it keeps none open.
      */
     public static void sleepUninterruptibly(long nanos) {
-        Linker linker = Linker.nativeLinker();
-        SymbolLookup libc = linker.defaultLookup();
-        MethodHandle clone = linker.downcallHandle(
-                libc.findOrThrow("clone"), FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, JAVA_INT, JAVA_LONG));
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment stackTop = arena.allocate(CHILD_STACK_BYTES, 16).asSlice(CHILD_STACK_BYTES);
             int flags = CLONE_VM | CLONE_FILES | CLONE_VFORK;
-            int child = (int) clone.invokeExact(libc.findOrThrow("usleep"), stackTop, flags, nanos / 1000);
+            int child = (int) CLONE.invokeExact(USLEEP, stackTop, flags, nanos / 1000);
             if (child < 0) {
                 throw new IOException("no more processes are allowed");
             }

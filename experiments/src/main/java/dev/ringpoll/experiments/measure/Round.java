@@ -93,7 +93,7 @@ final class Round {
             }
             double stealPercent = MachineTimes.of(cpus).stealPercentSince(start);
             if (stealPercent > Measurement.STEAL_LIMIT_PERCENT
-                    && first.patient()
+                    && first.waitsOutSteal()
                     && setAside < MOST_SET_ASIDE_SHARE * cycles) {
                 setAside++;
             } else {

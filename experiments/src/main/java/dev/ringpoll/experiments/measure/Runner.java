@@ -40,7 +40,7 @@ public final class Runner {
     }
 
     /** Returns the slots that failed, each with its cause. */
-    public Map<Slot, String> measure(List<Slot> round, boolean patient) throws IOException, InterruptedException {
+    public Map<Slot, String> measure(List<Slot> round, boolean waitsOutSteal) throws IOException, InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
@@ -49,7 +49,8 @@ public final class Runner {
         Map<Slot, TrialOutcome> outcomes = new LinkedHashMap<>();
         for (Slot slot : round) {
             try {
-                trials.put(slot, slot.trial(resolver.settings(slot), manifest.profile(), manifest.seed(), patient));
+                trials.put(
+                        slot, slot.trial(resolver.settings(slot), manifest.profile(), manifest.seed(), waitsOutSteal));
             } catch (Resolver.Unsettled e) {
                 outcomes.put(slot, new TrialOutcome.Failure(String.valueOf(e.getMessage())));
             }

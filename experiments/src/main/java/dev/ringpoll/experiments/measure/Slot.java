@@ -81,7 +81,7 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
     }
 
     /** The contestants of a pair get the same seed, and so the same payloads and arrivals. */
-    Trial trial(Settings settings, Profile profile, long seed, boolean patient) {
+    Trial trial(Settings settings, Profile profile, long seed, boolean waitsOutSteal) {
         long pairSeed =
                 mix(seed, Objects.hash(experiment, stage.name(), loadAt(point).toString(), repetition));
         return new Trial(
@@ -91,7 +91,7 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
                 profile.maxWarmup(),
                 profile.measuring(),
                 pairSeed,
-                patient);
+                waitsOutSteal);
     }
 
     /** @param peerVersion empty for ringpoll and the JDK */

@@ -17,7 +17,7 @@ import java.time.Duration;
  * @param maxWarmup when warm-up ends even if the rate is not steady
  * @param measuring how long all its windows are together
  * @param seed seeds payloads, arrival times and the order of turns
- * @param patient whether it may take longer in order to wait out steal time
+ * @param waitsOutSteal whether it may take longer in order to wait out steal time
  */
 public record Trial(
         Workload workload,
@@ -26,7 +26,7 @@ public record Trial(
         Duration maxWarmup,
         Duration measuring,
         long seed,
-        boolean patient) {
+        boolean waitsOutSteal) {
     LoadGenerator connect(InetSocketAddress server, CpuPlan cpus, LoadSpec load)
             throws IOException, InterruptedException {
         Duration silence = Duration.ofSeconds(5).plusMillis(settings.number(Setting.STALL_MS));
@@ -35,6 +35,6 @@ public record Trial(
     }
 
     Trial withMaxWarmup(Duration longer) {
-        return new Trial(workload, settings, minWarmup, longer, measuring, seed, patient);
+        return new Trial(workload, settings, minWarmup, longer, measuring, seed, waitsOutSteal);
     }
 }

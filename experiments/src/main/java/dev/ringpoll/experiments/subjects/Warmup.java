@@ -78,7 +78,7 @@ final class Warmup {
             long served = driver.drive(SLICE);
             requests += served;
             steadiness.add(served, processes.cpuNanos() - cpuNanos, jitNanos() - jitNanos);
-            stolen = trial.patient() && MachineTimes.of(cpus).stealPercentSince(start) > HEAVY_STEAL_PERCENT;
+            stolen = trial.waitsOutSteal() && MachineTimes.of(cpus).stealPercentSince(start) > HEAVY_STEAL_PERCENT;
             if (stolen) {
                 // A hypervisor may put two virtual CPUs that keep waking each other on one core, and leave them
                 // there. Keeping all of them busy gives it a reason to spread them out again.
