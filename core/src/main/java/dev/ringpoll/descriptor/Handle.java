@@ -5,6 +5,7 @@ import static dev.ringpoll.linux.Abi.EINTR;
 import dev.ringpoll.jdk.Fields;
 import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.jdk.StackRoom;
+import dev.ringpoll.jdk.StackSplit;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.SlabAllocator;
 import dev.ringpoll.scheduler.Scheduler;
@@ -23,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 /** A descriptor as an FD uses it: how its calls begin, and the order in which it closes. */
 public abstract class Handle extends Descriptor {
     private static final int CLOSED = Integer.MIN_VALUE;
+
+    /** A thread that has come back to a descriptor this often is likely to stay in its loop. */
+    private static final int READS_BEFORE_SPLIT = 32;
+
     private static final VarHandle PINS = Fields.handle(MethodHandles.lookup(), "pins", int.class);
 
     final Handles handles;
@@ -45,6 +50,9 @@ public abstract class Handle extends Descriptor {
 
     /** Set before the owner is shared. A closer that misses it leaves only an entry for the collector. */
     private volatile Cleaner.@Nullable Cleanable cleanable;
+
+    /** Only a hint, so readers may race. */
+    private int reads;
 
     Handle(Handles handles, int fd, Kind kind, Object subject) {
         super(handles.scheduler, fd, kind, subject);
@@ -81,6 +89,9 @@ public abstract class Handle extends Descriptor {
     void reportLoss() throws IOException {}
 
     public final Side beginIn(String operation) throws IOException {
+        if (++reads == READS_BEFORE_SPLIT) {
+            StackSplit.make();
+        }
         Side side = begin(in(), operation);
         try {
             followThread(side);

@@ -5,7 +5,6 @@ import static java.lang.constant.ConstantDescs.CD_void;
 
 import dev.ringpoll.linux.Memory;
 import java.lang.classfile.ClassFile;
-import java.lang.classfile.CodeBuilder;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandle;
@@ -21,8 +20,6 @@ import java.lang.invoke.MethodType;
 public final class StackRoom {
     /** The deepest call needs about a third of this when interpreted. Compiled code checks only whole pages. */
     private static final int BYTES = Math.max(16 << 10, Memory.PAGE_BYTES) + 64;
-    /** Longer than any method that the compilers inline, which would take the check away. */
-    private static final int PADDING_BYTECODES = 400;
 
     private static final MethodHandle LARGE_FRAME = defineLargeFrame();
 
@@ -32,10 +29,8 @@ public final class StackRoom {
     public static void require() {
         try {
             LARGE_FRAME.invokeExact(0);
-        } catch (RuntimeException | Error e) {
-            throw e;
         } catch (Throwable e) {
-            throw new AssertionError(e);
+            throw Trampoline.unchecked(e);
         }
     }
 
@@ -43,6 +38,7 @@ public final class StackRoom {
         ClassDesc name = ClassDesc.of(StackRoom.class.getName() + "Frame");
         MethodTypeDesc type = MethodTypeDesc.of(CD_void, CD_int);
         // The branch is never taken. It gives compiled code a point from which it could fall back to the interpreter.
+        // Inlining would take the check away.
         byte[] classFile = ClassFile.of()
                 .build(
                         name,
@@ -51,7 +47,7 @@ public final class StackRoom {
                                 type,
                                 ClassFile.ACC_STATIC,
                                 code -> code.iload(0)
-                                        .ifThen(never -> pad(never)
+                                        .ifThen(never -> Trampoline.pad(never, Trampoline.TOO_LONG_TO_INLINE)
                                                 .iconst_0()
                                                 .istore(BYTES / Long.BYTES)
                                                 .invokestatic(
@@ -65,12 +61,5 @@ public final class StackRoom {
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("cannot define a method with a large frame", e);
         }
-    }
-
-    private static CodeBuilder pad(CodeBuilder code) {
-        for (int i = 0; i < PADDING_BYTECODES; i++) {
-            code.nop();
-        }
-        return code;
     }
 }

@@ -6,13 +6,17 @@ import static dev.ringpoll.linux.Abi.PROT_READ;
 import static dev.ringpoll.linux.Abi.PROT_WRITE;
 import static dev.ringpoll.linux.Abi.SYS_mmap;
 import static dev.ringpoll.linux.Abi.SYS_munmap;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import dev.ringpoll.jdk.Trampoline;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -24,6 +28,8 @@ public final class Memory {
     public static final int PAGE_BYTES = pageBytes();
 
     private static final VarHandle INT = JAVA_INT.varHandle();
+    private static final MethodHandle TO_ARRAY = Trampoline.notInlined(MethodHandles.lookup(), "toArray");
+    private static final MethodHandle FROM_ARRAY = Trampoline.notInlined(MethodHandles.lookup(), "fromArray");
 
     private Memory() {}
 
@@ -67,6 +73,30 @@ public final class Memory {
     public static void putTimespec(long address, long nanos) {
         putLong(address, nanos / 1_000_000_000);
         putLong(address + Long.BYTES, nanos % 1_000_000_000);
+    }
+
+    public static void copy(long address, byte[] array, int offset, int length) {
+        try {
+            TO_ARRAY.invokeExact(address, array, offset, length);
+        } catch (Throwable e) {
+            throw Trampoline.unchecked(e);
+        }
+    }
+
+    public static void copy(byte[] array, int offset, long address, int length) {
+        try {
+            FROM_ARRAY.invokeExact(array, offset, address, length);
+        } catch (Throwable e) {
+            throw Trampoline.unchecked(e);
+        }
+    }
+
+    static void toArray(long address, byte[] array, int offset, int length) {
+        MemorySegment.copy(ALL, JAVA_BYTE, address, array, offset, length);
+    }
+
+    static void fromArray(byte[] array, int offset, long address, int length) {
+        MemorySegment.copy(array, offset, ALL, JAVA_BYTE, address, length);
     }
 
     private static int pageBytes() {

@@ -1,5 +1,6 @@
 package dev.ringpoll.linux;
 
+import static dev.ringpoll.jdk.Trampoline.unchecked;
 import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.FIONREAD;
 import static dev.ringpoll.linux.Abi.POLLFD;
@@ -14,6 +15,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import dev.ringpoll.jdk.Trampoline;
 import dev.ringpoll.jdk.VirtualThreads;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -22,9 +24,7 @@ import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** Raw system calls through libc's {@code syscall}. Each returns the result, or the negated errno as the kernel does. */
@@ -37,23 +37,17 @@ public final class Syscalls {
     private static final MethodHandle CRITICAL = link(JAVA_LONG, Linker.Option.critical(false));
     private static final MethodHandle CRITICAL_ON_HEAP = link(ADDRESS, Linker.Option.critical(true));
 
-    /**
-     * A downcall makes small segments, which the compiler leaves unallocated only if it inlines all of it. Deep inside a
-     * caller it runs out of budget first. These fields are not final, so that each downcall is compiled by itself.
-     */
-    private static MethodHandle ordinary = apart("ordinaryCall");
-
-    private static MethodHandle critical = apart("criticalCall");
-    private static MethodHandle criticalOnArray = apart("criticalArrayCall");
-
-    private static MethodHandle criticalOnSlice = apart("criticalSliceCall");
+    private static final MethodHandle ORDINARY_CALL = Trampoline.notInlined(MethodHandles.lookup(), "ordinaryCall");
+    private static final MethodHandle CRITICAL_CALL = Trampoline.notInlined(MethodHandles.lookup(), "criticalCall");
+    private static final MethodHandle ARRAY_CALL = Trampoline.notInlined(MethodHandles.lookup(), "criticalArrayCall");
+    private static final MethodHandle SLICE_CALL = Trampoline.notInlined(MethodHandles.lookup(), "criticalSliceCall");
 
     private Syscalls() {}
 
     /** A call that may block. */
     public static long call(int number, long a1, long a2, long a3, long a4, long a5, long a6) {
         try {
-            return (long) ordinary.invokeExact(number, a1, a2, a3, a4, a5, a6);
+            return (long) ORDINARY_CALL.invokeExact(number, a1, a2, a3, a4, a5, a6);
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -80,7 +74,7 @@ public final class Syscalls {
      */
     public static long fast(int number, long a1, long a2, long a3, long a4, long a5, long a6) {
         try {
-            return (long) critical.invokeExact(number, a1, a2, a3, a4, a5, a6);
+            return (long) CRITICAL_CALL.invokeExact(number, a1, a2, a3, a4, a5, a6);
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -90,8 +84,8 @@ public final class Syscalls {
     public static long fast(int number, long a1, byte[] array, int offset, long a3, long a4, long a5, long a6) {
         try {
             return offset == 0
-                    ? (long) criticalOnArray.invokeExact(number, a1, array, a3, a4, a5, a6)
-                    : (long) criticalOnSlice.invokeExact(number, a1, array, offset, a3, a4, a5, a6);
+                    ? (long) ARRAY_CALL.invokeExact(number, a1, array, a3, a4, a5, a6)
+                    : (long) SLICE_CALL.invokeExact(number, a1, array, offset, a3, a4, a5, a6);
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -196,27 +190,8 @@ public final class Syscalls {
         return state;
     }
 
-    private static MethodHandle apart(String name) {
-        Method method = Arrays.stream(Syscalls.class.getDeclaredMethods())
-                .filter(m -> m.getName().equals(name))
-                .findFirst()
-                .orElseThrow();
-        try {
-            return MethodHandles.lookup().unreflect(method);
-        } catch (IllegalAccessException e) {
-            throw new LinkageError(name, e);
-        }
-    }
-
     private static long decode(long result, MemorySegment state) {
         return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
-    }
-
-    private static RuntimeException unchecked(Throwable e) {
-        if (e instanceof Error error) {
-            throw error;
-        }
-        return e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
     }
 
     private static MethodHandle link(MemoryLayout secondArgument, Linker.Option... extra) {

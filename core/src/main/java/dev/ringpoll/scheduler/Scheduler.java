@@ -8,6 +8,7 @@ import dev.ringpoll.Statistic;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.jdk.StackRoom;
+import dev.ringpoll.jdk.StackSplit;
 import dev.ringpoll.jdk.VirtualThreads;
 import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.Syscalls;
@@ -34,7 +35,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A runtime's processors: starts, hands off and stops them, and lets a thread reach the one that it is on. */
-public final class Scheduler implements Processors {
+public final class Scheduler extends Processors {
     private static final int LARGEST_POOLED_BYTES = 4 << 20;
 
     private final List<ProcessorLoop> processors;
@@ -109,7 +110,7 @@ public final class Scheduler implements Processors {
             Thread setUp = Thread.ofPlatform().start(() -> {
                 VirtualThreads.startJdkPollers();
                 // These link their downcalls and helpers now, while the heap and the stack have room.
-                StackRoom.require();
+                StackSplit.make();
                 LockSupport.unpark(Thread.currentThread());
                 boolean _ = Parking.parkRegardless(this);
                 KernelThreads.isSleeping(KernelThreads.currentId());
@@ -297,13 +298,22 @@ public final class Scheduler implements Processors {
 
     @Override
     public void countCopy(int bytes) {
+        countOneAnd(Counter.COPIES, Counter.COPIED_BYTES, bytes);
+    }
+
+    @Override
+    public void countDirectCall(boolean wouldBlock) {
+        countOneAnd(Counter.DIRECT_CALLS, Counter.WOULD_BLOCK, wouldBlock ? 1 : 0);
+    }
+
+    private void countOneAnd(Counter event, Counter other, long amount) {
         Carrier carrier = currentCarrier();
         if (carrier != null) {
-            carrier.counts.addAlone(Counter.COPIES, 1);
-            carrier.counts.addAlone(Counter.COPIED_BYTES, bytes);
+            carrier.counts.addAlone(event, 1);
+            carrier.counts.addAlone(other, amount);
         } else {
-            outsideCounts.add(Counter.COPIES, 1);
-            outsideCounts.add(Counter.COPIED_BYTES, bytes);
+            outsideCounts.add(event, 1);
+            outsideCounts.add(other, amount);
         }
     }
 

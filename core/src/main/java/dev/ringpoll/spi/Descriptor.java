@@ -10,7 +10,6 @@ import static dev.ringpoll.linux.Abi.SYS_recvfrom;
 import static dev.ringpoll.linux.Abi.SYS_sendto;
 import static dev.ringpoll.linux.Abi.SYS_write;
 
-import dev.ringpoll.Counter;
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
@@ -117,10 +116,7 @@ public abstract class Descriptor {
 
     /** Counts a non-blocking system call, and passes on its result. */
     public int counted(long result) {
-        processors.count(Counter.DIRECT_CALLS, 1);
-        if (result == -EAGAIN) {
-            processors.count(Counter.WOULD_BLOCK, 1);
-        }
+        processors.countDirectCall(result == -EAGAIN);
         return (int) result;
     }
 

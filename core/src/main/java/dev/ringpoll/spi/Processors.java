@@ -4,11 +4,16 @@ import dev.ringpoll.Statistic;
 import dev.ringpoll.pool.Buffer;
 import org.jspecify.annotations.Nullable;
 
-/** A runtime's scheduler, as a backend sees it. Any thread may call it. */
-public interface Processors {
-    int size();
+/**
+ * A runtime's scheduler, as a backend sees it. Any thread may call it. It is a class because compiled code checks the
+ * receiver at every call through an interface.
+ */
+public abstract class Processors {
+    protected Processors() {}
 
-    Processor get(int index);
+    public abstract int size();
+
+    public abstract Processor get(int index);
 
     /**
      * Takes hold of the processor that the calling thread runs on, which keeps the monitor from handing it off until
@@ -16,41 +21,43 @@ public interface Processors {
      *
      * @return null if the thread is not one of the runtime's, or has lost its processor
      */
-    @Nullable
-    Processor enter();
+    public abstract @Nullable Processor enter();
 
     /** The index of the calling thread's processor, or -1. Only a hint: a handoff can outdate it at once. */
-    int currentIndex();
+    public abstract int currentIndex();
 
     /** The same if the scheduler moved the thread there for its present turn, and otherwise -1. */
-    int movedTo();
+    public abstract int movedTo();
 
     /** A processor for a thread that has none: the same one for the same thread. */
-    Processor forOutsider();
+    public abstract Processor forOutsider();
 
     /** A buffer of at least this size: from the pool if possible, and otherwise unpooled. */
-    Buffer borrow(int bytes);
+    public abstract Buffer borrow(int bytes);
 
     /** Counts, and reports to the flight recorder, a call that found no pool buffer. The caller holds no processor. */
-    void countFallback();
+    public abstract void countFallback();
 
     /** Counts a copy between a buffer of the runtime's and a caller's. */
-    void countCopy(int bytes);
+    public abstract void countCopy(int bytes);
 
-    void count(Statistic counter, long amount);
+    /** Counts a non-blocking system call. */
+    public abstract void countDirectCall(boolean wouldBlock);
+
+    public abstract void count(Statistic counter, long amount);
 
     /** Calls {@code action} on a processor's loop once the delay has passed, unless the timer is cancelled. */
-    Timer schedule(long delayNanos, Runnable action);
+    public abstract Timer schedule(long delayNanos, Runnable action);
 
     /**
      * Makes a system call that may block, and lets the processor go on without the caller meanwhile.
      *
      * @param history if it expects a slow call, the processor goes at once and not when the monitor notices
      */
-    long blockingCall(CallHistory history, int number, long a1, long a2, long a3, long a4);
+    public abstract long blockingCall(CallHistory history, int number, long a1, long a2, long a3, long a4);
 
     /** A scheduled action. */
-    interface Timer {
+    public interface Timer {
         void cancel();
     }
 }

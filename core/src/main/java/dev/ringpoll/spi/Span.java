@@ -27,23 +27,18 @@ public sealed class Span permits Side {
     private static final int MAX_LEASE_BYTES = MAX_SYSCALL_BYTES;
     private static final Class<?> SHARED_SCOPE = sharedScopeClass();
 
-    private enum Kind {
-        /** {@code array}, from {@code position}. */
-        ARRAY,
-        /** Native memory at {@code position} that no other thread can free: the kernel may hold it during a wait. */
-        STABLE,
-        /** {@code segment}, from {@code position}: in the heap, or in a shared arena that may be closed at any time. */
-        CHECKED,
-        /** No memory yet: the read is to leave a {@code lease}. */
-        LEASE
-    }
+    /** The memory is this array, or else this segment, or else native memory that is {@linkplain #isStable stable}. */
+    private byte @Nullable [] array;
 
-    private static final byte[] NO_ARRAY = {};
+    /** In the heap, or in a shared arena that may be closed at any time. */
+    private @Nullable MemorySegment segment;
 
-    private Kind kind = Kind.STABLE;
-    private byte[] array = NO_ARRAY;
-    private MemorySegment segment = MemorySegment.NULL;
+    /** There is no memory yet: the read is to leave a {@code lease}. */
+    private boolean wantsLease;
+
+    /** An offset in the array or the segment, or an address. */
     private long position;
+
     private int remaining;
     /** Whether the memory is a mapped file, so that touching it may wait for a disk. */
     private boolean mapped;
@@ -54,8 +49,9 @@ public sealed class Span permits Side {
     public Span() {}
 
     public Span set(byte[] bytes, int offset, int length) {
+        set(offset, length);
         array = bytes;
-        return set(Kind.ARRAY, offset, length);
+        return this;
     }
 
     /** The caller keeps the buffer reachable for as long as the span is in use, and moves its position. */
@@ -73,32 +69,32 @@ public sealed class Span permits Side {
     public Span set(MemorySegment memory) {
         int length = (int) Math.min(memory.byteSize(), Integer.MAX_VALUE);
         long address = stableAddress(memory);
-        if (address != 0) {
-            set(address, length);
-        } else {
-            segment = memory;
-            set(Kind.CHECKED, 0, length);
-        }
+        set(address, length);
+        segment = address != 0 ? null : memory;
         mapped = memory.isMapped();
         return this;
     }
 
     /** Native memory that the caller keeps valid. */
     public Span set(long address, int length) {
-        return set(Kind.STABLE, address, length);
+        clear();
+        wantsLease = false;
+        mapped = false;
+        position = address;
+        remaining = length;
+        return this;
     }
 
     public Span setLease() {
-        return set(Kind.LEASE, 0, leaseBytes);
+        set(0, leaseBytes);
+        wantsLease = true;
+        return this;
     }
 
     /** Forgets the caller's buffer, so that an idle descriptor does not keep it alive. */
     public void clear() {
-        if (kind == Kind.ARRAY) {
-            array = NO_ARRAY;
-        } else if (kind == Kind.CHECKED) {
-            segment = MemorySegment.NULL;
-        }
+        array = null;
+        segment = null;
     }
 
     public int remaining() {
@@ -111,12 +107,12 @@ public sealed class Span permits Side {
     }
 
     public boolean wantsLease() {
-        return kind == Kind.LEASE;
+        return wantsLease;
     }
 
-    /** Whether the kernel may hold {@link #address} while the caller waits. */
+    /** Whether it is native memory that no other thread can free, so that the kernel may hold it during a wait. */
     public boolean isStable() {
-        return kind == Kind.STABLE;
+        return array == null && segment == null && !wantsLease;
     }
 
     /** Whether it is stable, and starts where {@code O_DIRECT} needs it to. */
@@ -135,19 +131,19 @@ public sealed class Span permits Side {
      * @return 0, or -EFAULT if the file has been cut short or cannot be read
      */
     public int faultIn(int length, Descriptor target) {
-        return mapped ? target.faultIn(isStable() ? position : segment.address() + position, length) : 0;
+        return mapped ? target.faultIn(memory().address() + position, length) : 0;
     }
 
     /** Throws if the memory has been freed, before bytes are taken from the kernel that would have nowhere to go. */
     public void requireAlive() {
-        if (kind == Kind.CHECKED) {
+        if (segment != null) {
             requireUsable(segment);
         }
     }
 
     /** Whether a copy can fail, because another thread may free the memory. */
     public boolean isRevocable() {
-        return kind == Kind.CHECKED && segment.isNative();
+        return segment != null && segment.isNative();
     }
 
     public long address() {
@@ -157,16 +153,16 @@ public sealed class Span permits Side {
 
     /** The most that one {@link #syscall} moves. */
     public int syscallBytes() {
-        return Math.min(remaining, kind == Kind.STABLE && !mapped ? MAX_ORDINARY_BYTES : MAX_SYSCALL_BYTES);
+        return Math.min(remaining, isStable() && !mapped ? MAX_ORDINARY_BYTES : MAX_SYSCALL_BYTES);
     }
 
     /** Makes a non-blocking call of the shape {@code number(fd, buffer, length, a4, a5, a6)}. */
     public long syscall(int number, int fd, long a4, long a5, long a6) {
         int length = syscallBytes();
-        if (kind == Kind.ARRAY) {
+        if (array != null) {
             return Syscalls.fast(number, fd, array, (int) position, length, a4, a5, a6);
         }
-        if (kind == Kind.STABLE) {
+        if (segment == null) {
             return Syscalls.call(number, fd, position, length, a4, a5, a6);
         }
         MemorySegment slice = segment.asSlice(position, length);
@@ -178,41 +174,40 @@ public sealed class Span permits Side {
     /** Copies received bytes to the start of the span. */
     public void copyFrom(long address, int length, Processors counts) {
         counts.countCopy(length);
-        if (kind == Kind.ARRAY) {
-            MemorySegment.copy(Memory.ALL, JAVA_BYTE, address, array, (int) position, length);
+        if (array != null) {
+            Memory.copy(address, array, (int) position, length);
         } else {
-            MemorySegment.copy(Memory.ALL, address, kind == Kind.STABLE ? Memory.ALL : segment, position, length);
+            MemorySegment.copy(Memory.ALL, address, memory(), position, length);
         }
     }
 
     /** The same from an array, for a span that wants no lease. */
     public void copyFrom(byte[] bytes, int offset, int length, Processors counts) {
         counts.countCopy(length);
-        if (kind == Kind.ARRAY) {
+        if (array != null) {
             System.arraycopy(bytes, offset, array, (int) position, length);
         } else {
-            MemorySegment.copy(bytes, offset, kind == Kind.STABLE ? Memory.ALL : segment, JAVA_BYTE, position, length);
+            MemorySegment.copy(bytes, offset, memory(), JAVA_BYTE, position, length);
         }
     }
 
     /** Copies bytes to be sent from the start of the span. */
     public void copyTo(long address, int length, Processors counts) {
         counts.countCopy(length);
-        if (kind == Kind.ARRAY) {
-            MemorySegment.copy(array, (int) position, Memory.ALL, JAVA_BYTE, address, length);
+        if (array != null) {
+            Memory.copy(array, (int) position, address, length);
         } else {
-            MemorySegment.copy(kind == Kind.STABLE ? Memory.ALL : segment, position, Memory.ALL, address, length);
+            MemorySegment.copy(memory(), position, Memory.ALL, address, length);
         }
     }
 
     /** Copies all that remains, to be sent. */
     public void copyTo(byte[] bytes, int offset, Processors counts) {
         counts.countCopy(remaining);
-        if (kind == Kind.ARRAY) {
+        if (array != null) {
             System.arraycopy(array, (int) position, bytes, offset, remaining);
         } else {
-            MemorySegment.copy(
-                    kind == Kind.STABLE ? Memory.ALL : segment, JAVA_BYTE, position, bytes, offset, remaining);
+            MemorySegment.copy(memory(), JAVA_BYTE, position, bytes, offset, remaining);
         }
     }
 
@@ -245,15 +240,9 @@ public sealed class Span permits Side {
         return taken;
     }
 
-    private Span set(Kind newKind, long start, int length) {
-        if (kind != newKind) {
-            // Storing a reference costs a collector barrier, and callers seldom change their kind of buffer.
-            kind = newKind;
-        }
-        position = start;
-        remaining = length;
-        mapped = false;
-        return this;
+    /** What {@code position} counts from, unless that is an array. */
+    private MemorySegment memory() {
+        return segment != null ? segment : Memory.ALL;
     }
 
     /** 0 unless the memory is native and only its owner, who is inside our call, or the collector can free it. */

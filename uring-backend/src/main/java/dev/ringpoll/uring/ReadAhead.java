@@ -1,12 +1,9 @@
 package dev.ringpoll.uring;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Processors;
 import dev.ringpoll.spi.Span;
-import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -83,7 +80,7 @@ abstract class ReadAhead extends Operation {
     /** Leaves the buffer to the caller. */
     final void addCopy(Buffer buffer, int length) {
         byte[] copy = new byte[length];
-        MemorySegment.copy(Memory.ALL, JAVA_BYTE, buffer.address(), copy, 0, length);
+        Memory.copy(buffer.address(), copy, 0, length);
         later().add(new Piece(null, copy, length));
         advanceAdded(length);
     }
@@ -121,7 +118,7 @@ abstract class ReadAhead extends Operation {
                 into.lend(buffer, offset, left);
             } else {
                 Buffer lent = processors.borrow(left);
-                MemorySegment.copy(copy, offset, Memory.ALL, JAVA_BYTE, lent.address(), left);
+                Memory.copy(copy, offset, lent.address(), left);
                 into.lend(lent, 0, left);
             }
             dropOldest(left);
