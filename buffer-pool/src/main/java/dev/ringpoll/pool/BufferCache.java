@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One processor's share of a pool. One thread at a time owns a cache and calls its methods, which take no lock and,
- * short of growing, no atomic instruction. Other threads return its buffers with {@link Buffer#release}.
+ * short of growing or taking in returns, no atomic instruction. Other threads return its buffers with {@link Buffer#release}.
  */
 public final class BufferCache {
     private final BufferPool pool;
@@ -35,6 +35,8 @@ public final class BufferCache {
         if (pool.isClosed()) {
             return null;
         }
+        // Left until the free ones ran out, returns would make one user cycle through a whole slab.
+        collectReturned();
         Buffer buffer = free[sizeClass];
         if (buffer == null && (buffer = refill(sizeClass)) == null) {
             return null;
@@ -77,8 +79,7 @@ public final class BufferCache {
     }
 
     private @Nullable Buffer refill(int sizeClass) {
-        collectReturned();
-        if (free[sizeClass] == null && !grow(sizeClass) && hasFreeBuffers() && freeIdleSlabs(true)) {
+        if (!grow(sizeClass) && hasFreeBuffers() && freeIdleSlabs(true)) {
             grow(sizeClass);
         }
         return free[sizeClass];

@@ -37,6 +37,19 @@ class BufferPoolTest {
                 });
     }
 
+    @Test
+    void oneUserGetsTheSameBufferAgain() {
+        try (BufferPool pool = small().build()) {
+            BufferCache cache = pool.newCache();
+            Buffer first = cache.acquire(64);
+            first.release();
+
+            Buffer second = cache.acquire(64);
+            assertThat(second).isSameAs(first);
+            second.release();
+        }
+    }
+
     @ParameterizedTest(name = "seed {0}")
     @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
     void randomUseKeepsBuffersApartAndTheAccountsRight(long seed) {
