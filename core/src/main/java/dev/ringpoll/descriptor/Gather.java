@@ -3,20 +3,18 @@ package dev.ringpoll.descriptor;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Span;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 
 /** What remains to be written of several buffers, in order. Only the writing thread touches it. */
 public final class Gather {
-    private final List<Span> parts;
+    private final Span[] parts;
     /** The index of the first part that has bytes left. */
     private int next;
 
     private long remaining;
 
     Gather(Span only) {
-        this(List.of(only));
+        this(new Span[] {only});
     }
 
     /** The caller keeps the buffers reachable, and moves their positions. */
@@ -24,10 +22,10 @@ public final class Gather {
         this(Arrays.stream(buffers)
                 .filter(ByteBuffer::hasRemaining)
                 .map(buffer -> new Span().set(buffer))
-                .toList());
+                .toArray(Span[]::new));
     }
 
-    private Gather(List<Span> parts) {
+    private Gather(Span[] parts) {
         this.parts = parts;
         for (Span part : parts) {
             remaining += part.remaining();
@@ -39,24 +37,29 @@ public final class Gather {
     }
 
     Span first() {
-        return parts.get(next);
+        return part(0);
     }
 
-    /** The parts that hold the next {@code bytes} bytes. The last may hold more. */
-    List<Span> covering(int bytes) {
-        List<Span> covering = new ArrayList<>();
-        for (long covered = 0; covered < bytes; covered += covering.getLast().remaining()) {
-            covering.add(parts.get(next + covering.size()));
+    /** Counting from the first that has bytes left. */
+    Span part(int index) {
+        return parts[next + index];
+    }
+
+    /** How many parts hold the next {@code bytes} bytes. The last may hold more. */
+    int partsCovering(int bytes) {
+        int count = 0;
+        for (long covered = 0; covered < bytes; count++) {
+            covered += part(count).remaining();
         }
-        return covering;
+        return count;
     }
 
     /** As {@link Span#faultIn}, for at most {@code maxBytes}. */
     int faultIn(int maxBytes, Descriptor target) {
         int result = 0;
-        for (int i = next, left = maxBytes; i < parts.size() && left > 0 && result == 0; i++) {
-            int length = Math.min(parts.get(i).remaining(), left);
-            result = parts.get(i).faultIn(length, target);
+        for (int i = next, left = maxBytes; i < parts.length && left > 0 && result == 0; i++) {
+            int length = Math.min(parts[i].remaining(), left);
+            result = parts[i].faultIn(length, target);
             left -= length;
         }
         return result;

@@ -10,7 +10,6 @@ import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.FileCall;
 import dev.ringpoll.spi.Span;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,28 +31,31 @@ final class IoVector implements AutoCloseable {
     /** With {@code direct}, every piece is aligned for {@code O_DIRECT}. */
     IoVector(Gather from, int maxBytes, boolean direct, Handle target) {
         bytes = (int) Math.min(from.remaining(), maxBytes);
-        List<Span> parts = from.covering(bytes);
-        boolean joined = parts.size() > UIO_MAXIOV || (direct && !areAligned(parts)) || !anyIsStable(parts);
-        int stagedBytes = 0;
-        int left = bytes;
-        for (Span part : parts) {
+        int parts = from.partsCovering(bytes);
+        int unstableBytes = 0;
+        boolean aligned = true;
+        for (int i = 0, left = bytes; i < parts; i++) {
+            Span part = from.part(i);
             int length = Math.min(part.remaining(), left);
-            stagedBytes += joined || !part.isStable() ? length : 0;
+            unstableBytes += part.isStable() ? 0 : length;
+            aligned &= part.isAligned() && (parts == 1 || part.remaining() % ALIGNMENT_BYTES == 0);
             left -= length;
         }
-        entries = joined || parts.size() == 1 ? 0 : parts.size();
+        boolean joined = parts > UIO_MAXIOV || (direct && !aligned) || unstableBytes == bytes;
+        entries = joined || parts == 1 ? 0 : parts;
         if (entries == 0 && !joined) {
             scratch = null;
-            address = parts.getFirst().address();
+            address = from.first().address();
             return;
         }
+        int stagedBytes = joined ? bytes : unstableBytes;
         long tableOffset = Math.ceilDiv(stagedBytes, IOVEC.byteSize()) * IOVEC.byteSize();
         int scratchBytes = (int) (tableOffset + entries * IOVEC.byteSize());
         Buffer buffer = target.borrowStaging(scratchBytes, direct);
         scratch = buffer;
         address = buffer.address() + (joined ? 0 : tableOffset);
         try {
-            layOut(parts, joined, buffer.address(), target);
+            layOut(from, joined, buffer.address(), target);
         } catch (RuntimeException | Error e) {
             buffer.release();
             throw e;
@@ -80,11 +82,11 @@ final class IoVector implements AutoCloseable {
         }
     }
 
-    private void layOut(List<Span> parts, boolean joined, long staging, Descriptor target) {
+    private void layOut(Gather from, boolean joined, long staging, Descriptor target) {
         long free = staging;
         long entry = address;
-        int left = bytes;
-        for (Span part : parts) {
+        for (int i = 0, left = bytes; left > 0; i++) {
+            Span part = from.part(i);
             int length = Math.min(part.remaining(), left);
             left -= length;
             long piece;
@@ -101,23 +103,5 @@ final class IoVector implements AutoCloseable {
                 entry += IOVEC.byteSize();
             }
         }
-    }
-
-    private static boolean anyIsStable(List<Span> parts) {
-        for (Span part : parts) {
-            if (part.isStable()) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean areAligned(List<Span> parts) {
-        for (Span part : parts) {
-            if (!part.isAligned() || (parts.size() > 1 && part.remaining() % ALIGNMENT_BYTES != 0)) {
-                return false;
-            }
-        }
-        return true;
     }
 }
