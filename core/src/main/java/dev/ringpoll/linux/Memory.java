@@ -31,6 +31,17 @@ public final class Memory {
     private static final MethodHandle TO_ARRAY = Trampoline.notInlined(MethodHandles.lookup(), "toArray");
     private static final MethodHandle FROM_ARRAY = Trampoline.notInlined(MethodHandles.lookup(), "fromArray");
 
+    static {
+        // A handle allocates at its first call, and when the JDK specialises it after 127. A copy that then found the
+        // heap
+        // full would lose bytes that have been received.
+        byte[] none = {};
+        for (int i = 0; i < 256; i++) {
+            copy(0, none, 0, 0);
+            copy(none, 0, 0, 0);
+        }
+    }
+
     private Memory() {}
 
     /** Maps private pages, which take up no memory until they are touched. Returns the address, or a negated errno. */

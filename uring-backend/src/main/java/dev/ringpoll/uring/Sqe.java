@@ -114,7 +114,7 @@ final class Sqe {
 
     /** A value in its field's place within a word. Both architectures are little-endian. */
     private static long bits(int field, int value) {
-        return Integer.toUnsignedLong(value) << Byte.SIZE * (field % Long.BYTES);
+        return Integer.toUnsignedLong(value) << (Byte.SIZE * (field % Long.BYTES));
     }
 
     private static int offset(String field) {
