@@ -33,8 +33,7 @@ public final class Memory {
 
     static {
         // A handle allocates at its first call, and when the JDK specialises it after 127. A copy that then found the
-        // heap
-        // full would lose bytes that have been received.
+        // heap full would lose bytes that have been received.
         byte[] none = {};
         for (int i = 0; i < 256; i++) {
             copy(0, none, 0, 0);

@@ -69,6 +69,10 @@ final class Watch {
         }
         share();
         boolean blocked = scheduler.blockingCalls.isWanted(processor) && (sameSyscall || sleepsInKernel(nowNanos));
+        if (stuckNanos >= COMPUTING_NANOS && !processor.poller().canHandOff()) {
+            // The stuck thread may be waiting for this processor's own I/O.
+            processor.poller().prepareHandOff();
+        }
         if (blocked || stuckNanos >= COMPUTING_NANOS) {
             Scheduler.Handoff outcome = scheduler.handOff(processor, observed);
             if (outcome == Scheduler.Handoff.DONE && blocked) {

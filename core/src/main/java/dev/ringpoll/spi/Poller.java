@@ -26,6 +26,9 @@ public interface Poller {
         return true;
     }
 
+    /** Tries to get what {@link #canHandOff} lacks. The monitor calls it while the carrier is stuck. */
+    default void prepareHandOff() {}
+
     /** About how long another carrier's {@link #adopt} would take. Called from any thread, and only a hint. */
     default long handoffNanos() {
         return 0;

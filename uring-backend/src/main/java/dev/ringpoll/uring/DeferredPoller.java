@@ -7,6 +7,7 @@ import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Statistic;
 import dev.ringpoll.linux.EventFd;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,27 +27,29 @@ final class DeferredPoller extends RingPoller {
 
     private final Settings settings;
     private final RingSizes limits;
+    private final RingSizes reserveSizes;
     private final Ring files;
     private final Operation filePoll = new FilePoll();
 
-    /** Small queues, for a rescue at which the kernel refuses new ones. */
-    private @Nullable Queues reserve;
+    /**
+     * Small queues, for a rescue at which new ones are refused. The monitor may also supply them. Only the holder takes
+     * them, between turns, so they cannot go while a thread that may be found stuck runs.
+     */
+    private final AtomicReference<@Nullable Queues> reserve;
     /** The carrier or {@link Issuer} that can enter the ring. */
-    private @Nullable Thread owner;
+    private volatile @Nullable Thread owner;
     /** The first adoption is repeated if it finds the heap full, and a ring can be enabled only once. */
     private boolean enabled;
-    /** Written by the holder between turns, so it cannot change while a thread that may be found stuck runs. */
-    private volatile boolean rescuable = true;
-
     /** When enough time will have passed for a rescue at each of the recent handoffs to fit in the share. */
     private long affordableNanos = System.nanoTime();
 
     DeferredPoller(Ring ring, Ring files, Queues reserve, EventFd wakeUp, Settings settings, RingSizes limits) {
         super(ring, settings.submit(), wakeUp);
         this.files = files;
-        this.reserve = reserve;
+        this.reserve = new AtomicReference<>(reserve);
         this.settings = settings;
         this.limits = limits;
+        this.reserveSizes = limits.ofReserve();
     }
 
     @Override
@@ -76,7 +79,15 @@ final class DeferredPoller extends RingPoller {
 
     @Override
     public boolean canHandOff() {
-        return rescuable;
+        return hasReserve() || isDelegated();
+    }
+
+    @Override
+    public void prepareHandOff() {
+        Queues fresh = hasReserve() ? null : tryOpen(reserveSizes);
+        if (fresh != null && !reserve.compareAndSet(null, fresh)) {
+            fresh.closeRegardless();
+        }
     }
 
     @Override
@@ -100,18 +111,15 @@ final class DeferredPoller extends RingPoller {
     public boolean holdsSpareMemory() {
         return super.holdsSpareMemory()
                 || isDelegated()
-                || reserve == null
+                || !hasReserve()
                 || ring.demand.entries() > Demand.SMALLEST_ENTRIES;
     }
 
     @Override
     public void trim() {
         super.trim();
-        if (reserve == null) {
-            reserve = tryOpen(limits.ofReserve());
-            rescuable = reserve != null || isDelegated();
-        }
-        boolean stallsHaveEnded = isDelegated() && reserve != null && System.nanoTime() - affordableNanos > 0;
+        prepareHandOff();
+        boolean stallsHaveEnded = isDelegated() && hasReserve() && System.nanoTime() - affordableNanos > 0;
         if (ring.demand.shrink()) {
             resize();
         } else if (stallsHaveEnded) {
@@ -121,7 +129,7 @@ final class DeferredPoller extends RingPoller {
 
     @Override
     long gauge(Statistic gauge) {
-        Queues kept = reserve;
+        Queues kept = reserve.get();
         long others = files.queues.mappedBytes() + (kept == null ? 0 : kept.mappedBytes());
         return super.gauge(gauge) + (gauge == UringCounter.RING_BYTES ? others : 0);
     }
@@ -130,8 +138,9 @@ final class DeferredPoller extends RingPoller {
     void close() {
         super.close();
         files.close();
-        if (reserve != null) {
-            reserve.close();
+        Queues kept = reserve.get();
+        if (kept != null) {
+            kept.close();
         }
         if (owner instanceof Issuer issuer) {
             issuer.dismiss();
@@ -151,9 +160,8 @@ final class DeferredPoller extends RingPoller {
     private void rescue(boolean recurring) {
         if (!tryReplace(recurring)) {
             // There is no second reserve, so this ring gets a thread that is never stuck.
-            replace(Objects.requireNonNull(reserve), true);
-            reserve = null;
-            rescuable = isDelegated();
+            replace(Objects.requireNonNull(reserve.get()), true);
+            reserve.set(null);
         }
         ring.processor.count(UringCounter.RESCUES, 1);
     }
@@ -173,7 +181,6 @@ final class DeferredPoller extends RingPoller {
         Queues fresh = tryOpen(limits.withEntries(settings, ring.demand.entries()));
         if (fresh != null) {
             replace(fresh, delegated);
-            rescuable = reserve != null || isDelegated();
             ring.processor.count(UringCounter.REPLACEMENT_NANOS, System.nanoTime() - startNanos);
         }
         return fresh != null;
@@ -199,6 +206,10 @@ final class DeferredPoller extends RingPoller {
         } catch (BackendUnavailableException | OutOfMemoryError _) {
             return null;
         }
+    }
+
+    private boolean hasReserve() {
+        return reserve.get() != null;
     }
 
     private boolean isDelegated() {
