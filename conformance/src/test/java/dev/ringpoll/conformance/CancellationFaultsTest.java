@@ -34,7 +34,8 @@ class CancellationFaultsTest {
         try (Rig rig = config.start(2)) {
             for (boolean direct : new boolean[] {false, true}) {
                 Link link = rig.link();
-                Task<Long> reader = rig.call(() -> readWithTinyDeadlines(link.fd(), direct));
+                AtomicLong timeouts = new AtomicLong();
+                Task<Long> reader = rig.call(() -> readWithTinyDeadlines(link.fd(), direct, timeouts));
                 SplittableRandom random = new SplittableRandom(1);
                 long sent = 0;
                 for (int i = 0; i < 800; i++) {
@@ -42,6 +43,11 @@ class CancellationFaultsTest {
                     Bytes.send(link.peer(), sent, size);
                     sent += size;
                     LockSupport.parkNanos(random.nextInt(100_000));
+                    if (i % 100 == 0) {
+                        // A reader that is short of CPU would otherwise always find bytes waiting.
+                        long before = timeouts.get();
+                        Wait.until("a read times out", () -> timeouts.get() > before);
+                    }
                 }
                 link.peer().shutdownOutput();
                 assertThat(reader.get()).isEqualTo(sent);
@@ -50,14 +56,13 @@ class CancellationFaultsTest {
     }
 
     /** A buffer that timed out is marked and set aside while the other one is in use. */
-    private static long readWithTinyDeadlines(FD fd, boolean direct) throws IOException {
+    private static long readWithTinyDeadlines(FD fd, boolean direct, AtomicLong timeouts) throws IOException {
         Supplier<ByteBuffer> allocate = () -> direct ? ByteBuffer.allocateDirect(64) : ByteBuffer.allocate(64);
         byte[] mark = Bytes.filled(64, 0x77);
         ByteBuffer current = allocate.get();
         ByteBuffer marked = allocate.get().put(0, mark);
         SplittableRandom random = new SplittableRandom(2);
         long position = 0;
-        int timeouts = 0;
         while (true) {
             assertThat(marked.clear().mismatch(ByteBuffer.wrap(mark)))
                     .as("overwritten mark")
@@ -66,13 +71,12 @@ class CancellationFaultsTest {
             try {
                 int count = fd.read(current.clear());
                 if (count < 0) {
-                    assertThat(timeouts).isPositive();
                     return position;
                 }
                 assertThat(current.flip()).isEqualTo(ByteBuffer.wrap(Bytes.at(position, count)));
                 position += count;
             } catch (SocketTimeoutException e) {
-                timeouts++;
+                timeouts.incrementAndGet();
                 ByteBuffer free = marked;
                 marked = current.clear().put(0, mark);
                 current = free;
