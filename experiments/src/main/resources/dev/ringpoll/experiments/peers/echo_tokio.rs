@@ -37,10 +37,11 @@ async fn serve(buffer_bytes: usize) -> io::Result<()> {
 
 fn main() -> io::Result<()> {
     let numbers: Vec<usize> = env::args().skip(1).filter_map(|word| word.parse().ok()).collect();
-    let [processors, buffer_bytes] = numbers[..] else {
+    if numbers.len() != 2 {
         eprintln!("usage: echo_tokio PROCESSORS BUFFER_BYTES");
         process::exit(2);
-    };
+    }
+    let (processors, buffer_bytes) = (numbers[0], numbers[1]);
     // With one processor there is nothing to steal, and the single-threaded scheduler is the cheaper.
     let mut builder = if processors == 1 { Builder::new_current_thread() } else { Builder::new_multi_thread() };
     builder.worker_threads(processors).enable_io().build()?.block_on(serve(buffer_bytes))
