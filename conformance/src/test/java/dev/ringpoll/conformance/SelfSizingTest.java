@@ -28,8 +28,9 @@ class SelfSizingTest {
             Link idle = rig.link();
             rig.echo(idle.fd()).blocked();
             Wait.until("the queues shrink", () -> rig.count(UringCounter.RING_BYTES) == atStart);
-            assertThat(rig.count(UringCounter.RESIZES)).isGreaterThanOrEqualTo(2);
+            // A resize is counted just after it shows, and before the loop serves this.
             Task.outside(() -> idle.ping(0)).get();
+            assertThat(rig.count(UringCounter.RESIZES)).isGreaterThanOrEqualTo(2);
         }
     }
 
