@@ -8,6 +8,7 @@ import static dev.ringpoll.pool.SlabAllocator.ALIGNMENT_BYTES;
 
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.scheduler.Staging;
 import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.FileCall;
 import dev.ringpoll.spi.Side;
@@ -72,13 +73,14 @@ public abstract class FileHandle extends Handle {
                 throw new UnsupportedOperationException(
                         this + " was opened to append, so Linux would ignore the position");
             }
-            Gather rest = new Gather(from);
             int total = 0;
-            while (rest.remaining() > 0) {
-                long count = requirePositions("writeAt", writeOnce(rest, MAX_CALL_BYTES, position + total));
+            while (from.remaining() > 0) {
+                int length = Math.min(from.remaining(), MAX_CALL_BYTES);
+                long count = requirePositions("writeAt", writeStart(from, length, position + total));
                 if (count < 0) {
                     throw Failures.ofErrno("write", this, total, count);
                 }
+                from.advance((int) count);
                 total += (int) count;
             }
             return total;
@@ -135,9 +137,9 @@ public abstract class FileHandle extends Handle {
         if (into.faultIn(length, this) < 0) {
             return -EFAULT;
         }
-        long count = readsInPlace(into)
+        long count = isUsedInPlace(into)
                 ? call(FileCall.READ, into.address(), length, position)
-                : readStaged(into, length, position);
+                : into.wantsLease() ? readLease(into, length, position) : readStaged(into, length, position);
         into.advance((int) Math.max(count, 0));
         return count;
     }
@@ -147,44 +149,78 @@ public abstract class FileHandle extends Handle {
      * writers can come between two system calls, so a write is never cut up to save staging memory.
      */
     final long writeOnce(Gather from, int maxBytes, long position) {
-        if (from.faultIn(maxBytes, this) < 0) {
+        int length = (int) Math.min(from.remaining(), maxBytes);
+        long count = from.first().remaining() >= length
+                ? writeStart(from.first(), length, position)
+                : writeVector(from, length, position);
+        from.advance((int) Math.max(count, 0));
+        return count;
+    }
+
+    private long writeStart(Span from, int length, long position) {
+        if (from.faultIn(length, this) < 0) {
             return -EFAULT;
         }
-        long count;
-        try (IoVector vector = new IoVector(from, maxBytes, flags.isDirect(), this)) {
-            count = call(vector.call(), vector.address(), vector.length(), position);
+        if (isUsedInPlace(from)) {
+            return callToWrite(FileCall.WRITE, from.address(), length, position);
         }
-        from.advance((int) Math.max(count, 0));
+        try (Staging staging = stage(length, flags.isDirect())) {
+            from.copyTo(staging.address(), length, scheduler);
+            return callToWrite(FileCall.WRITE, staging.address(), length, position);
+        }
+    }
+
+    private long writeVector(Gather from, int length, long position) {
+        if (from.faultIn(length, this) < 0) {
+            return -EFAULT;
+        }
+        try (IoVector vector = new IoVector(from, length, flags.isDirect(), this)) {
+            return callToWrite(vector.call(), vector.address(), vector.length(), position);
+        }
+    }
+
+    private long callToWrite(FileCall call, long address, int length, long position) {
+        long count = call(call, address, length, position);
         // A file that takes nothing and gives no reason would be asked for ever.
         return count == 0 ? -EIO : count;
     }
 
     private long readStaged(Span into, int length, long position) {
         into.requireAlive();
-        Buffer staging = borrowStaging(length, flags.isDirect());
+        try (Staging staging = stage(length, flags.isDirect())) {
+            long count = call(FileCall.READ, staging.address(), length, position);
+            if (count > 0) {
+                into.copyFrom(staging.address(), (int) count, scheduler);
+            }
+            return count;
+        }
+    }
+
+    private long readLease(Span into, int length, long position) {
+        Buffer buffer = borrow(length, flags.isDirect());
         long count = 0;
         try {
-            count = call(FileCall.READ, staging.address(), length, position);
+            count = call(FileCall.READ, buffer.address(), length, position);
         } finally {
             if (count <= 0) {
-                staging.release();
+                buffer.release();
             }
         }
         if (count > 0) {
-            into.deliver(staging, (int) count, scheduler);
+            into.lend(buffer, 0, (int) count);
         }
         return count;
     }
 
     private int readBytes(Span into) {
         // The kernel must see the whole length of a direct read, to refuse one that is not a multiple of the block.
-        boolean whole = (readsInPlace(into) && !into.isMapped())
+        boolean whole = (isUsedInPlace(into) && !into.isMapped())
                 || (flags.isDirect() && into.remaining() % ALIGNMENT_BYTES != 0);
         return Math.min(into.remaining(), whole ? MAX_CALL_BYTES : maxStagedBytes());
     }
 
-    private boolean readsInPlace(Span into) {
-        return flags.isDirect() ? into.isAligned() : into.isStable();
+    private boolean isUsedInPlace(Span span) {
+        return flags.isDirect() ? span.isAligned() : span.isStable();
     }
 
     private long requirePositions(String operation, long result) {

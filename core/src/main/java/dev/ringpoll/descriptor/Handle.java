@@ -9,6 +9,7 @@ import dev.ringpoll.jdk.StackSplit;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.SlabAllocator;
 import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.scheduler.Staging;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.Side;
@@ -158,8 +159,13 @@ public abstract class Handle extends Descriptor {
         }
     }
 
-    /** Native memory for the bytes of a call. For direct I/O it starts on a page, as buffers of at least a page do. */
-    final Buffer borrowStaging(int bytes, boolean direct) {
+    final Staging stage(int bytes, boolean direct) {
+        Staging carriers = direct ? null : scheduler.tryStage(bytes);
+        return carriers != null ? carriers : new Staging(borrow(bytes, direct));
+    }
+
+    /** For direct I/O the buffer starts on a page, as those of at least a page do. */
+    final Buffer borrow(int bytes, boolean direct) {
         int size = direct ? Math.max(bytes, SlabAllocator.ALIGNMENT_BYTES) : bytes;
         Buffer registered = direct ? handles.driver.borrowForDirectIo(size) : null;
         return registered != null ? registered : scheduler.borrow(size);

@@ -6,14 +6,13 @@ import static dev.ringpoll.pool.SlabAllocator.ALIGNMENT_BYTES;
 
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Memory;
-import dev.ringpoll.pool.Buffer;
+import dev.ringpoll.scheduler.Staging;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.FileCall;
 import dev.ringpoll.spi.Span;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The next bytes of a write, laid out so that one system call can take them all. Memory that the kernel may hold stays
+ * The next bytes of a write from several buffers, laid out so that one system call can take them all. Memory that the kernel may hold stays
  * where it is, and the rest is copied to one staging buffer.
  */
 final class IoVector implements AutoCloseable {
@@ -21,8 +20,8 @@ final class IoVector implements AutoCloseable {
     private static final long LENGTH = Abi.offset(IOVEC, "iov_len");
 
     private final int bytes;
-    /** The staged bytes, and after them the entries. Null if there is one piece and it stays in place. */
-    private final @Nullable Buffer scratch;
+    /** The staged bytes, and after them the entries. */
+    private final Staging staging;
 
     private final long address;
     /** The number of {@code iovec} entries at {@code address}, or 0 if the bytes themselves are there. */
@@ -38,26 +37,19 @@ final class IoVector implements AutoCloseable {
             Span part = from.part(i);
             int length = Math.min(part.remaining(), left);
             unstableBytes += part.isStable() ? 0 : length;
-            aligned &= part.isAligned() && (parts == 1 || part.remaining() % ALIGNMENT_BYTES == 0);
+            aligned &= part.isAligned() && part.remaining() % ALIGNMENT_BYTES == 0;
             left -= length;
         }
         boolean joined = parts > UIO_MAXIOV || (direct && !aligned) || unstableBytes == bytes;
-        entries = joined || parts == 1 ? 0 : parts;
-        if (entries == 0 && !joined) {
-            scratch = null;
-            address = from.first().address();
-            return;
-        }
+        entries = joined ? 0 : parts;
         int stagedBytes = joined ? bytes : unstableBytes;
         long tableOffset = Math.ceilDiv(stagedBytes, IOVEC.byteSize()) * IOVEC.byteSize();
-        int scratchBytes = (int) (tableOffset + entries * IOVEC.byteSize());
-        Buffer buffer = target.borrowStaging(scratchBytes, direct);
-        scratch = buffer;
-        address = buffer.address() + (joined ? 0 : tableOffset);
+        staging = target.stage((int) (tableOffset + entries * IOVEC.byteSize()), direct);
+        address = staging.address() + (joined ? 0 : tableOffset);
         try {
-            layOut(from, joined, buffer.address(), target);
+            layOut(from, joined, target);
         } catch (RuntimeException | Error e) {
-            buffer.release();
+            staging.close();
             throw e;
         }
     }
@@ -77,13 +69,11 @@ final class IoVector implements AutoCloseable {
 
     @Override
     public void close() {
-        if (scratch != null) {
-            scratch.release();
-        }
+        staging.close();
     }
 
-    private void layOut(Gather from, boolean joined, long staging, Descriptor target) {
-        long free = staging;
+    private void layOut(Gather from, boolean joined, Descriptor target) {
+        long free = staging.address();
         long entry = address;
         for (int i = 0, left = bytes; left > 0; i++) {
             Span part = from.part(i);

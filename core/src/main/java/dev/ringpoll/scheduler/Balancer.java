@@ -82,6 +82,15 @@ final class Balancer {
         return false;
     }
 
+    boolean hasBlockingCall() {
+        for (ProcessorLoop processor : processors) {
+            if (Ownership.isInSyscall(processor.ownership.observe())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     boolean hasStealable(ProcessorLoop thief) {
         return victimFor(thief) != null;
     }

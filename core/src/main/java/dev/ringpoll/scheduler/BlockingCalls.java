@@ -12,7 +12,6 @@ final class BlockingCalls {
     private static final long HANDOFF_INTERVAL_NANOS = 1_000_000;
 
     private final Scheduler scheduler;
-    private final AtomicInteger underWay = new AtomicInteger();
     private final AtomicInteger pollables = new AtomicInteger();
 
     /** Only a hint, so callers may race. */
@@ -20,10 +19,6 @@ final class BlockingCalls {
 
     BlockingCalls(Scheduler scheduler) {
         this.scheduler = scheduler;
-    }
-
-    int underWay() {
-        return underWay.get();
     }
 
     void addPollables(int change) {
@@ -36,7 +31,7 @@ final class BlockingCalls {
         ProcessorLoop processor = carrier == null ? null : carrier.processor;
         long ticket = carrier == null ? 0 : carrier.ticket;
         boolean marked = processor != null && processor.ownership.beginSyscall(ticket);
-        underWay.incrementAndGet();
+        scheduler.count(Counter.BLOCKING_CALLS, 1);
         try {
             if (processor != null && marked) {
                 // Only a hint for the monitor, so it needs no atomic instruction.
@@ -58,7 +53,7 @@ final class BlockingCalls {
             }
             return result;
         } finally {
-            underWay.decrementAndGet();
+            scheduler.count(Counter.BLOCKING_CALLS, -1);
             if (carrier != null
                     && processor != null
                     && !(marked && processor.ownership.endSyscall(ticket))

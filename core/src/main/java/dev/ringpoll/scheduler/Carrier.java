@@ -14,6 +14,8 @@ final class Carrier extends SyscallThread {
     /** For this thread and what it carries. */
     final Counts counts;
 
+    final Staging staging = new Staging();
+
     private final Carriers carriers;
 
     /** Written by whoever took this carrier from the spares, and cleared by the carrier. */

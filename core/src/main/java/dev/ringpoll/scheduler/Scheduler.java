@@ -204,7 +204,7 @@ public final class Scheduler extends Processors {
             if (balancer.usable > 1) {
                 monitor.lookSoon();
             }
-        } else if (!balancer.wakeOne(balancer.usable) && blockingCalls.underWay() > 0) {
+        } else if (!balancer.wakeOne(balancer.usable) && balancer.hasBlockingCall()) {
             monitor.lookNow();
         }
     }
@@ -288,6 +288,15 @@ public final class Scheduler extends Processors {
         }
         countFallback();
         return pool.unpooled(bytes);
+    }
+
+    /** The staging memory of the caller's carrier, if it is free and large enough. */
+    public @Nullable Staging tryStage(int bytes) {
+        return bytes <= Staging.CARRIER_BYTES
+                        && VirtualThreads.currentCarrier() instanceof Carrier carrier
+                        && carrier.staging.tryTake()
+                ? carrier.staging
+                : null;
     }
 
     @Override
@@ -434,11 +443,11 @@ public final class Scheduler extends Processors {
 
     /** What was counted by others than a processor's holder, and the scheduler's gauges. */
     public long countOutside(Statistic counter) {
-        return switch (counter) {
-            case Counter.CARRIERS -> carriers.alive();
-            case Counter.BLOCKING_CALLS -> blockingCalls.underWay();
-            default -> outsideCounts.get(counter) + carriers.total(counter);
-        };
+        if (counter == Counter.CARRIERS) {
+            return carriers.alive();
+        }
+        // A blocking call may be counted in on one carrier and out on another, and the sum may see only the second.
+        return Math.max(0, outsideCounts.get(counter) + carriers.total(counter));
     }
 
     @Nullable

@@ -27,9 +27,9 @@ public final class CallHistory {
         return expectedNanos;
     }
 
-    /** Whether to time the next call. The clock costs a third of a cached read, so few are timed while they are fast. */
+    /** Whether to time the next call. The clock adds a quarter to a cached read, so few are timed while they are fast. */
     public boolean wantsTiming() {
-        return expectsSlow() || ++untimedCalls % 8 == 0;
+        return expectsSlow() || ++untimedCalls % 16 == 0;
     }
 
     public void record(long elapsedNanos) {
