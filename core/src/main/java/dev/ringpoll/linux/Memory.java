@@ -8,8 +8,9 @@ import static dev.ringpoll.linux.Abi.SYS_mmap;
 import static dev.ringpoll.linux.Abi.SYS_munmap;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.ringpoll.jdk.Trampoline;
 import java.lang.foreign.FunctionDescriptor;
@@ -53,7 +54,7 @@ public final class Memory {
     }
 
     public static int getInt(long address) {
-        return ALL.get(JAVA_INT, address);
+        return ALL.get(JAVA_INT_UNALIGNED, address);
     }
 
     public static int getIntAcquire(long address) {
@@ -65,11 +66,11 @@ public final class Memory {
     }
 
     public static void putShort(long address, int value) {
-        ALL.set(JAVA_SHORT, address, (short) value);
+        ALL.set(JAVA_SHORT_UNALIGNED, address, (short) value);
     }
 
     public static void putInt(long address, int value) {
-        ALL.set(JAVA_INT, address, value);
+        ALL.set(JAVA_INT_UNALIGNED, address, value);
     }
 
     public static void putIntRelease(long address, int value) {

@@ -200,7 +200,7 @@ public final class Syscalls {
     }
 
     private static long decode(long result, MemorySegment state) {
-        return result == -1 ? -state.get(JAVA_INT, ERRNO_OFFSET) : result;
+        return result == -1 ? -Memory.getInt(state.address() + ERRNO_OFFSET) : result;
     }
 
     private static MethodHandle link(MemoryLayout secondArgument, Linker.Option... extra) {

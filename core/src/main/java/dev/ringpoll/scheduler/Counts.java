@@ -14,8 +14,7 @@ final class Counts {
 
     /** For counts with one writer at a time: no atomic instruction. */
     void addAlone(Statistic statistic, long amount) {
-        int slot = slot(statistic);
-        VALUE.setOpaque(values, slot, values[slot] + amount);
+        values[slot(statistic)] += amount;
     }
 
     void add(Statistic statistic, long amount) {

@@ -15,9 +15,17 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** A processor: run queue, timers and poller, and the loop that serves them, which is Go's {@code findRunnable}. */
-final class ProcessorLoop implements Processor {
+final class ProcessorLoop extends Processor {
     /** A pass ends after this long even if threads remain, so that slow handlers do not hold back queued I/O. */
     private static final long PASS_NANOS = 250_000;
+
+    /**
+     * Each turn extends that by this much, up to the next limit. Cutting short a pass of quick turns would only let polls
+     * fill the queue with threads, whose sockets leave the CPU's caches before their turn.
+     */
+    private static final long QUICK_TURN_NANOS = 6_000;
+
+    private static final long LONGEST_PASS_NANOS = 1_000_000;
     /** After a pass of this many threads more events are likely, so a poll comes before any attempt to sleep. */
     private static final int BUSY_PASS_THREADS = 4;
 
@@ -177,7 +185,7 @@ final class ProcessorLoop implements Processor {
                 long nowNanos = System.nanoTime();
                 startNanos = timed ? startNanos : nowNanos;
                 timed = true;
-                if (nowNanos - startNanos > PASS_NANOS || (hurried && ran >= 8)) {
+                if (nowNanos - startNanos > passNanos(ran) || (hurried && ran >= 8)) {
                     break;
                 }
             }
@@ -188,50 +196,59 @@ final class ProcessorLoop implements Processor {
         return ran;
     }
 
+    private static long passNanos(int turns) {
+        return Math.min(PASS_NANOS + turns * QUICK_TURN_NANOS, LONGEST_PASS_NANOS);
+    }
+
+    /** At light load this runs once a request, so it looks at each source of work once. */
     private void findWork(int ran) {
         if (hurried) {
             hurried = false;
         }
-        scheduleTrim();
-        runPosts();
-        passTasks.runAll(this);
-        takeFromOthers();
-        long timeoutNanos = serveTimers();
         // What the pass queued must not wait out the window.
         boolean awaitsBatch = batchWindowNanos > 0 && ran > 0;
-        if (hasRunnable() || ran >= BUSY_PASS_THREADS || awaitsBatch || hasStealable()) {
-            poller().poll(0);
-            if (!hasRunnable() && !alone) {
-                scheduler.balancer.steal(this);
-            }
+        if (ran >= BUSY_PASS_THREADS || awaitsBatch || hasRunnable()) {
+            pollOnly();
+            takeFromOthers();
             if (hasRunnable()) {
                 return;
             }
-            timeoutNanos = serveTimers();
         }
-        sleep(timeoutNanos, awaitsBatch);
-        takeFromOthers();
+        passTasks.runAll(this);
+        if (sleep(serveTimers(), awaitsBatch)) {
+            scheduleTrim();
+            runPosts();
+            takeFromOthers();
+        }
     }
 
-    /** Submits and waits in one call, which returns at once if there are events. */
-    private void sleep(long timeoutNanos, boolean awaitsBatch) {
+    /**
+     * Submits and waits in one call, which returns at once if there are events.
+     *
+     * @return whether there may be work from elsewhere, because some was found or another thread ended the sleep
+     */
+    private boolean sleep(long timeoutNanos, boolean awaitsBatch) {
         runQueue.sweep();
         frontQueue.sweep();
-        backlog.slept();
         sleep.announce();
+        boolean wanted = true;
         try {
-            boolean wanted = hasRunnable()
+            wanted = hasRunnable()
                     || !passTasks.isEmpty()
                     || hasWorkFromOthers()
-                    || hasStealable()
+                    || (!alone && scheduler.balancer.hasStealable(this))
                     || scheduler.isStopped()
                     || (timeoutNanos == Poller.FOREVER && timers.needsClock());
-            count(Counter.SLEEPS, wanted ? 0 : 1);
+            if (!wanted) {
+                backlog.slept();
+                count(Counter.SLEEPS, 1);
+            }
             poller().poll(wanted ? 0 : awaitsBatch ? awaitBatch(timeoutNanos) : timeoutNanos);
         } finally {
-            sleep.claim();
+            wanted |= !sleep.claim();
             scheduler.monitor.resume();
         }
+        return wanted;
     }
 
     /** Lets the batch window pass outside the poller, where no arrival ends it. Returns what is left of the timeout. */
@@ -268,23 +285,29 @@ final class ProcessorLoop implements Processor {
 
     private void takeFromOthers() {
         scheduler.balancer.takeInjected(this);
-        if (!alone && !received.isEmpty()) {
+        if (alone) {
+            return;
+        }
+        if (!received.isEmpty()) {
             backlog.gotThreads();
             frontQueue.addFrom(received);
         }
+        if (!hasRunnable()) {
+            scheduler.balancer.steal(this);
+        }
     }
 
-    private boolean hasStealable() {
-        return !alone && scheduler.balancer.hasStealable(this);
+    /** To the monitor, which asks so that light passes need not, it is a hint. */
+    boolean needsTrim() {
+        return !trimScheduled && (!buffers.isEmpty() || poller().holdsSpareMemory());
     }
 
     private void scheduleTrim() {
-        if (!trimScheduled && (!buffers.isEmpty() || poller().holdsSpareMemory())) {
+        if (needsTrim()) {
             timers.add(timers.new Entry(System.nanoTime() + TRIM_NANOS, () -> {
                 trimScheduled = false;
                 buffers.trim();
                 poller().trim();
-                // The loop may go from here to a sleep that nothing else ends.
                 scheduleTrim();
             }));
             trimScheduled = true;

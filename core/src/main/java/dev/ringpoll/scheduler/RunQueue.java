@@ -3,7 +3,6 @@ package dev.ringpoll.scheduler;
 import dev.ringpoll.jdk.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.Arrays;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -80,13 +79,10 @@ final class RunQueue {
 
     /** Clears the slots that were taken. For the holder only: a taker cannot know that its slot is not reused. */
     void sweep() {
-        @Nullable Object[] array = slots;
-        int start = (int) swept & (array.length - 1);
-        int taken = (int) (head - swept);
-        int beforeEnd = Math.min(taken, array.length - start);
-        Arrays.fill(array, start, start + beforeEnd, null);
-        Arrays.fill(array, 0, taken - beforeEnd, null);
-        swept += taken;
+        for (long end = head; swept < end; swept++) {
+            @Nullable Object[] array = slots;
+            array[(int) swept & (array.length - 1)] = null;
+        }
     }
 
     private void grow() {

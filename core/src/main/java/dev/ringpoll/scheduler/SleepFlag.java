@@ -1,24 +1,28 @@
 package dev.ringpoll.scheduler;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import dev.ringpoll.jdk.Fields;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 
 /**
  * Keeps a wake-up from being lost or sent twice. The sleeper announces itself and then looks for work once more; a
  * waker publishes its work and then claims the flag. Both steps are volatile on both sides, so one sees the other.
  */
 final class SleepFlag {
-    private final AtomicBoolean sleeping = new AtomicBoolean();
+    private static final VarHandle SLEEPING = Fields.handle(MethodHandles.lookup(), "sleeping", boolean.class);
+
+    private volatile boolean sleeping;
 
     void announce() {
-        sleeping.set(true);
+        sleeping = true;
     }
 
     /** True for exactly one caller after each announcement. A waker that gets true must wake the sleeper. */
     boolean claim() {
-        return sleeping.get() && sleeping.compareAndSet(true, false);
+        return sleeping && SLEEPING.compareAndSet(this, true, false);
     }
 
     boolean isSet() {
-        return sleeping.get();
+        return sleeping;
     }
 }

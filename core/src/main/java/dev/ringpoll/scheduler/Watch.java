@@ -42,12 +42,14 @@ final class Watch {
 
     /** How long the monitor may sleep, if the processor does too. */
     long nanosUntilNeeded() {
-        return processor.sleep.isSet() ? processor.timers.nanosUntilAlarm(System.nanoTime()) : 0;
+        return processor.sleep.isSet() && !processor.needsTrim()
+                ? processor.timers.nanosUntilAlarm(System.nanoTime())
+                : 0;
     }
 
     /** Acts on what the processor is doing, and returns how soon to look again. */
     long inspect(long nowNanos, long elapsedNanos) {
-        if (processor.timers.ringAlarm(nowNanos)) {
+        if (processor.timers.ringAlarm(nowNanos) || processor.needsTrim()) {
             processor.wake();
         }
         if (holding) {

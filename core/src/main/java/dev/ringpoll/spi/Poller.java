@@ -8,8 +8,10 @@ public interface Poller {
     /** The calling carrier has taken over the processor: at the start, and after each handoff. */
     default void adopt() {}
 
-    /** Submits what is queued, waits at most this long for an event, and wakes the threads that events concern. After an
-     * {@link OutOfMemoryError} it is called again, and must have lost no event.
+    /**
+     * Submits what is queued, waits at most this long for an event, and wakes the threads that events concern. The
+     * timeout is 0 while threads are runnable. After an {@link OutOfMemoryError} it is called again, and must have lost
+     * no event.
      */
     void poll(long timeoutNanos);
 
@@ -34,7 +36,7 @@ public interface Poller {
         return 0;
     }
 
-    /** Whether {@link #trim} could free something. */
+    /** Whether {@link #trim} could free something. Called from any thread, and then only a hint. */
     default boolean holdsSpareMemory() {
         return false;
     }

@@ -8,33 +8,36 @@ import dev.ringpoll.pool.BufferCache;
  * that was {@linkplain #post posted}, or a thread between {@link Processors#enter} and {@link #exit}. A holder must not
  * park, yield or take a lock.
  */
-public interface Processor {
-    int index();
+public abstract class Processor {
+    protected Processor() {}
+
+    public abstract int index();
 
     /** Lets go after {@link Processors#enter}. */
-    void exit();
+    public abstract void exit();
 
-    /** Has the processor's loop run a task, in order of posting. Called from any thread. A task that throws
+    /**
+     * Has the processor's loop run a task, in order of posting. Called from any thread. A task that throws
      * {@link OutOfMemoryError} is run again.
      */
-    void post(Runnable task);
+    public abstract void post(Runnable task);
 
     /** Ends the present pass early, because a thread waits for the next poll. Called from any thread. */
-    void hurry();
+    public abstract void hurry();
 
     /** For the holder only: unparks a thread ahead of those that are runnable already. */
-    void unparkFirst(Thread thread);
+    public abstract void unparkFirst(Thread thread);
 
     /** How many threads wait in the run queue. */
-    int runnable();
+    public abstract int runnable();
 
-    default boolean hasRunnable() {
+    public final boolean hasRunnable() {
         return runnable() > 0;
     }
 
     /** For the holder only. */
-    BufferCache buffers();
+    public abstract BufferCache buffers();
 
     /** For the holder only. */
-    void count(Statistic counter, long amount);
+    public abstract void count(Statistic counter, long amount);
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a caller's buffer that a call has yet to transfer, whatever kind of buffer it is. A side is the span
- * of its calls, so that they allocate nothing. Only the calling thread touches it.
+ * of its calls, so that they allocate nothing. Only the calling thread changes it.
  */
 public sealed class Span permits Side {
     /** A critical downcall holds off safepoints, so one call moves no more than takes about 100 µs. */
@@ -49,7 +49,7 @@ public sealed class Span permits Side {
     public Span() {}
 
     public Span set(byte[] bytes, int offset, int length) {
-        set(offset, length);
+        reset(offset, length);
         array = bytes;
         return this;
     }
@@ -69,7 +69,7 @@ public sealed class Span permits Side {
     public Span set(MemorySegment memory) {
         int length = (int) Math.min(memory.byteSize(), Integer.MAX_VALUE);
         long address = stableAddress(memory);
-        set(address, length);
+        reset(address, length);
         segment = address != 0 ? null : memory;
         mapped = memory.isMapped();
         return this;
@@ -77,16 +77,12 @@ public sealed class Span permits Side {
 
     /** Native memory that the caller keeps valid. */
     public Span set(long address, int length) {
-        clear();
-        wantsLease = false;
-        mapped = false;
-        position = address;
-        remaining = length;
+        reset(address, length);
         return this;
     }
 
     public Span setLease() {
-        set(0, leaseBytes);
+        reset(0, leaseBytes);
         wantsLease = true;
         return this;
     }
@@ -171,6 +167,21 @@ public sealed class Span permits Side {
                 : Syscalls.fast(number, fd, slice, length, a4, a5, a6);
     }
 
+    /**
+     * Has the CPU fetch the start, the middle and the end of where so many bytes would be copied to, if that is an array. Any
+     * thread may call it, since a race only fetches the wrong lines.
+     *
+     * @return a number that the caller must store somewhere, or the compiler drops the loads
+     */
+    public final int prefetch(int bytes) {
+        byte[] target = array;
+        long first = position;
+        long last = first + Math.min(bytes, remaining) - 1;
+        return target != null && first >= 0 && first <= last && last < target.length
+                ? target[(int) first] + target[(int) ((first + last) / 2)] + target[(int) last]
+                : 0;
+    }
+
     /** Copies received bytes to the start of the span. */
     public void copyFrom(long address, int length, Processors counts) {
         counts.countCopy(length);
@@ -238,6 +249,14 @@ public sealed class Span permits Side {
         Lease taken = lease;
         lease = null;
         return taken;
+    }
+
+    private void reset(long start, int length) {
+        clear();
+        wantsLease = false;
+        mapped = false;
+        position = start;
+        remaining = length;
     }
 
     /** What {@code position} counts from, unless that is an array. */

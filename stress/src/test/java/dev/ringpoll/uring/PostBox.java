@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 
 /** A processor whose loop an actor runs. */
-final class PostBox implements Processor {
+final class PostBox extends Processor {
     private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
 
     void runPosts() {

@@ -62,8 +62,8 @@ final class CompletionQueue {
             spilled = Arrays.copyOf(spilled, 2 * needed);
         }
         for (; head != tail; head++) {
-            spilled[spilledEnd++] = Memory.getLong(oldestShared() + USER_DATA);
-            spilled[spilledEnd++] = Memory.getLong(oldestShared() + OUTCOME);
+            spilled[spilledEnd++] = Memory.getLong(entry(head) + USER_DATA);
+            spilled[spilledEnd++] = Memory.getLong(entry(head) + OUTCOME);
         }
         publishHead();
     }
@@ -76,8 +76,8 @@ final class CompletionQueue {
         }
         try {
             for (int i = 0; i < count; i++) {
-                long userData = hasSpilled() ? spilled[spilledStart] : Memory.getLong(oldestShared() + USER_DATA);
-                long outcome = hasSpilled() ? spilled[spilledStart + 1] : Memory.getLong(oldestShared() + OUTCOME);
+                long userData = hasSpilled() ? spilled[spilledStart] : Memory.getLong(entry(head) + USER_DATA);
+                long outcome = hasSpilled() ? spilled[spilledStart + 1] : Memory.getLong(entry(head) + OUTCOME);
                 consumer.accept(userData, (int) outcome, (int) (outcome >>> Integer.SIZE));
                 // Only now, so that a completion whose consumer found the heap full is passed on again.
                 dropOldest();
@@ -91,8 +91,16 @@ final class CompletionQueue {
         return count;
     }
 
-    private long oldestShared() {
-        return cqes + (head & mask) * CQE_BYTES;
+    /** Shows the completions in the shared queue to a consumer, and leaves them there. */
+    void peek(Consumer consumer) {
+        for (int next = head, tail = Memory.getIntAcquire(tailAddress); next != tail; next++) {
+            long outcome = Memory.getLong(entry(next) + OUTCOME);
+            consumer.accept(Memory.getLong(entry(next) + USER_DATA), (int) outcome, (int) (outcome >>> Integer.SIZE));
+        }
+    }
+
+    private long entry(int index) {
+        return cqes + (index & mask) * CQE_BYTES;
     }
 
     private void dropOldest() {

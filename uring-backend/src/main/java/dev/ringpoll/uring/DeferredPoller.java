@@ -28,6 +28,7 @@ final class DeferredPoller extends RingPoller {
     private final Settings settings;
     private final RingSizes limits;
     private final RingSizes reserveSizes;
+    private final int mostEntries;
     private final Ring files;
     private final Operation filePoll = new FilePoll();
 
@@ -50,6 +51,7 @@ final class DeferredPoller extends RingPoller {
         this.settings = settings;
         this.limits = limits;
         this.reserveSizes = limits.ofReserve();
+        this.mostEntries = limits.mostEntries(settings);
     }
 
     @Override
@@ -97,12 +99,12 @@ final class DeferredPoller extends RingPoller {
 
     @Override
     void pollNow(long timeoutNanos) {
-        if (files.requests() == 0 && !files.hasUnsubmitted()) {
+        if (files.isIdle()) {
             ring.poll(timeoutNanos);
         } else {
             pollWithFiles(timeoutNanos);
         }
-        if (ring.demand.grow(limits.mostEntries(settings))) {
+        if (ring.demand.grow(mostEntries)) {
             resize();
         }
     }
@@ -149,8 +151,9 @@ final class DeferredPoller extends RingPoller {
 
     private void pollWithFiles(long timeoutNanos) {
         files.poll(0);
-        long waitNanos = timeoutNanos != 0 && files.hasUnsubmitted() ? Ring.RETRY_NANOS : timeoutNanos;
-        if (waitNanos != 0 && files.requests() > 0 && !filePoll.isInFlight() && !ring.processor.hasRunnable()) {
+        boolean mayWait = timeoutNanos != 0 && !ring.processor.hasRunnable();
+        long waitNanos = !mayWait ? 0 : files.hasUnsubmitted() ? Ring.RETRY_NANOS : timeoutNanos;
+        if (mayWait && files.requests() > 0 && !filePoll.isInFlight()) {
             filePoll.submitHolding(ring);
         }
         ring.poll(waitNanos);

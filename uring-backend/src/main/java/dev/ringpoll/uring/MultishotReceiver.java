@@ -124,6 +124,11 @@ class MultishotReceiver extends ReadAhead implements Receiver {
     }
 
     @Override
+    final int prefetch(int bytes) {
+        return side.prefetch(bytes);
+    }
+
+    @Override
     final void onCompletion(Ring ring, int result, int flags) {
         ReceiveBuffers buffers = buffers(ring);
         if (result <= 0) {

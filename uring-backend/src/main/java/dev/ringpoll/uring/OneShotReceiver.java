@@ -69,6 +69,11 @@ abstract class OneShotReceiver extends Operation implements Receiver {
     }
 
     @Override
+    final int prefetch(int bytes) {
+        return endpoint.in.prefetch(bytes);
+    }
+
+    @Override
     final void onCompletion(Ring ring, int result, int flags) {
         socketHasMore = (flags & IORING_CQE_F_SOCK_NONEMPTY) != 0;
         if ((flags & IORING_CQE_F_BUFFER) != 0) {

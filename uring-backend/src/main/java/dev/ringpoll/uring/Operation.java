@@ -69,6 +69,11 @@ abstract class Operation {
      */
     void onCompletion(Ring ring, int result, int flags) {}
 
+    /** As {@link dev.ringpoll.spi.Span#prefetch}, for a completion that brings so many bytes in a pool buffer. */
+    int prefetch(int bytes) {
+        return 0;
+    }
+
     /** The request never reached the kernel. Followed by {@link #finish}. */
     void onRefused(Ring ring, int error) {}
 

@@ -28,6 +28,7 @@ final class ProvidedBuffers extends ReceiveBuffers {
     static final int SMALL_BYTES = 512;
 
     private static final int SMALLEST_STOCK = 32;
+    private static final int FEWEST_RESTOCKED = 8;
     /** One buffer of the usual size, because the buffers that stay in stock after a burst are scattered, and each keeps its slab. */
     private static final int SLAB_BYTES = 16 << 10;
 
@@ -98,6 +99,13 @@ final class ProvidedBuffers extends ReceiveBuffers {
             misses = 0;
             fewestStockedSinceTrim = 0;
         }
+        // At light load a pass takes one buffer, and restocking costs less for several at once.
+        if (target - stocked >= Math.min(target / 4, FEWEST_RESTOCKED)) {
+            restock();
+        }
+    }
+
+    private void restock() {
         int before = stocked;
         while (stocked < target) {
             Buffer buffer = acquire(bufferBytes);

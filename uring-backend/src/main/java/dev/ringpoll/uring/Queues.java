@@ -134,7 +134,9 @@ final class Queues implements AutoCloseable {
 
     /** Entries that the kernel has not taken. The acquire load keeps us from rewriting one that it still reads. */
     int unsubmitted() {
-        sqHead = Memory.getIntAcquire(sqHeadAddress);
+        if (sqHead != sqTail) {
+            sqHead = Memory.getIntAcquire(sqHeadAddress);
+        }
         return sqTail - sqHead;
     }
 
@@ -194,7 +196,7 @@ final class Queues implements AutoCloseable {
      */
     long enter(long timeoutNanos, int batch) {
         long result = enterOnce(timeoutNanos);
-        if (mode == RingMode.DEFERRED) {
+        if (mode == RingMode.DEFERRED && hasFlag(IORING_SQ_CQ_OVERFLOW | IORING_SQ_TASKRUN)) {
             collect(batch);
         }
         return result;

@@ -8,6 +8,7 @@ import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.ENOBUFS;
 import static dev.ringpoll.linux.Abi.ENOMEM;
 import static dev.ringpoll.linux.Abi.ETIME;
+import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_ASYNC_CANCEL;
 import static dev.ringpoll.uring.UringAbi.IORING_SQ_CQ_OVERFLOW;
@@ -25,8 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class Ring {
     /** The pause before offering entries again to a kernel that was short of memory for them. */
     static final long RETRY_NANOS = 1_000_000;
-    /** For fewer sends, the parks and copies that the ring needs cost more than the system calls that it saves. */
-    static final int SMALLEST_BATCH = 6;
 
     private static final int COMPLETIONS_WITH_MANY_SOCKETS = 32;
 
@@ -44,6 +43,7 @@ final class Ring {
     private final @Nullable FixedDescriptors fixedDescriptors;
     private final OperationTable table = new OperationTable();
     private final CompletionQueue.Consumer completions = this::complete;
+    private final CompletionQueue.Consumer prefetches = this::prefetch;
 
     /** A list of the requests that wait for room in the queue. Each has an owner, so they are bounded. */
     private @Nullable Operation backlog;
@@ -55,6 +55,10 @@ final class Ring {
     private int cancelling;
     /** The most completions that a poll of a deferred ring asks for. */
     private int batch;
+    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private int prefetched;
+
     /** The thread that enters the kernel in the holder's place, if there is one. */
     private @Nullable Issuer issuer;
     /** When the queues were last replaced. Read by closers. */
@@ -132,6 +136,10 @@ final class Ring {
         return table.size();
     }
 
+    boolean isIdle() {
+        return table.size() == 0 && backlog == null;
+    }
+
     /** Whether a request has yet to reach the kernel. */
     boolean hasUnsubmitted() {
         return backlog != null || queues.unsubmitted() > 0;
@@ -151,9 +159,9 @@ final class Ring {
         return IOSQE_FIXED_FILE;
     }
 
-    /** Whether a request queued now would share its system call with enough others to gain. */
-    boolean hasBatch() {
-        return 1 + processor.runnable() + queues.unpublished() >= SMALLEST_BATCH;
+    /** About how many requests would share a system call with one that is queued now, itself included. */
+    int expectedBatch() {
+        return 1 + processor.runnable() + queues.unpublished();
     }
 
     void ranOutOf(ReceiveBuffers pool) {
@@ -169,18 +177,15 @@ final class Ring {
 
     /** As {@link Poller#poll}. */
     void poll(long timeoutNanos) {
-        // At most one queue's worth, so that threads run between the parts of a long backlog.
-        for (Operation next = backlog; next != null && makeRoomInTable() && !queues.isFull(); next = backlog) {
-            backlog = next.nextInBacklog;
-            backlogEnd = backlog == null ? null : backlogEnd;
-            next.nextInBacklog = null;
-            queue(next);
+        long waitNanos = queues.completions.hasSpilled() ? 0 : timeoutNanos;
+        if (backlog != null || sends.isOpen()) {
+            queueBacklog();
+            sends.seal(this);
+            // Either may have ended a request, and so woken its owner.
+            waitNanos = sends.isOpen() || processor.hasRunnable() ? 0 : waitNanos;
         }
-        sends.seal(this);
-        // Emptying the backlog may have ended a request and so woken its owner.
-        long waitNanos = processor.hasRunnable() || queues.completions.size() > 0 || sends.isOpen() ? 0 : timeoutNanos;
-        boolean taken = submit(backlog == null ? waitNanos : 0, wantedCompletions() - processor.runnable());
-        if (!taken && waitNanos != 0 && queues.completions.size() == 0) {
+        int wanted = wantedCompletions() - (waitNanos == 0 ? processor.runnable() : 0);
+        if (!submit(backlog == null ? waitNanos : 0, wanted) && waitNanos != 0 && queues.completions.size() == 0) {
             LockSupport.parkNanos(this, RETRY_NANOS);
         }
         reap();
@@ -198,6 +203,9 @@ final class Ring {
             demand.exceeded();
             processor.count(UringCounter.OVERFLOWS, 1);
             OverflowEvent.emit(processor.index());
+        }
+        if (hasManySockets()) {
+            queues.completions.peek(prefetches);
         }
         int count = queues.completions.reap(completions);
         demand.completed(count);
@@ -261,7 +269,21 @@ final class Ring {
      * many sockets for that, it only pushes each out of the CPU's caches between its read and its write.
      */
     private int wantedCompletions() {
-        return table.size() < 2 * batch || issuer != null ? batch : Math.min(batch, COMPLETIONS_WITH_MANY_SOCKETS);
+        return hasManySockets() && issuer == null ? Math.min(batch, COMPLETIONS_WITH_MANY_SOCKETS) : batch;
+    }
+
+    private boolean hasManySockets() {
+        return table.size() >= 2 * batch;
+    }
+
+    /** At most one queue's worth, so that threads run between the parts of a long backlog. */
+    private void queueBacklog() {
+        for (Operation next = backlog; next != null && makeRoomInTable() && !queues.isFull(); next = backlog) {
+            backlog = next.nextInBacklog;
+            backlogEnd = backlog == null ? null : backlogEnd;
+            next.nextInBacklog = null;
+            queue(next);
+        }
     }
 
     private void addToBacklog(Operation operation) {
@@ -339,10 +361,20 @@ final class Ring {
         if (result == -EAGAIN || result == -EBUSY || result == -ENOMEM || result == -EEXIST) {
             return false;
         }
-        if (result != -EINTR && result != -ETIME) {
+        if (result < 0 && result != -EINTR && result != -ETIME) {
             expect("io_uring_enter", result);
         }
         return true;
+    }
+
+    /**
+     * With many sockets each reader's buffer has left the CPU's caches. In this short loop the misses overlap, where each
+     * reader would wait for its own at its next atomic instruction.
+     */
+    private void prefetch(long userData, int result, int flags) {
+        if ((flags & IORING_CQE_F_BUFFER) != 0) {
+            prefetched += table.get(userData).prefetch(result);
+        }
     }
 
     private void complete(long userData, int result, int flags) {

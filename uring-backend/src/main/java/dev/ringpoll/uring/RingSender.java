@@ -11,6 +11,12 @@ enum RingSender implements Sender {
 
     private static final int LARGEST_BATCHED_BYTES = 4 << 10;
 
+    /** For fewer sends, the entries and copies that the ring needs cost more than the system calls that it saves. */
+    private static final int SMALLEST_BATCH = 6;
+
+    /** The same where each writer also parks until its send is answered. */
+    private static final int SMALLEST_BATCH_OF_CALLS = 16;
+
     @Override
     public int write(UringEndpoint endpoint, Span from) {
         boolean fits = !from.isRevocable() && (this == ALWAYS || from.remaining() <= LARGEST_BATCHED_BYTES);
@@ -18,7 +24,7 @@ enum RingSender implements Sender {
     }
 
     boolean takesBatchOf(int sends) {
-        return this == ALWAYS || sends >= Ring.SMALLEST_BATCH;
+        return this == ALWAYS || sends >= SMALLEST_BATCH;
     }
 
     private boolean queue(UringEndpoint endpoint, Span from) {
@@ -27,7 +33,8 @@ enum RingSender implements Sender {
             return false;
         }
         try {
-            return (this == ALWAYS || ring.hasBatch()) && ring.sends.add(ring, endpoint, from);
+            return (this == ALWAYS || ring.expectedBatch() >= SMALLEST_BATCH_OF_CALLS)
+                    && ring.sends.add(ring, endpoint, from);
         } finally {
             ring.processor.exit();
         }
