@@ -23,14 +23,14 @@ record BackendChoice(Backend backend, String reason, Driver driver) {
 
     /** A backend that was asked for runs or fails; it is never replaced. */
     static BackendChoice exactly(Backend backend, Processors processors) throws IOException {
-        return new BackendChoice(backend, "it was asked for", backend.open(processors));
+        return new BackendChoice(backend, "it was asked for", open(backend, processors));
     }
 
     static BackendChoice automatic(Processors processors) throws IOException {
         List<String> refusals = new ArrayList<>();
         for (Backend backend : installed()) {
             try {
-                Driver driver = backend.open(processors);
+                Driver driver = open(backend, processors);
                 String reason = refusals.isEmpty() ? "it is the preferred backend" : String.join("; ", refusals);
                 return new BackendChoice(backend, reason, driver);
             } catch (BackendUnavailableException e) {
@@ -52,6 +52,14 @@ record BackendChoice(Backend backend, String reason, Driver driver) {
                         + Stream.concat(Stream.of(AUTO), installed.stream().map(Backend::name))
                                 .collect(Collectors.joining(", "))
                         + ", or add the backend's module"));
+    }
+
+    private static Driver open(Backend backend, Processors processors) throws IOException {
+        if (backend.counters().stream().anyMatch(counter -> counter.ordinal() >= Statistic.MOST_OF_A_BACKEND)) {
+            throw new IllegalArgumentException(
+                    backend.name() + " has more than " + Statistic.MOST_OF_A_BACKEND + " counters");
+        }
+        return backend.open(processors);
     }
 
     private static List<Backend> installed() {
