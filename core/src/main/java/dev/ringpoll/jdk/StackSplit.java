@@ -7,15 +7,15 @@ import java.lang.invoke.MethodHandles;
  * Leaves the frames below a virtual thread's loop in the heap, so that its parks stop copying them.
  *
  * <p>HotSpot copies a stack of compiled frames whole, out at each park and back at each wake-up. A stack that has an
- * interpreted frame, or that a collection has seen, comes back only as the thread returns into it, and later parks copy
- * just that part. So one yield under an interpreted frame does what a thread otherwise gets from the next collection.
+ * interpreted frame comes back only as the thread returns into it, and later parks copy
+ * just that part.
  */
 public final class StackSplit {
     private static final MethodHandle YIELD = Trampoline.interpreted(MethodHandles.lookup(), "yieldNow");
 
     private StackSplit() {}
 
-    /** Yields, at about the cost that it saves in thirty parks. */
+    /** Yields once, which is worth it only for a thread that will go on parking in the same loop. */
     public static void make() {
         StackRoom.require();
         try {

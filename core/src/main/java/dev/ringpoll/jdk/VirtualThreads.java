@@ -39,10 +39,8 @@ public final class VirtualThreads {
     public static Thread currentCarrier() {
         try {
             return (Thread) internals().currentCarrier().invokeExact();
-        } catch (RuntimeException | Error e) {
-            throw e;
         } catch (Throwable e) {
-            throw new AssertionError(e);
+            throw Trampoline.unchecked(e);
         }
     }
 
@@ -65,10 +63,8 @@ public final class VirtualThreads {
             if (current.isVirtual()) {
                 method.invokeExact(current);
             }
-        } catch (RuntimeException | Error e) {
-            throw e;
         } catch (Throwable e) {
-            throw new AssertionError(e);
+            throw Trampoline.unchecked(e);
         }
     }
 
