@@ -20,8 +20,8 @@ final class ProcessorLoop extends Processor {
     private static final long PASS_NANOS = 250_000;
 
     /**
-     * Each turn extends that by this much, up to the next limit. Cutting short a pass of quick turns would only let polls
-     * fill the queue with threads, whose sockets leave the CPU's caches before their turn.
+     * Each turn of a thread that was runnable from the start adds this much, up to the next limit. Cutting quick turns
+     * short would only let polls fill the queue with threads, whose sockets leave the CPU's caches before their turn.
      */
     private static final long QUICK_TURN_NANOS = 6_000;
 
@@ -30,7 +30,7 @@ final class ProcessorLoop extends Processor {
     private static final int BUSY_PASS_THREADS = 4;
 
     /** Threads that only wake each other would otherwise pay for a poll at every turn. */
-    private static final int FEWEST_TURNS_A_PASS = 32;
+    private static final int FEWEST_TURNS_A_PASS = 128;
 
     private static final int POSTS_PER_PASS = 1024;
     static final long TRIM_NANOS = 1_000_000_000;
@@ -185,7 +185,7 @@ final class ProcessorLoop extends Processor {
                 long nowNanos = System.nanoTime();
                 startNanos = timed ? startNanos : nowNanos;
                 timed = true;
-                if (nowNanos - startNanos > passNanos(ran) || (hurried && ran >= 8)) {
+                if (nowNanos - startNanos > passNanos(Math.min(ran, runnable)) || (hurried && ran >= 8)) {
                     break;
                 }
             }
