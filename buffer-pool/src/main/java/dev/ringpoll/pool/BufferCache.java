@@ -65,7 +65,7 @@ public final class BufferCache {
         slabs.forEach(slab -> slab.usedSinceTrim = false);
     }
 
-    /** Whether {@link #trim} has nothing left to free. */
+    /** Whether {@link #trim} has nothing left to free. Any thread may ask, but only the owner's answer is exact. */
     public boolean isEmpty() {
         return slabs.isEmpty();
     }

@@ -160,8 +160,8 @@ public abstract class Handle extends Descriptor {
     }
 
     final Staging stage(int bytes, boolean direct) {
-        Staging carriers = direct ? null : scheduler.tryStage(bytes);
-        return carriers != null ? carriers : new Staging(borrow(bytes, direct));
+        Staging ofCarrier = direct ? null : scheduler.tryStage(bytes);
+        return ofCarrier != null ? ofCarrier : new Staging(borrow(bytes, direct));
     }
 
     /** For direct I/O the buffer starts on a page, as those of at least a page do. */

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A processor: run queue, timers and poller, and the loop that serves them, which is Go's {@code findRunnable}. */
 final class ProcessorLoop extends Processor {
-    /** A pass ends after this long even if threads remain, so that slow handlers do not hold back queued I/O. */
+    /** The least time that a pass gets. It then ends even if threads remain, so that slow ones do not hold back I/O. */
     private static final long PASS_NANOS = 250_000;
 
     /**
-     * Each turn of a thread that was runnable from the start adds this much, up to the next limit. Cutting quick turns
-     * short would only let polls fill the queue with threads, whose sockets leave the CPU's caches before their turn.
+     * Each turn of a thread that was runnable from the start adds this much, up to LONGEST_PASS_NANOS. Cutting quick
+     * turns short would only let polls fill the queue with threads, whose sockets leave the CPU's caches meanwhile.
      */
     private static final long QUICK_TURN_NANOS = 6_000;
 
@@ -70,6 +70,9 @@ final class ProcessorLoop extends Processor {
 
     private boolean lastFromFront;
     private boolean pollerAdopted;
+    private boolean foundHeapFull;
+
+    /** Written by the holder, and also read by the monitor. */
     private boolean trimScheduled;
 
     ProcessorLoop(Scheduler scheduler, int index, boolean alone, long batchWindowNanos, BufferCache buffers) {
@@ -105,6 +108,7 @@ final class ProcessorLoop extends Processor {
                 }
             } catch (OutOfMemoryError _) {
                 // Each step of the loop allocates before it changes anything, so it can be made again.
+                foundHeapFull = true;
                 FullHeap.pause();
             } catch (Throwable broken) {
                 scheduler.fail(broken);
@@ -136,7 +140,7 @@ final class ProcessorLoop extends Processor {
         }
     }
 
-    /** Serves I/O and timers without waiting, and runs no thread. The monitor calls it for a processor with no carrier. */
+    /** Serves I/O and timers without waiting: after a busy pass, or by the monitor for a processor with no carrier. */
     void pollOnly() {
         adoptPoller();
         scheduleTrim();
@@ -204,6 +208,12 @@ final class ProcessorLoop extends Processor {
     private void findWork(int ran) {
         if (hurried) {
             hurried = false;
+        }
+        if (foundHeapFull) {
+            // Every poll may fail until memory is freed, perhaps by one of these.
+            foundHeapFull = false;
+            takeFromOthers();
+            runPosts();
         }
         // What the pass queued must not wait out the window.
         boolean awaitsBatch = batchWindowNanos > 0 && ran > 0;
@@ -297,7 +307,7 @@ final class ProcessorLoop extends Processor {
         }
     }
 
-    /** To the monitor, which asks so that light passes need not, it is a hint. */
+    /** Whether there is spare memory and no trim is scheduled. The monitor also asks, and gets only a hint. */
     boolean needsTrim() {
         return !trimScheduled && (!buffers.isEmpty() || poller().holdsSpareMemory());
     }

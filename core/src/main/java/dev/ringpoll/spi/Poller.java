@@ -1,6 +1,6 @@
 package dev.ringpoll.spi;
 
-/** A processor's source of I/O events. Only the carrier that holds the processor calls it, except for {@link #wake}. */
+/** A processor's source of I/O events. Only the processor's holder calls it, except where a method says otherwise. */
 public interface Poller {
     /** The timeout of a poll that waits until there is an event or a wake-up. */
     long FOREVER = -1;

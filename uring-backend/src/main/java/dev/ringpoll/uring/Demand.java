@@ -1,6 +1,6 @@
 package dev.ringpoll.uring;
 
-/** What a deferred ring's recent load says about its size. Accessed only by the thread that holds the ring. */
+/** What a deferred ring's recent load says about its size. Changed only by the thread that holds the ring. */
 final class Demand {
     /** Completion slots and buffer-ring entries at the start. */
     static final int SMALLEST_ENTRIES = 512;

@@ -26,9 +26,15 @@ final class OperationTable {
         return operation.userData;
     }
 
-    Operation get(long userData) {
+    @Nullable
+    Operation find(long userData) {
         Operation operation = slots[(int) userData];
-        if (operation == null || operation.userData != userData) {
+        return operation != null && operation.userData == userData ? operation : null;
+    }
+
+    Operation get(long userData) {
+        Operation operation = find(userData);
+        if (operation == null) {
             throw new IllegalStateException("a completion for an unknown request: " + Long.toHexString(userData));
         }
         return operation;

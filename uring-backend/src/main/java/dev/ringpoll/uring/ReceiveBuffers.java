@@ -59,6 +59,7 @@ abstract class ReceiveBuffers {
         return false;
     }
 
+    /** To any thread but the holder it is a hint. */
     abstract boolean holdsSpareMemory();
 
     abstract void trim(Ring ring);

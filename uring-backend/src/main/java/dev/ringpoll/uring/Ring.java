@@ -372,8 +372,9 @@ final class Ring {
      * reader would wait for its own at its next atomic instruction.
      */
     private void prefetch(long userData, int result, int flags) {
-        if ((flags & IORING_CQE_F_BUFFER) != 0) {
-            prefetched += table.get(userData).prefetch(result);
+        Operation receive = (flags & IORING_CQE_F_BUFFER) != 0 ? table.find(userData) : null;
+        if (receive != null) {
+            prefetched += receive.prefetch(result);
         }
     }
 

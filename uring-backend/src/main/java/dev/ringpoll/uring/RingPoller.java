@@ -11,7 +11,7 @@ import dev.ringpoll.linux.EventFd;
 import dev.ringpoll.spi.Poller;
 import java.util.function.ToLongFunction;
 
-/** A processor's use of a ring that any carrier can submit to. Only the holder calls it, except for {@link #wake}. */
+/** A processor's use of a ring that any carrier can submit to. {@link Poller} says who may call what. */
 class RingPoller implements Poller {
     /** How long Go lets busy processors go without polling. */
     private static final long BUSY_POLL_NANOS = 10_000_000;
