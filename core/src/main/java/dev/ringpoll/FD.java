@@ -9,6 +9,7 @@ import dev.ringpoll.descriptor.Handle;
 import dev.ringpoll.descriptor.SocketHandle;
 import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.pool.Lease;
+import dev.ringpoll.spi.Deadline;
 import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
@@ -283,11 +284,11 @@ public final class FD implements ByteChannel, Flushable {
     }
 
     public void setReadDeadline(@Nullable Instant deadline) throws IOException {
-        setDeadline(handle.in(), deadline);
+        setDeadline(handle.in(), Deadline.toEpochNanos(deadline));
     }
 
     public void setWriteDeadline(@Nullable Instant deadline) throws IOException {
-        setDeadline(handle.out(), deadline);
+        setDeadline(handle.out(), Deadline.toEpochNanos(deadline));
     }
 
     /** From now on reads, a blocked one included, find the end of the stream. */
@@ -370,11 +371,11 @@ public final class FD implements ByteChannel, Flushable {
         }
     }
 
-    private void setDeadline(Side side, @Nullable Instant deadline) throws IOException {
+    private void setDeadline(Side side, long epochNanos) throws IOException {
         try {
             StackRoom.require();
             handle.requireOpen("set deadline");
-            side.setDeadline(deadline);
+            side.setDeadline(epochNanos);
         } finally {
             Reference.reachabilityFence(this);
         }

@@ -18,6 +18,7 @@ import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.pool.BufferPool;
 import dev.ringpoll.scheduler.Scheduler;
 import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Deadline;
 import dev.ringpoll.spi.Descriptor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -124,9 +125,9 @@ public final class IoRuntime implements AutoCloseable {
     /** Connects to a TCP or Unix address. A TCP connection has TCP_NODELAY. The deadline ends with the call. */
     public FD connect(SocketAddress address, Instant deadline) throws IOException {
         return openSocket(address, SOCK_STREAM, socket -> {
-            socket.out().setDeadline(deadline);
+            socket.out().setDeadline(Deadline.toEpochNanos(deadline));
             socket.connect(address);
-            socket.out().setDeadline(null);
+            socket.out().setDeadline(Deadline.NONE);
             socket.refuseSelfConnection();
         });
     }

@@ -6,6 +6,7 @@ import static dev.ringpoll.linux.Abi.SOCK_STREAM;
 
 import dev.ringpoll.descriptor.Handles;
 import dev.ringpoll.descriptor.SocketHandle;
+import dev.ringpoll.spi.Deadline;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -94,7 +95,7 @@ final class RuntimeSocketImpl extends SocketImpl {
                     socket.out().setTimeout(TimeUnit.MILLISECONDS.toNanos(connectMillis));
                 }
                 socket.connect(new InetSocketAddress(host, given.getPort()));
-                socket.out().setDeadline(null);
+                socket.out().setDeadline(Deadline.NONE);
                 describeConnection(socket);
             });
         } catch (SocketTimeoutException e) {

@@ -1,6 +1,7 @@
 package dev.ringpoll.adapter;
 
 import dev.ringpoll.descriptor.SocketHandle;
+import dev.ringpoll.spi.Deadline;
 import dev.ringpoll.spi.Side;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -126,7 +127,7 @@ final class SocketCalls {
 
     private void endRead(long timeoutNanos) {
         if (timeoutNanos != 0) {
-            socket.in().setDeadline(null);
+            socket.in().setDeadline(Deadline.NONE);
         }
         socket.in().end();
     }

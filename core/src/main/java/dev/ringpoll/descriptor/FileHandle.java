@@ -76,7 +76,7 @@ public abstract class FileHandle extends Handle {
             int total = 0;
             while (from.remaining() > 0) {
                 int length = Math.min(from.remaining(), MAX_CALL_BYTES);
-                long count = requirePositions("writeAt", writeStart(from, length, position + total));
+                long count = requirePositions("writeAt", writeSpan(from, length, position + total));
                 if (count < 0) {
                     throw Failures.ofErrno("write", this, total, count);
                 }
@@ -151,13 +151,13 @@ public abstract class FileHandle extends Handle {
     final long writeOnce(Gather from, int maxBytes, long position) {
         int length = (int) Math.min(from.remaining(), maxBytes);
         long count = from.first().remaining() >= length
-                ? writeStart(from.first(), length, position)
+                ? writeSpan(from.first(), length, position)
                 : writeVector(from, length, position);
         from.advance((int) Math.max(count, 0));
         return count;
     }
 
-    private long writeStart(Span from, int length, long position) {
+    private long writeSpan(Span from, int length, long position) {
         if (from.faultIn(length, this) < 0) {
             return -EFAULT;
         }
@@ -202,12 +202,7 @@ public abstract class FileHandle extends Handle {
         try {
             count = call(FileCall.READ, buffer.address(), length, position);
         } finally {
-            if (count <= 0) {
-                buffer.release();
-            }
-        }
-        if (count > 0) {
-            into.lend(buffer, 0, (int) count);
+            into.lendOrRelease(buffer, (int) count);
         }
         return count;
     }

@@ -12,8 +12,8 @@ import dev.ringpoll.spi.FileCall;
 import dev.ringpoll.spi.Span;
 
 /**
- * The next bytes of a write from several buffers, laid out so that one system call can take them all. Memory that the kernel may hold stays
- * where it is, and the rest is copied to one staging buffer.
+ * The next bytes of a write from several buffers, laid out so that one system call can take them all. Memory
+ * that the kernel may hold stays where it is, and the rest is copied to one staging buffer.
  */
 final class IoVector implements AutoCloseable {
     private static final long BASE = Abi.offset(IOVEC, "iov_base");

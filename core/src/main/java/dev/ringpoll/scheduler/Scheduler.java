@@ -115,6 +115,9 @@ public final class Scheduler extends Processors {
                 boolean _ = Parking.parkRegardless(this);
                 KernelThreads.isSleeping(KernelThreads.currentId());
                 FullHeap.add(new ArrayDeque<>(), this);
+                SleepFlag flag = new SleepFlag();
+                flag.announce();
+                flag.claim();
                 new HandoffEvent().end();
                 new EmptyPoolEvent().end();
             });

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  * long as it is due no later than the deadline: moving a deadline later is one store, and costs one early wake-up when
  * the old time comes.
  */
-final class Deadline implements Runnable {
-    private static final long NONE = Long.MAX_VALUE;
+public final class Deadline implements Runnable {
+    public static final long NONE = Long.MAX_VALUE;
+
     private static final long NANOS_PER_SECOND = 1_000_000_000;
     private static final long NANOS_PER_MILLI = 1_000_000;
     /** Timers run on the monotonic clock. Looking again now and then notices a wall clock that was stepped forward. */
@@ -47,10 +48,17 @@ final class Deadline implements Runnable {
         this.side = side;
     }
 
+    /**
+     * Gives {@link #NONE} for null, and for instants after 2262. Call it before anything else: it is short enough to be
+     * inlined, and then the compiler need not allocate the caller's instant.
+     */
+    public static long toEpochNanos(@Nullable Instant instant) {
+        return instant == null ? NONE : toNanos(instant.getEpochSecond(), instant.getNano());
+    }
+
     /** Returns whether the deadline moved earlier, in which case a parked call must look at it again. */
-    boolean set(@Nullable Instant instant) {
-        long next = instant == null ? NONE : toEpochNanos(instant);
-        return next < (long) DUE_NANOS.getAndSet(this, next);
+    boolean set(long epochNanos) {
+        return epochNanos < (long) DUE_NANOS.getAndSet(this, epochNanos);
     }
 
     void setTimeout(long nanos) {
@@ -103,12 +111,7 @@ final class Deadline implements Runnable {
         return monotonic ? System.nanoTime() - MONOTONIC_ORIGIN : toEpochNanos(Instant.now());
     }
 
-    /** Instants before 1970 have all passed, and those after 2262 will not. */
-    private static long toEpochNanos(Instant instant) {
-        long seconds = instant.getEpochSecond();
-        if (seconds < 0) {
-            return 0;
-        }
-        return seconds >= NONE / NANOS_PER_SECOND ? NONE : seconds * NANOS_PER_SECOND + instant.getNano();
+    private static long toNanos(long seconds, int nanos) {
+        return seconds >= NONE / NANOS_PER_SECOND ? NONE : Math.max(seconds, 0) * NANOS_PER_SECOND + nanos;
     }
 }

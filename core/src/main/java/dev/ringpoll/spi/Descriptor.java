@@ -101,11 +101,7 @@ public abstract class Descriptor {
         }
         Buffer buffer = processors.borrow(into.remaining());
         int result = counted(Syscalls.fast(number, fd, buffer.address(), into.remaining(), 0, 0, 0));
-        if (result > 0) {
-            into.lend(buffer, 0, result);
-        } else {
-            buffer.release();
-        }
+        into.lendOrRelease(buffer, result);
         return result;
     }
 

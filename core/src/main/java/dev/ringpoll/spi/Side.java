@@ -5,7 +5,6 @@ import dev.ringpoll.jdk.Parking;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.time.Instant;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -193,8 +192,9 @@ public final class Side extends Span {
         onReady = action;
     }
 
-    public void setDeadline(@Nullable Instant instant) {
-        if ((instant != null || deadline != null) && deadline().set(instant)) {
+    /** Takes what {@link Deadline#toEpochNanos} gives. */
+    public void setDeadline(long epochNanos) {
+        if ((epochNanos != Deadline.NONE || deadline != null) && deadline().set(epochNanos)) {
             wake();
         }
     }

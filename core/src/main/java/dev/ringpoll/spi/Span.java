@@ -49,7 +49,7 @@ public sealed class Span permits Side {
     public Span() {}
 
     public Span set(byte[] bytes, int offset, int length) {
-        reset(offset, length);
+        set(offset, length);
         array = bytes;
         return this;
     }
@@ -69,20 +69,24 @@ public sealed class Span permits Side {
     public Span set(MemorySegment memory) {
         int length = (int) Math.min(memory.byteSize(), Integer.MAX_VALUE);
         long address = stableAddress(memory);
-        reset(address, length);
+        set(address, length);
         segment = address != 0 ? null : memory;
         mapped = memory.isMapped();
         return this;
     }
 
-    /** Native memory that the caller keeps valid. */
+    /** Native memory that the caller keeps valid. The other setters begin with this, and then name their memory. */
     public Span set(long address, int length) {
-        reset(address, length);
+        clear();
+        wantsLease = false;
+        mapped = false;
+        position = address;
+        remaining = length;
         return this;
     }
 
     public Span setLease() {
-        reset(0, leaseBytes);
+        set(0, leaseBytes);
         wantsLease = true;
         return this;
     }
@@ -168,8 +172,8 @@ public sealed class Span permits Side {
     }
 
     /**
-     * Has the CPU fetch the start, the middle and the end of where so many bytes would be copied to, if that is an array. Any
-     * thread may call it, since a race only fetches the wrong lines.
+     * Has the CPU fetch the start, the middle and the end of where so many bytes would be copied to, if that is an
+     * array. Any thread may call it, since a race only fetches the wrong lines.
      *
      * @return a number that the caller must store somewhere, or the compiler drops the loads
      */
@@ -245,18 +249,19 @@ public sealed class Span permits Side {
         }
     }
 
+    /** Takes over the buffer of a read that wants a lease, whatever the read's result. */
+    public void lendOrRelease(Buffer buffer, int result) {
+        if (result > 0) {
+            lend(buffer, 0, result);
+        } else {
+            buffer.release();
+        }
+    }
+
     public @Nullable Lease takeLease() {
         Lease taken = lease;
         lease = null;
         return taken;
-    }
-
-    private void reset(long start, int length) {
-        clear();
-        wantsLease = false;
-        mapped = false;
-        position = start;
-        remaining = length;
     }
 
     /** What {@code position} counts from, unless that is an array. */

@@ -41,7 +41,7 @@ public class DeadlineAgainstPark {
 
     @Actor
     public void setter() {
-        duel.play(() -> side.setDeadline(Instant.EPOCH));
+        duel.play(() -> side.setDeadline(Deadline.toEpochNanos(Instant.EPOCH)));
     }
 
     @Arbiter

@@ -38,7 +38,7 @@ public class DeadlineAgainstReady {
             try {
                 read();
             } catch (SocketTimeoutException e) {
-                side.setDeadline(null);
+                side.setDeadline(Deadline.NONE);
                 timedOut = true;
                 Duel.dawdle();
                 read();
@@ -49,7 +49,7 @@ public class DeadlineAgainstReady {
     @Actor
     public void poller() {
         duel.play(() -> {
-            side.setDeadline(Instant.EPOCH);
+            side.setDeadline(Deadline.toEpochNanos(Instant.EPOCH));
             Duel.dawdleNear(() -> timedOut);
             socketHasData = true;
             side.signalReady();
