@@ -196,7 +196,7 @@ final class Queues implements AutoCloseable {
      */
     long enter(long timeoutNanos, int batch) {
         long result = enterOnce(timeoutNanos);
-        if (mode == RingMode.DEFERRED && hasFlag(IORING_SQ_CQ_OVERFLOW | IORING_SQ_TASKRUN)) {
+        if (mode == RingMode.DEFERRED) {
             collect(batch);
         }
         return result;
@@ -227,16 +227,16 @@ final class Queues implements AutoCloseable {
     }
 
     /**
-     * From Linux 6.13 one call on a deferred ring completes only about 20 requests, so this asks
-     * for more until it has a batch. It also fetches whatever overflowed, which only the issuer can do: that must not
-     * wait for a thread that may get stuck.
+     * From Linux 6.13 one call on a deferred ring completes only about 20 requests, so this asks for more until it has
+     * a batch. It also fetches whatever overflowed, which only the issuer can do: that must not wait for a thread that
+     * may get stuck.
      */
     private void collect(int batch) {
-        for (int before = -1; ; ) {
+        for (int before = -1; hasFlag(IORING_SQ_CQ_OVERFLOW | IORING_SQ_TASKRUN); ) {
             boolean overflowed = hasFlag(IORING_SQ_CQ_OVERFLOW);
             int count = completions.size();
             // The kernel can leave its flag set with no work pending, so a call that brings nothing also ends this.
-            if (!overflowed && (!hasFlag(IORING_SQ_TASKRUN) || count >= batch || count == before)) {
+            if (!overflowed && (count >= batch || count == before)) {
                 return;
             }
             before = count;

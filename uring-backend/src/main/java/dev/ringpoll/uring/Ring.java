@@ -160,7 +160,7 @@ final class Ring {
     }
 
     /** About how many requests would share a system call with one that is queued now, itself included. */
-    int expectedBatch() {
+    int requestsSharingNextPoll() {
         return 1 + processor.runnable() + queues.unpublished();
     }
 
