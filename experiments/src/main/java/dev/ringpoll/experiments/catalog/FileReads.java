@@ -26,6 +26,7 @@ final class FileReads {
     static Experiment declare(Profile profile) {
         Stage deep = stage("deep", "Random reads past the page cache, 64 at once")
                 .contestants(ALL)
+                .contestants(URING.variant("uring-unchecked", "unchecked=true"))
                 .twin(URING)
                 .points(DEEP)
                 .repeated(profile.primary());

@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.LongAdder;
 public final class RandomReads {
     private final Source source;
     private final int payloadBytes;
+    private final boolean checksBytes;
     private final BytePattern expected = DataFile.contents(Arena.ofAuto());
     private final LongAdder completed = new LongAdder();
 
@@ -28,9 +29,10 @@ public final class RandomReads {
         int readAt(ByteBuffer into, long position) throws IOException;
     }
 
-    RandomReads(Source source, int payloadBytes) {
+    RandomReads(Source source, Settings settings) {
         this.source = source;
-        this.payloadBytes = payloadBytes;
+        payloadBytes = payloadBytes(settings);
+        checksBytes = !settings.isOn(Setting.UNCHECKED);
     }
 
     public static void check(Settings settings) {
@@ -48,7 +50,7 @@ public final class RandomReads {
         OpenOption[] options = DataFile.options(settings.isOn(Setting.DIRECT));
         IoRuntime io = contestant.runtime();
         Source source = io != null ? io.open(file, options)::readAt : FileChannel.open(file, options)::read;
-        RandomReads reads = new RandomReads(source, payloadBytes(settings));
+        RandomReads reads = new RandomReads(source, settings);
         SplittableRandom seeds = new SplittableRandom(seed);
         for (int i = 0; i < settings.number(Setting.DEPTH); i++) {
             SplittableRandom random = seeds.split();
@@ -82,7 +84,7 @@ public final class RandomReads {
         if (length != payloadBytes) {
             throw new IOException("a read at " + position + " gave " + length + " of " + payloadBytes + " bytes");
         }
-        long wrong = expected.mismatch(position, memory, 0, length);
+        long wrong = checksBytes ? expected.mismatch(position, memory, 0, length) : -1;
         if (wrong >= 0) {
             throw new IOException("a read gave a wrong byte at position " + (position + wrong));
         }

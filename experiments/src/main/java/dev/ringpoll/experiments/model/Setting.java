@@ -83,6 +83,7 @@ public enum Setting {
 
     APPLICATION(oneOf("httpcore tls jedis pgjdbc"), "The library that an application trial runs."),
     DIRECT(SWITCH, "Read the file with O_DIRECT."),
+    UNCHECKED(SWITCH, "Do not look at the bytes read from the file, as fio does not."),
     BENCHMARK(TEXT, "A JMH benchmark's class and method."),
     CALL(
             oneOf("heap-buffer direct-buffer segment lease socket platform-thread unix pipe udp connect file-read"

@@ -40,7 +40,6 @@ abstract class EchoHandler<B extends @Nullable Object> extends Handler {
         boolean open = true;
         while (open) {
             try {
-                moveDeadline(connection);
                 open = echoOnce(connection, buffer);
             } catch (SocketTimeoutException _) {
                 timeouts.increment();
@@ -60,6 +59,7 @@ abstract class EchoHandler<B extends @Nullable Object> extends Handler {
 
         @Override
         boolean echoOnce(Connection connection, byte[] buffer) throws IOException {
+            moveDeadline(connection);
             int length = connection.read(buffer, 0, buffer.length);
             if (length < 0) {
                 return false;
@@ -89,6 +89,7 @@ abstract class EchoHandler<B extends @Nullable Object> extends Handler {
 
         @Override
         boolean echoOnce(Connection connection, ByteBuffer buffer) throws IOException {
+            moveDeadline(connection);
             if (connection.read(buffer.clear()) < 0) {
                 return false;
             }
@@ -115,6 +116,7 @@ abstract class EchoHandler<B extends @Nullable Object> extends Handler {
 
         @Override
         boolean echoOnce(Connection connection, @Nullable Void none) throws IOException {
+            moveDeadline(connection);
             try (Lease lease = connection.readLease()) {
                 if (lease == null) {
                     return false;

@@ -46,8 +46,8 @@ public final class Preflight {
             case ECHO -> ofServer(given.checked(Setting.from(Setting.BACKEND, Setting.COUNT_SYSCALLS)), Workload.ECHO);
             case PARKED -> ofServer(given.checked(Setting.ofServer(Setting.CONNECTIONS)), Workload.PARKED);
             case FILES ->
-                ofReader(given.checked(
-                        Setting.ofRuntime(Setting.DEPTH, Setting.DIRECT, Setting.PAYLOAD, Setting.COUNT_SYSCALLS)));
+                ofReader(given.checked(Setting.ofRuntime(
+                        Setting.DEPTH, Setting.DIRECT, Setting.PAYLOAD, Setting.UNCHECKED, Setting.COUNT_SYSCALLS)));
             case APPLICATION ->
                 ApplicationSubject.checked(
                         given.checked(Setting.ofRuntime(Setting.APPLICATION, Setting.CONNECTIONS, Setting.RATE)));
