@@ -70,9 +70,9 @@ public final class Backends {
                         "connections=20 payload=128 rate=10000",
                         "connections=2000 payload=128 rate=10000 active-percent=1")
                 .repeated(profile.secondary());
-        Contestant cold = URING.variant("uring-cold", "cold-threads=true");
         Stage threads = Stage.echo("cold-threads", "Threads that began before the JIT had finished")
-                .contestants(URING, cold)
+                .contestants(URING, URING.variant("uring-cold", "cold-threads=true"))
+                .contestants(Contestants.JDK.variant("jdk-cold", "cold-threads=true"))
                 .points(HEADLINE)
                 .repeated(profile.secondary());
         Stage split = Stage.echo("split", "Where the CPU goes, profiled apart since sampling costs CPU")
