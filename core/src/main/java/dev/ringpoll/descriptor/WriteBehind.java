@@ -7,6 +7,7 @@ import static dev.ringpoll.linux.Abi.ETIME;
 import dev.ringpoll.jdk.Fields;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.Parking;
+import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.scheduler.PassTask;
 import dev.ringpoll.spi.Endpoint;
@@ -62,6 +63,11 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     private int sentBytes;
     private long totalSentBytes;
     private int lostBytes;
+    private int lastBacklogBytes;
+
+    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private int prefetched;
     /** The last send was not even tried. A plain call then either works or says why. */
     private boolean batchFailed;
 
@@ -109,6 +115,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
             return false;
         }
         try {
+            prefetch();
             copy(from, 0);
             length = count;
             runAfterPass(processor);
@@ -202,6 +209,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         totalSentBytes += result;
         int end = sentBytes + result;
         sentBytes = 0;
+        lastBacklogBytes = end;
         if (swapLength(end, 0)) {
             wakeWaiters();
         } else {
@@ -217,6 +225,17 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     /** Returns whether the caller has become the sender. */
     private boolean endStall() {
         return STALLED.compareAndSet(this, true, false);
+    }
+
+    /**
+     * Has the CPU fetch as much of the array as the last backlog filled. Here the misses overlap, where each write would
+     * wait for its own at its next atomic instruction.
+     */
+    private void prefetch() {
+        byte[] array = bytes;
+        for (int i = 0; i < lastBacklogBytes; i += Memory.CACHE_LINE_BYTES) {
+            prefetched += array[i];
+        }
     }
 
     private void copy(Span from, int offset) {

@@ -27,6 +27,7 @@ import java.lang.invoke.VarHandle;
 public final class Memory {
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
     public static final int PAGE_BYTES = pageBytes();
+    public static final int CACHE_LINE_BYTES = 64;
 
     private static final VarHandle INT = JAVA_INT.varHandle();
     private static final MethodHandle TO_ARRAY = Trampoline.notInlined(MethodHandles.lookup(), "toArray");

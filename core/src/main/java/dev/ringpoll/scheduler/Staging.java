@@ -1,5 +1,6 @@
 package dev.ringpoll.scheduler;
 
+import dev.ringpoll.linux.Memory;
 import dev.ringpoll.pool.Buffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Staging implements AutoCloseable {
     static final int CARRIER_BYTES = 8 << 10;
-    private static final int CACHE_LINE_BYTES = 64;
 
     private final long address;
 
@@ -26,7 +26,7 @@ public final class Staging implements AutoCloseable {
 
     /** A carrier's. */
     Staging() {
-        MemorySegment memory = Arena.ofAuto().allocate(CARRIER_BYTES, CACHE_LINE_BYTES);
+        MemorySegment memory = Arena.ofAuto().allocate(CARRIER_BYTES, Memory.CACHE_LINE_BYTES);
         own = memory;
         address = memory.address();
         borrowed = null;
