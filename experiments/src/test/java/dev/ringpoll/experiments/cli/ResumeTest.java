@@ -153,7 +153,7 @@ class ResumeTest {
 
         assertThat(log).content().contains("Go on with: ringpoll run --resume").doesNotContain("\tat ");
         assertThat(results.resolve("report.html")).exists();
-        assertThat(Results.read(results).runs()).hasSize(6);
+        assertThat(Results.read(results).runs()).hasSize(7);
         assertThat(Invocation.of(new FakeBench(), "run", "--resume", results).status())
                 .isZero();
     }
@@ -172,7 +172,7 @@ class ResumeTest {
         public static void main(String[] args) {
             var calls = new AtomicInteger();
             var bench = new FakeBench((_, _) -> {
-                if (calls.incrementAndGet() == 7) {
+                if (calls.incrementAndGet() == 8) {
                     System.out.println("hanging");
                     Thread.sleep(Duration.ofMinutes(2));
                 }

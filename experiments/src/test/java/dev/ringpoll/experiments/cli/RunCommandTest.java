@@ -188,20 +188,20 @@ class RunCommandTest {
     @Test
     void aFailedTrialIsMarkedFailsTheRunAndIsTriedAgainOnResume() {
         var dying = new FakeBench((settings, _) -> {
-            if (settings.containsKey("cold-threads")) {
+            if (settings.containsKey("cold-threads") && settings.containsValue("uring")) {
                 throw new TrialFailedException("=the server\ndied");
             }
         });
         Invocation run = Invocation.run(dying, folder, "backends --profile smoke");
 
         assertThat(run.status()).isEqualTo(1);
-        assertThat(run.err()).contains("1 of 40 trials failed");
+        assertThat(run.err()).contains("1 of 41 trials failed");
         assertThat(folder.resolve("results.csv")).content().contains("'=the server died");
         assertThat(folder.resolve("report.html")).content().contains("1 FAILED");
 
         var healthy = new FakeBench();
         assertThat(Invocation.of(healthy, "run", "--resume", folder).status()).isZero();
-        assertThat(healthy.measured).as("its whole round").hasSize(2);
+        assertThat(healthy.measured).as("its whole round").hasSize(3);
         assertThat(folder.resolve("report.html")).content().doesNotContain("1 FAILED");
     }
 
@@ -210,7 +210,7 @@ class RunCommandTest {
         var bench = new FakeBench((_, metrics) -> metrics.put("steal_percent", 30.0));
 
         assertThat(Invocation.run(bench, folder, "files").out()).contains("high steal");
-        assertThat(bench.measured).hasSize(30);
+        assertThat(bench.measured).hasSize(33);
     }
 
     @Test
