@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ObservabilityTest {
     private static final int EXCHANGES = 60;
@@ -143,35 +144,49 @@ class ObservabilityTest {
         }
     }
 
-    @Test
-    void flightRecordingsShowHandoffsOverflowsAndEmptyPools(@TempDir Path folder) throws IOException {
-        List<String> names = List.of("dev.ringpoll.Handoff", "dev.ringpoll.Overflow", "dev.ringpoll.EmptyPool");
-        Path file = folder.resolve("events.jfr");
-        try (Recording recording = new Recording()) {
-            names.forEach(recording::enable);
-            recording.start();
-            try (Rig rig = Config.EPOLL.start(1);
-                    Stall _ = Stall.pinned(rig)) {
-                rig.run(Thread::yield).get();
+    @ParameterizedTest
+    @ValueSource(strings = {"before", "after"})
+    void aFlightRecordingBegunAtAnyTimeShowsHandoffsOverflowsAndEmptyPools(String when, @TempDir Path folder)
+            throws Exception {
+        Child.of(Recorded.class, when, folder.resolve("events.jfr").toString()).succeeds();
+    }
+
+    /** Begins to record before or after the JVM's first runtime has started. */
+    static final class Recorded {
+        private Recorded() {}
+
+        public static void main(String[] arguments) throws IOException {
+            if (arguments[0].equals("after")) {
+                Config.PROVIDED.start(1).close();
             }
-            try (Rig rig = new Rig(Config.PROVIDED
-                    .builder(ring -> ring.sqEntries(8).cqEntries(16).poolBuffers(8))
-                    .processors(1)
-                    .handoff(false))) {
-                List<Link> links = rig.links(100);
-                List<Task<Integer>> reads =
-                        rig.blockedReads(links.stream().map(Link::fd).toList());
-                try (Stall _ = Stall.pinned(rig)) {
-                    for (Link link : links) {
-                        Bytes.send(link.peer(), 0, 1);
-                    }
+            List<String> names = List.of("dev.ringpoll.Handoff", "dev.ringpoll.Overflow", "dev.ringpoll.EmptyPool");
+            Path file = Path.of(arguments[1]);
+            try (Recording recording = new Recording()) {
+                names.forEach(recording::enable);
+                recording.start();
+                try (Rig rig = Config.EPOLL.start(1);
+                        Stall _ = Stall.pinned(rig)) {
+                    rig.run(Thread::yield).get();
                 }
-                Task.joinAll(reads);
+                try (Rig rig = new Rig(Config.PROVIDED
+                        .builder(ring -> ring.sqEntries(8).cqEntries(16).poolBuffers(8))
+                        .processors(1)
+                        .handoff(false))) {
+                    List<Link> links = rig.links(100);
+                    List<Task<Integer>> reads =
+                            rig.blockedReads(links.stream().map(Link::fd).toList());
+                    try (Stall _ = Stall.pinned(rig)) {
+                        for (Link link : links) {
+                            Bytes.send(link.peer(), 0, 1);
+                        }
+                    }
+                    Task.joinAll(reads);
+                }
+                recording.dump(file);
             }
-            recording.dump(file);
+            assertThat(RecordingFile.readAllEvents(file).stream()
+                            .map(event -> event.getEventType().getName()))
+                    .containsAll(names);
         }
-        assertThat(RecordingFile.readAllEvents(file).stream()
-                        .map(event -> event.getEventType().getName()))
-                .containsAll(names);
     }
 }

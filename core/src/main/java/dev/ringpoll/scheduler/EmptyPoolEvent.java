@@ -1,10 +1,12 @@
 package dev.ringpoll.scheduler;
 
+import dev.ringpoll.jdk.FlightEvents;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
+import jdk.jfr.Registered;
 import jdk.jfr.StackTrace;
 
 @Name("dev.ringpoll.EmptyPool")
@@ -12,4 +14,9 @@ import jdk.jfr.StackTrace;
 @Description("A call found no pool buffer and did without")
 @Category("ringpoll")
 @StackTrace(false)
-final class EmptyPoolEvent extends Event {}
+@Registered(false)
+final class EmptyPoolEvent extends Event {
+    static {
+        FlightEvents.registerWhenNeeded(EmptyPoolEvent.class);
+    }
+}

@@ -1,10 +1,12 @@
 package dev.ringpoll.scheduler;
 
+import dev.ringpoll.jdk.FlightEvents;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
+import jdk.jfr.Registered;
 import jdk.jfr.StackTrace;
 
 @Name("dev.ringpoll.Handoff")
@@ -12,7 +14,12 @@ import jdk.jfr.StackTrace;
 @Description("A processor moved to a spare carrier")
 @Category("ringpoll")
 @StackTrace(false)
+@Registered(false)
 final class HandoffEvent extends Event {
+    static {
+        FlightEvents.registerWhenNeeded(HandoffEvent.class);
+    }
+
     @Label("Processor")
     int processor;
 

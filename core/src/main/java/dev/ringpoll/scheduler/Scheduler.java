@@ -115,9 +115,6 @@ public final class Scheduler extends Processors {
                 boolean _ = Parking.parkRegardless(this);
                 KernelThreads.isSleeping(KernelThreads.currentId());
                 FullHeap.add(new ArrayDeque<>(), this);
-                SleepFlag flag = new SleepFlag();
-                flag.announce();
-                flag.claim();
                 new HandoffEvent().end();
                 new EmptyPoolEvent().end();
             });

@@ -11,6 +11,13 @@ import java.lang.invoke.VarHandle;
 final class SleepFlag {
     private static final VarHandle SLEEPING = Fields.handle(MethodHandles.lookup(), "sleeping", boolean.class);
 
+    static {
+        // A first call links its handle, which allocates, and a waker must get by on a full heap.
+        SleepFlag flag = new SleepFlag();
+        flag.announce();
+        flag.claim();
+    }
+
     private volatile boolean sleeping;
 
     void announce() {

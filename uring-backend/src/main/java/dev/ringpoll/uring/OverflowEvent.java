@@ -1,10 +1,12 @@
 package dev.ringpoll.uring;
 
+import dev.ringpoll.jdk.FlightEvents;
 import jdk.jfr.Category;
 import jdk.jfr.Description;
 import jdk.jfr.Event;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
+import jdk.jfr.Registered;
 import jdk.jfr.StackTrace;
 
 @Name("dev.ringpoll.Overflow")
@@ -12,7 +14,12 @@ import jdk.jfr.StackTrace;
 @Description("A completion queue was full, and the kernel kept the rest on its overflow list")
 @Category("ringpoll")
 @StackTrace(false)
+@Registered(false)
 final class OverflowEvent extends Event {
+    static {
+        FlightEvents.registerWhenNeeded(OverflowEvent.class);
+    }
+
     @Label("Processor")
     int processor;
 

@@ -33,7 +33,7 @@ abstract class EchoHandler<B extends @Nullable Object> extends Handler {
         };
     }
 
-    /** Returns false at the end of the stream. */
+    /** One whole round, so it also moves the deadline. Returns false at the end of the stream. */
     abstract boolean echoOnce(Connection connection, B buffer) throws IOException;
 
     final void echoUntilEnd(Connection connection, B buffer) throws IOException {
