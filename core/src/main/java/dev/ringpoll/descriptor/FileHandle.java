@@ -231,6 +231,6 @@ public abstract class FileHandle extends Handle {
         }
         checkpoint();
         side.checkMayBegin(operation);
-        pin(operation);
+        pinAfterCheckpoint(operation);
     }
 }

@@ -135,6 +135,11 @@ public abstract class Handle extends Descriptor {
     /** Keeps the descriptor's number valid until {@link #unpin}, for a call that takes neither side. */
     final int pin(String operation) throws ClosedChannelException {
         StackRoom.require();
+        return pinAfterCheckpoint(operation);
+    }
+
+    /** The same for a caller whose {@link #checkpoint()} has just found room on the stack. */
+    final int pinAfterCheckpoint(String operation) throws ClosedChannelException {
         for (int seen = pins; seen >= 0; seen = pins) {
             if (PINS.compareAndSet(this, seen, seen + 1)) {
                 return fd();
