@@ -36,9 +36,9 @@ final class ProcessorLoop extends Processor {
     static final long TRIM_NANOS = 1_000_000_000;
 
     final Ownership ownership = new Ownership();
-    final RunQueue runQueue = new RunQueue();
+    final RunQueue runQueue;
     /** Threads that have waited elsewhere already. They get every other turn, and bring their sockets to this processor. */
-    final RunQueue frontQueue = new RunQueue();
+    final RunQueue frontQueue;
 
     final Backlog backlog = new Backlog();
     final SleepFlag sleep = new SleepFlag();
@@ -79,6 +79,8 @@ final class ProcessorLoop extends Processor {
         this.scheduler = scheduler;
         this.index = index;
         this.alone = alone;
+        this.runQueue = new RunQueue(!alone);
+        this.frontQueue = new RunQueue(!alone);
         this.batchWindowNanos = batchWindowNanos;
         this.buffers = buffers;
     }
@@ -329,7 +331,7 @@ final class ProcessorLoop extends Processor {
         (toFront ? frontQueue : runQueue).add(thread);
     }
 
-    /** The next runnable thread. Any thread may take it. */
+    /** The next runnable thread, for the holder of this or another processor. */
     @Nullable
     Runnable take() {
         Runnable first = frontQueue.take();

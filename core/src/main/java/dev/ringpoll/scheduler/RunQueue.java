@@ -15,6 +15,8 @@ final class RunQueue {
     private static final int MOST_FROM_OTHERS = 64;
     private static final VarHandle HEAD = Fields.handle(MethodHandles.lookup(), "head", long.class);
 
+    private final boolean hasThieves;
+
     private volatile long head;
     /** Its store publishes a slot, and any new array, to takers. */
     private volatile long tail;
@@ -23,6 +25,11 @@ final class RunQueue {
     private volatile @Nullable Object[] slots = new Object[INITIAL_CAPACITY];
     /** Slots below this keep no thread alive. Accessed only by the holder. */
     private long swept;
+
+    /** @param hasThieves whether anyone but the holder takes. If not, taking needs no atomic instruction. */
+    RunQueue(boolean hasThieves) {
+        this.hasThieves = hasThieves;
+    }
 
     /** After this, the next {@link #add} allocates nothing. */
     void makeRoom() {
@@ -65,6 +72,10 @@ final class RunQueue {
             }
             @Nullable Object[] array = slots;
             Object thread = array[(int) first & (array.length - 1)];
+            if (!hasThieves) {
+                HEAD.setOpaque(this, first + 1);
+                return (Runnable) thread;
+            }
             // The holder clears or reuses a slot only once head has passed it, and then this fails.
             if (HEAD.compareAndSet(this, first, first + 1)) {
                 return (Runnable) thread;

@@ -6,7 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class RunQueueTest {
     private record Task(int number) implements Runnable {
@@ -14,11 +14,11 @@ class RunQueueTest {
         public void run() {}
     }
 
-    @ParameterizedTest(name = "seed {0}")
-    @ValueSource(longs = {1, 2, 3, 4})
-    void behavesLikeAQueueThroughGrowthAndSweeps(long seed) {
+    @ParameterizedTest(name = "seed {0}, thieves {1}")
+    @CsvSource({"1, true", "2, true", "3, true", "4, true", "5, false", "6, false"})
+    void behavesLikeAQueueThroughGrowthAndSweeps(long seed, boolean hasThieves) {
         Random random = new Random(seed);
-        RunQueue queue = new RunQueue();
+        RunQueue queue = new RunQueue(hasThieves);
         Queue<Runnable> model = new ArrayDeque<>();
         for (int step = 0; step < 30_000; step++) {
             if (random.nextInt(100) == 0) {

@@ -28,7 +28,7 @@ public class StealAgainstAdd {
             .map(Numbered::new)
             .toList();
 
-    private final RunQueue queue = new RunQueue();
+    private final RunQueue queue = new RunQueue(true);
     private final List<Runnable> stolen = new ArrayList<>();
     private final List<Runnable> kept = new ArrayList<>();
 
