@@ -74,6 +74,16 @@ public abstract class Descriptor {
         return out;
     }
 
+    /**
+     * Has the CPU fetch what a waiting read of so many bytes, and its answer, will touch. With many sockets that has left
+     * the caches. In a poller's short loop the misses overlap, where each reader would wait for its own at its next atomic
+     * instruction. Any thread may call it.
+     */
+    public final void prefetch(int bytes) {
+        in.prefetch(bytes);
+        out.prefetch(0);
+    }
+
     public Object subject() {
         return subject;
     }

@@ -46,6 +46,10 @@ public sealed class Span permits Side {
     private @Nullable Lease lease;
     private int leaseBytes = MIN_LEASE_BYTES;
 
+    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private byte prefetched;
+
     public Span() {}
 
     public Span set(byte[] bytes, int offset, int length) {
@@ -172,17 +176,15 @@ public sealed class Span permits Side {
     }
 
     /**
-     * Has the CPU fetch the start, the middle and the end of where so many bytes would be copied to, if that is an
-     * array. Any thread may call it, since a race only fetches the wrong lines.
-     *
-     * @return a number that the caller must store somewhere, or the compiler drops the loads
+     * Has the CPU fetch this object and, if so many bytes would be copied to an array, their start, middle and end. Any
+     * thread may call it, since a race only fetches the wrong lines.
      */
-    public final int prefetch(int bytes) {
+    final void prefetch(int bytes) {
         byte[] target = array;
         long first = position;
         long last = first + Math.min(bytes, remaining) - 1;
-        return target != null && first >= 0 && first <= last && last < target.length
-                ? target[(int) first] + target[(int) ((first + last) / 2)] + target[(int) last]
+        prefetched = target != null && first >= 0 && first <= last && last < target.length
+                ? (byte) (target[(int) first] + target[(int) ((first + last) / 2)] + target[(int) last])
                 : 0;
     }
 

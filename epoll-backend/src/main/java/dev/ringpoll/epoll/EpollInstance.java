@@ -29,6 +29,10 @@ final class EpollInstance {
     private static final long EVENTS_OFFSET = Abi.offset(EPOLL_EVENT, "events");
     private static final long DATA_OFFSET = Abi.offset(EPOLL_EVENT, "data");
     private static final long WAKE_KEY = -1;
+    /** With fewer, there are too few cache misses to overlap. */
+    private static final int FEWEST_PREFETCHED_EVENTS = 8;
+    /** An event does not say how much has arrived. The CPU's own prefetcher follows a longer copy. */
+    private static final int PREFETCHED_BYTES = 2 * Memory.CACHE_LINE_BYTES;
 
     private final EndpointTable endpoints = new EndpointTable();
     private final EventFd wakeUp;
@@ -92,6 +96,9 @@ final class EpollInstance {
         if (count < 0 && count != -EINTR) {
             throw new IllegalStateException("epoll_wait: " + Errno.describe(count));
         }
+        if (count >= FEWEST_PREFETCHED_EVENTS) {
+            prefetch(scratch, count);
+        }
         int delivered = 0;
         boolean woken = false;
         for (int i = 0; i < count; i++) {
@@ -121,6 +128,16 @@ final class EpollInstance {
     void close() {
         Syscalls.close(epollFd);
         wakeUp.close();
+    }
+
+    private void prefetch(MemorySegment scratch, int count) {
+        for (int i = 0; i < count; i++) {
+            long key = Memory.getLong(scratch.address() + i * EVENT_BYTES + DATA_OFFSET);
+            EpollEndpoint endpoint = key == WAKE_KEY ? null : endpoints.find(key);
+            if (endpoint != null) {
+                endpoint.prefetch(PREFETCHED_BYTES);
+            }
+        }
     }
 
     private long waitForEvents(MemorySegment scratch, long timeoutNanos) {

@@ -124,8 +124,8 @@ class MultishotReceiver extends ReadAhead implements Receiver {
     }
 
     @Override
-    final int prefetch(int bytes) {
-        return side.prefetch(bytes);
+    final void prefetch(int bytes) {
+        endpoint.prefetch(bytes);
     }
 
     @Override

@@ -69,8 +69,8 @@ abstract class OneShotReceiver extends Operation implements Receiver {
     }
 
     @Override
-    final int prefetch(int bytes) {
-        return endpoint.in.prefetch(bytes);
+    final void prefetch(int bytes) {
+        endpoint.prefetch(bytes);
     }
 
     @Override

@@ -55,10 +55,6 @@ final class Ring {
     private int cancelling;
     /** The most completions that a poll of a deferred ring asks for. */
     private int batch;
-    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
-    @SuppressWarnings("UnusedVariable")
-    private int prefetched;
-
     /** The thread that enters the kernel in the holder's place, if there is one. */
     private @Nullable Issuer issuer;
     /** When the queues were last replaced. Read by closers. */
@@ -367,14 +363,10 @@ final class Ring {
         return true;
     }
 
-    /**
-     * With many sockets each reader's buffer has left the CPU's caches. In this short loop the misses overlap, where each
-     * reader would wait for its own at its next atomic instruction.
-     */
     private void prefetch(long userData, int result, int flags) {
         Operation receive = (flags & IORING_CQE_F_BUFFER) != 0 ? table.find(userData) : null;
         if (receive != null) {
-            prefetched += receive.prefetch(result);
+            receive.prefetch(result);
         }
     }
 
