@@ -84,9 +84,13 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
     Trial trial(Settings settings, Profile profile, long seed, boolean waitsOutSteal) {
         long pairSeed =
                 mix(seed, Objects.hash(experiment, stage.name(), loadAt(point).toString(), repetition));
+        int mostProcessors = stage.contestantsAt(point).stream()
+                .map(each -> point.with(each.settings()).number(Setting.PROCESSORS))
+                .reduce(settings.number(Setting.PROCESSORS), Math::max);
         return new Trial(
                 stage.workload(),
                 settings,
+                mostProcessors,
                 profile.minWarmup(),
                 profile.maxWarmup(),
                 profile.measuring(),

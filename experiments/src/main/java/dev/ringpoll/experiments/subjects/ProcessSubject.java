@@ -14,7 +14,7 @@ abstract class ProcessSubject implements Subject {
     ProcessSubject(Trial trial, Children children) throws IOException {
         this.trial = trial;
         this.settings = Preflight.settingsOf(trial);
-        this.cpus = CpuPlan.of(Kernel.allowedCpus(), settings);
+        this.cpus = trial.cpus(Kernel.allowedCpus());
         this.children = children;
     }
 }

@@ -44,7 +44,7 @@ public final class Subjects {
     public static List<Integer> cpusOf(List<Trial> trials) throws IOException {
         List<Integer> allowed = Kernel.allowedCpus();
         return trials.stream()
-                .flatMap(trial -> CpuPlan.of(allowed, trial.settings()).all().stream())
+                .flatMap(trial -> trial.cpus(allowed).all().stream())
                 .distinct()
                 .toList();
     }

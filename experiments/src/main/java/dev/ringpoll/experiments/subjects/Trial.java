@@ -8,11 +8,13 @@ import dev.ringpoll.experiments.model.Workload;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 
 /**
  * One run to measure, in fresh processes.
  *
  * @param settings the contestant's and the workload's settings, not yet checked
+ * @param mostProcessors of any contestant at the same point
  * @param minWarmup the least warm-up of a JVM; it goes on until the rate is steady
  * @param maxWarmup when warm-up ends even if the rate is not steady
  * @param measuring how long all its windows are together
@@ -22,11 +24,17 @@ import java.time.Duration;
 public record Trial(
         Workload workload,
         Settings settings,
+        int mostProcessors,
         Duration minWarmup,
         Duration maxWarmup,
         Duration measuring,
         long seed,
         boolean waitsOutSteal) {
+    /** The same for all contestants at a point, or only some would pay to wake a generator that shares their CPUs. */
+    CpuPlan cpus(List<Integer> allowed) {
+        return CpuPlan.of(allowed, settings.with(Setting.PROCESSORS, mostProcessors));
+    }
+
     LoadGenerator connect(InetSocketAddress server, CpuPlan cpus, LoadSpec load)
             throws IOException, InterruptedException {
         Duration silence = Duration.ofSeconds(5).plusMillis(settings.number(Setting.STALL_MS));
@@ -35,6 +43,6 @@ public record Trial(
     }
 
     Trial withMaxWarmup(Duration longer) {
-        return new Trial(workload, settings, minWarmup, longer, measuring, seed, waitsOutSteal);
+        return new Trial(workload, settings, mostProcessors, minWarmup, longer, measuring, seed, waitsOutSteal);
     }
 }

@@ -40,6 +40,7 @@ class ApplicationSubjectTest {
 
     private static Trial trial(String settings) {
         Duration warmup = Duration.ofMillis(100);
-        return new Trial(Workload.APPLICATION, Settings.of(settings), warmup, warmup, Duration.ofMillis(500), 1, true);
+        return new Trial(
+                Workload.APPLICATION, Settings.of(settings), 1, warmup, warmup, Duration.ofMillis(500), 1, true);
     }
 }

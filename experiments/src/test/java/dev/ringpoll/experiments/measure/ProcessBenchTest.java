@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.host.ProcessProbe;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.profile.CpuProfiler;
@@ -318,6 +319,14 @@ class ProcessBenchTest {
     }
 
     private static Trial trial(Workload workload, String words, Duration window) {
-        return new Trial(workload, Settings.of(words), BRIEFLY, BRIEFLY, window, 7, true);
+        return new Trial(
+                workload,
+                Settings.of(words),
+                Settings.of(words).number(Setting.PROCESSORS),
+                BRIEFLY,
+                BRIEFLY,
+                window,
+                7,
+                true);
     }
 }

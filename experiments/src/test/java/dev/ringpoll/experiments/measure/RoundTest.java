@@ -94,6 +94,7 @@ class RoundTest {
                 .map(name -> new Trial(
                         Workload.ECHO,
                         Settings.of("backend=" + name),
+                        1,
                         Duration.ZERO,
                         Duration.ZERO,
                         Subject.Windowed.USUAL_WINDOW.multipliedBy(CYCLES),

@@ -146,6 +146,13 @@ class PeersTest {
     private static Trial trial(Workload workload, String settings) {
         Profile smoke = Profile.SMOKE;
         return new Trial(
-                workload, Settings.of(settings), smoke.minWarmup(), smoke.maxWarmup(), smoke.measuring(), 7, true);
+                workload,
+                Settings.of(settings),
+                Settings.of(settings).number(Setting.PROCESSORS),
+                smoke.minWarmup(),
+                smoke.maxWarmup(),
+                smoke.measuring(),
+                7,
+                true);
     }
 }

@@ -3,6 +3,8 @@ package dev.ringpoll.experiments.subjects;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Workload;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -15,5 +17,11 @@ class CpuPlanTest {
         assertThat(CpuPlan.of(List.of(7), two)).isEqualTo(new CpuPlan(List.of(7), List.of(7)));
         assertThat(CpuPlan.of(List.of(0, 1, 2, 3, 4, 5, 6, 7), two))
                 .isEqualTo(new CpuPlan(List.of(0, 1), List.of(4, 5, 6, 7)));
+    }
+
+    @Test
+    void aContestantGetsTheCpusOfTheOneWithMostProcessors() {
+        Trial one = new Trial(Workload.ECHO, Settings.NONE, 8, Duration.ZERO, Duration.ZERO, Duration.ZERO, 7, true);
+        assertThat(one.cpus(List.of(3, 5))).isEqualTo(new CpuPlan(List.of(3, 5), List.of(5)));
     }
 }
