@@ -7,8 +7,8 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A processor's runnable threads, first in, first out. Only the processor's holder adds; anyone takes, which is how
- * threads are stolen. It grows as needed, so its bound is the number of threads.
+ * A processor's runnable threads, first in, first out. Only the processor's holder adds; other processors may
+ * take too, which is how threads are stolen. It grows as needed, so its bound is the number of threads.
  */
 final class RunQueue {
     private static final int INITIAL_CAPACITY = 256;

@@ -111,7 +111,7 @@ public final class Deadline implements Runnable {
         return monotonic ? System.nanoTime() - MONOTONIC_ORIGIN : toEpochNanos(Instant.now());
     }
 
-    /** Apart from {@link #toEpochNanos}, which must stay short. */
+    /** A method of its own, so that {@link #toEpochNanos} stays short enough to be inlined. */
     private static long toNanos(long seconds, int nanos) {
         return seconds >= NONE / NANOS_PER_SECOND ? NONE : Math.max(seconds, 0) * NANOS_PER_SECOND + nanos;
     }

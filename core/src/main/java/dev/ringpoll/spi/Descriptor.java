@@ -75,9 +75,9 @@ public abstract class Descriptor {
     }
 
     /**
-     * Has the CPU fetch what a waiting read of so many bytes, and its answer, will touch. With many sockets that has left
-     * the caches. In a poller's short loop the misses overlap, where each reader would wait for its own at its next atomic
-     * instruction. Any thread may call it.
+     * Has the CPU fetch both sides, and the buffer of a read that waits for so many bytes. With many sockets these have
+     * left the caches. In a poller's short loop the misses overlap, where each reader would wait for its own at its next
+     * atomic instruction. Any thread may call it.
      */
     public final void prefetch(int bytes) {
         in.prefetch(bytes);
