@@ -46,9 +46,8 @@ public sealed class Span permits Side {
     private @Nullable Lease lease;
     private int leaseBytes = MIN_LEASE_BYTES;
 
-    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
-    @SuppressWarnings("UnusedVariable")
-    private byte prefetched;
+    /** The sum of what {@link #prefetch} last loaded. Storing it keeps the compiler from dropping the loads. */
+    byte prefetched;
 
     public Span() {}
 

@@ -18,7 +18,7 @@ class SpanTest {
             int arrived = random.nextInt(50);
             int copied = Math.min(arrived, length);
             Arrays.fill(array, offset, offset + copied, (byte) 1);
-            assertThat(new Span().set(array, offset, length).prefetch(arrived)).isEqualTo(copied == 0 ? 0 : 3);
+            assertThat(prefetch(new Span().set(array, offset, length), arrived)).isEqualTo(copied == 0 ? 0 : 3);
         }
     }
 
@@ -26,17 +26,22 @@ class SpanTest {
     @Test
     void prefetchIgnoresAPositionOutsideTheArray() {
         byte[] array = {1, 1, 1, 1};
-        assertThat(new Span().set(array, -1, 4).prefetch(4)).isZero();
-        assertThat(new Span().set(array, 2, 4).prefetch(4)).isZero();
-        assertThat(new Span().set(array, Integer.MAX_VALUE, 4).prefetch(4)).isZero();
+        assertThat(prefetch(new Span().set(array, -1, 4), 4)).isZero();
+        assertThat(prefetch(new Span().set(array, 2, 4), 4)).isZero();
+        assertThat(prefetch(new Span().set(array, Integer.MAX_VALUE, 4), 4)).isZero();
     }
 
     @Test
     void aSpanThatIsSetAgainForgetsItsOldMemory() {
         Span span = new Span().set(new byte[] {1}, 0, 1);
-        assertThat(span.set(MemorySegment.ofArray(new long[1])).prefetch(1)).isZero();
+        assertThat(prefetch(span.set(MemorySegment.ofArray(new long[1])), 1)).isZero();
         assertThat(span.isStable()).isFalse();
         assertThat(span.setLease().set(4096, 8).isStable()).isTrue();
         assertThat(span.address()).isEqualTo(4096);
+    }
+
+    private static int prefetch(Span span, int bytes) {
+        span.prefetch(bytes);
+        return span.prefetched;
     }
 }
