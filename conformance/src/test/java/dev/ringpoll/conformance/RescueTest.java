@@ -199,10 +199,11 @@ class RescueTest {
                     })
                     .toList();
             try {
-                Wait.until("there were six rescues", () -> {
+                // On a slow machine the rescues can be over before enough peers have sent to fill the queue.
+                Wait.until("there were six rescues and an overflow", () -> {
                     Stall.untilHandoff(rig).get();
                     Thread.sleep(25);
-                    return rig.count(UringCounter.RESCUES) >= 6
+                    return (rig.count(UringCounter.RESCUES) >= 6 && rig.count(UringCounter.OVERFLOWS) > 0)
                             || streams.stream().anyMatch(Task::isDone);
                 });
             } finally {
