@@ -28,6 +28,9 @@
     <lint.main>${errorprone.flags} ${nullaway.flags}</lint.main>
     <lint.test>${errorprone.flags} -Xep:NullAway:OFF</lint.test>
     <runtime.flags>--add-opens java.base/java.lang=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</runtime.flags>
+    <!-- The profile "all" changes these two. -->
+    <excludedGroups>slow</excludedGroups>
+    <ringpoll.all>false</ringpoll.all>
   </properties>
 
   <dependencyManagement>
@@ -158,6 +161,7 @@
           <argLine>${runtime.flags}</argLine>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
+            <ringpoll.all>${ringpoll.all}</ringpoll.all>
             <junit.jupiter.execution.timeout.default>120s</junit.jupiter.execution.timeout.default>
             <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
           </systemPropertyVariables>
@@ -192,6 +196,14 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests that are tagged "slow", and runs every research variant in place of a sample. -->
+      <id>all</id>
+      <properties>
+        <excludedGroups />
+        <ringpoll.all>true</ringpoll.all>
+      </properties>
+    </profile>
     <profile>
       <!-- Compiles without the linters: what the launcher uses, and the quick way to try an edit. -->
       <id>fast</id>
