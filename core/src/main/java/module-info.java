@@ -10,6 +10,7 @@ module dev.ringpoll.core {
             dev.ringpoll.epoll,
             dev.ringpoll.uring;
     exports dev.ringpoll.jdk to
+            dev.ringpoll.epoll,
             dev.ringpoll.uring;
 
     uses dev.ringpoll.spi.Backend;

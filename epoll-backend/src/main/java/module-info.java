@@ -5,5 +5,6 @@ module dev.ringpoll.epoll {
     exports dev.ringpoll.epoll;
 
     provides dev.ringpoll.spi.Backend with
+            dev.ringpoll.epoll.BestEpollBackend,
             dev.ringpoll.epoll.EpollBackend;
 }

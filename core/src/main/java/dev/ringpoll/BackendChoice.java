@@ -1,13 +1,12 @@
 package dev.ringpoll;
 
 import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Backends;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Processors;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -28,7 +27,7 @@ record BackendChoice(Backend backend, String reason, Driver driver) {
 
     static BackendChoice automatic(Processors processors) throws IOException {
         List<String> refusals = new ArrayList<>();
-        for (Backend backend : installed()) {
+        for (Backend backend : Backends.installed()) {
             try {
                 Driver driver = open(backend, processors);
                 String reason = refusals.isEmpty() ? "it is the preferred backend" : String.join("; ", refusals);
@@ -44,7 +43,7 @@ record BackendChoice(Backend backend, String reason, Driver driver) {
     }
 
     static Backend named(String name) {
-        List<Backend> installed = installed();
+        List<Backend> installed = Backends.installed();
         return installed.stream()
                 .filter(backend -> backend.name().equals(name))
                 .findFirst()
@@ -60,12 +59,5 @@ record BackendChoice(Backend backend, String reason, Driver driver) {
                     backend.name() + " has more than " + Statistic.MOST_OF_A_BACKEND + " counters");
         }
         return backend.open(processors);
-    }
-
-    private static List<Backend> installed() {
-        return ServiceLoader.load(Backend.class, Backend.class.getClassLoader()).stream()
-                .map(ServiceLoader.Provider::get)
-                .sorted(Comparator.comparingInt(Backend::preference).reversed())
-                .toList();
     }
 }

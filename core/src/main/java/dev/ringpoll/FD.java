@@ -71,7 +71,8 @@ public final class FD implements ByteChannel, Flushable {
 
     /**
      * With {@linkplain IoRuntime.Builder#writeBehind write-behind}: how many bytes that earlier writes had accepted
-     * were never sent, when a call threw {@code failure}. They are the last ones written.
+     * will not reach the peer, when a call threw {@code failure}. They are the last ones written. If the connection was
+     * reset, they include those that the peer had not acknowledged.
      */
     public static long bytesUnsent(IOException failure) {
         return Failures.bytesUnsent(failure);

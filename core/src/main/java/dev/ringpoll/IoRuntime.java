@@ -10,8 +10,10 @@ import dev.ringpoll.descriptor.FileOpener;
 import dev.ringpoll.descriptor.Handle;
 import dev.ringpoll.descriptor.Handles;
 import dev.ringpoll.descriptor.OpenFlags;
+import dev.ringpoll.descriptor.Pollable;
 import dev.ringpoll.descriptor.SocketHandle;
 import dev.ringpoll.jdk.JvmRequirements;
+import dev.ringpoll.jdk.Preloader;
 import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.linux.MappedSlabs;
 import dev.ringpoll.linux.SocketAddresses;
@@ -296,9 +298,9 @@ public final class IoRuntime implements AutoCloseable {
             JvmRequirements.check();
         }
 
-        /** {@code uring}, {@code epoll}, or the default {@code auto}: io_uring where it works, and otherwise epoll. */
+        /** {@code uring}, {@code epoll-best}, {@code epoll}, or the default {@code auto}: the first of those that works. */
         public Builder backend(String name) {
-            String plain = name.strip().toLowerCase(Locale.ROOT);
+            String plain = name.strip().toLowerCase(Locale.ROOT).replace('_', '-');
             backend = plain.equals(BackendChoice.AUTO) ? null : BackendChoice.named(plain);
             return this;
         }
@@ -353,8 +355,8 @@ public final class IoRuntime implements AutoCloseable {
 
         /**
          * Lets a small write to a stream socket copy its bytes and return. What a processor's pass wrote to a socket
-         * leaves as one send. A send that fails is thrown by the next write, flush, shutdownOutput or close. It is off by
-         * default.
+         * leaves as one send. A send that fails is thrown by the next write, flush, shutdownOutput or close. A shutdown
+         * hook sends what is left when the JVM exits. It is off by default.
          */
         public Builder writeBehind(boolean enabled) {
             writeBehind = enabled;
@@ -367,13 +369,17 @@ public final class IoRuntime implements AutoCloseable {
          * @throws BackendUnavailableException if this machine refuses the backend
          */
         public IoRuntime start() throws IOException {
+            // A processor's loop runs the scheduler's code, and that of sockets for their timers and backlogs.
+            Preloader.loadClassesUsedBy(Scheduler.class);
+            Preloader.loadClassesUsedBy(Pollable.class);
             IoRuntime runtime = new IoRuntime(this);
             try {
                 runtime.scheduler.start(runtime.backend.driver(), runtime::close);
-            } catch (IOException e) {
+            } catch (IOException | RuntimeException | Error e) {
                 runtime.backend.driver().close();
                 throw e;
             }
+            runtime.handles.flushAtExit();
             return runtime;
         }
 

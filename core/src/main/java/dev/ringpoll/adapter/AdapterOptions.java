@@ -14,31 +14,21 @@ import static jdk.net.ExtendedSocketOptions.TCP_KEEPINTERVAL;
 import static jdk.net.ExtendedSocketOptions.TCP_QUICKACK;
 
 import dev.ringpoll.descriptor.SocketHandle;
+import dev.ringpoll.jdk.OptionalModules;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.SocketImpl;
 import java.net.SocketOption;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** The options of the {@code java.net} adapters, and the numbers by which {@code Socket}'s setters name them. */
 final class AdapterOptions {
-    static final Set<SocketOption<?>> OF_LISTENERS = Set.of(
-            SO_RCVBUF, SO_REUSEADDR, SO_REUSEPORT, IP_TOS, TCP_QUICKACK, TCP_KEEPIDLE, TCP_KEEPINTERVAL, TCP_KEEPCOUNT);
-
-    static final Set<SocketOption<?>> OF_CONNECTIONS = Set.of(
-            SO_RCVBUF,
-            SO_SNDBUF,
-            SO_REUSEADDR,
-            SO_REUSEPORT,
-            SO_KEEPALIVE,
-            SO_LINGER,
-            IP_TOS,
-            TCP_NODELAY,
-            TCP_QUICKACK,
-            TCP_KEEPIDLE,
-            TCP_KEEPINTERVAL,
-            TCP_KEEPCOUNT);
+    static final Set<SocketOption<?>> OF_LISTENERS = withExtended(SO_RCVBUF, SO_REUSEADDR, SO_REUSEPORT, IP_TOS);
+    static final Set<SocketOption<?>> OF_CONNECTIONS = withExtended(
+            SO_RCVBUF, SO_SNDBUF, SO_REUSEADDR, SO_REUSEPORT, SO_KEEPALIVE, SO_LINGER, IP_TOS, TCP_NODELAY);
 
     private AdapterOptions() {}
 
@@ -60,6 +50,14 @@ final class AdapterOptions {
             case SocketImpl.SO_OOBINLINE -> false;
             default -> socket.getOption(byId(id));
         };
+    }
+
+    private static Set<SocketOption<?>> withExtended(SocketOption<?>... standard) {
+        Set<SocketOption<?>> all = new HashSet<>(List.of(standard));
+        if (OptionalModules.HAS_JDK_NET) {
+            all.addAll(List.of(TCP_QUICKACK, TCP_KEEPIDLE, TCP_KEEPINTERVAL, TCP_KEEPCOUNT));
+        }
+        return Set.copyOf(all);
     }
 
     private static <T> void set(SocketHandle socket, SocketOption<T> option, Object value) throws IOException {

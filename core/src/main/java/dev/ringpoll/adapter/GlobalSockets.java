@@ -1,12 +1,15 @@
 package dev.ringpoll.adapter;
 
+import dev.ringpoll.adapter.RuntimeSocketImpl.Role;
 import dev.ringpoll.descriptor.Handles;
 import java.io.IOException;
+import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketImpl;
 import java.nio.channels.ClosedChannelException;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * runtime at each call.
  */
 public final class GlobalSockets {
+    private static final StackWalker STACK = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
+
     /** Written under the class's lock, which guards the fields below. */
     private static volatile @Nullable Handles installed;
 
@@ -35,11 +40,11 @@ public final class GlobalSockets {
         installed = handles;
         try {
             if (!hasSocketFactory) {
-                Socket.setSocketImplFactory(() -> newImpl(false));
+                Socket.setSocketImplFactory(() -> newImpl(isForNoProxy() ? Role.DIRECT_CLIENT : Role.CLIENT));
                 hasSocketFactory = true;
             }
             if (!hasServerSocketFactory) {
-                ServerSocket.setSocketFactory(() -> newImpl(true));
+                ServerSocket.setSocketFactory(() -> newImpl(Role.SERVER));
                 hasServerSocketFactory = true;
             }
         } catch (SocketException e) {
@@ -51,8 +56,19 @@ public final class GlobalSockets {
         }
     }
 
-    private static SocketImpl newImpl(boolean server) {
-        return new RuntimeSocketImpl(Objects.requireNonNull(installed), server);
+    private static SocketImpl newImpl(Role role) {
+        return new RuntimeSocketImpl(Objects.requireNonNull(installed), role);
+    }
+
+    /**
+     * Whether the factory was called by {@code new Socket(Proxy.NO_PROXY)}. The JDK tells it nothing, so this looks at the
+     * calling constructor. With any other proxy, that constructor does not call the factory.
+     */
+    private static boolean isForNoProxy() {
+        return STACK.walk(frames -> frames.filter(frame -> frame.getDeclaringClass() == Socket.class)
+                .findFirst()
+                .filter(frame -> frame.getMethodType().parameterList().equals(List.of(Proxy.class)))
+                .isPresent());
     }
 
     private static boolean isOpen(Handles handles) {

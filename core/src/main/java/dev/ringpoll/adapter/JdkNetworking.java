@@ -12,12 +12,20 @@ import java.net.StandardProtocolFamily;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.channels.SocketChannel;
+import java.security.Security;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 
 /** The JVM-wide settings that the JDK's own sockets obey. */
 final class JdkNetworking {
     /** Dual-stack, unless the machine has no IPv6 or {@code java.net.preferIPv4Stack} is set. */
     static final int FAMILY = usesIpv6() ? AF_INET6 : AF_INET;
+
+    /** Whether a socket's errors may name hosts and ports. Messages reach logs and clients, so by default they do not. */
+    static final boolean NAMES_ADDRESSES = includesInExceptions("hostInfo");
+    /** The JDK counts a name that cannot be resolved as not being a socket's, and so gives it by default. */
+    static final boolean NAMES_UNKNOWN_HOSTS = NAMES_ADDRESSES || includesInExceptions("hostInfoExclSocket");
 
     private JdkNetworking() {}
 
@@ -38,13 +46,26 @@ final class JdkNetworking {
                 // The caller reports the unknown host.
                 return;
             }
-            throw new SocketException("cannot tell whether " + authority + " needs a proxy", e);
+            // The cause's message has the address too.
+            throw NAMES_ADDRESSES
+                    ? new SocketException("cannot tell whether " + authority + " needs a proxy", e)
+                    : new SocketException("cannot tell whether this address needs a proxy");
         }
         if (proxies != null && !proxies.isEmpty() && proxies.getFirst().type() == Proxy.Type.SOCKS) {
-            throw new SocketException("connect " + authority + ": the JVM is set to use " + proxies.getFirst()
-                    + ", and a runtime's sockets do not speak SOCKS; use new Socket(proxy), or add the host to"
-                    + " socksNonProxyHosts");
+            String refusal = NAMES_ADDRESSES
+                    ? "connect " + authority + ": the JVM is set to use " + proxies.getFirst()
+                    : "connect: the JVM is set to use a proxy";
+            throw new SocketException(
+                    refusal + ", and a runtime's sockets do not speak SOCKS; use new Socket(proxy), or add the host to"
+                            + " socksNonProxyHosts");
         }
+    }
+
+    /** As in the JDK, the system property overrides the security property. */
+    private static boolean includesInExceptions(String category) {
+        String name = "jdk.includeInExceptions";
+        String categories = System.getProperty(name, Objects.requireNonNullElse(Security.getProperty(name), ""));
+        return Arrays.stream(categories.split(",")).map(String::strip).anyMatch(category::equalsIgnoreCase);
     }
 
     private static boolean usesIpv6() {

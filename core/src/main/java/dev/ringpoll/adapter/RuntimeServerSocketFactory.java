@@ -53,7 +53,7 @@ public final class RuntimeServerSocketFactory extends ServerSocketFactory {
         private final Handles handles;
 
         RuntimeServerSocket(Handles handles) {
-            super(new RuntimeSocketImpl(handles, true));
+            super(new RuntimeSocketImpl(handles, RuntimeSocketImpl.Role.SERVER));
             this.handles = handles;
         }
 

@@ -70,7 +70,7 @@ public final class RuntimeSocketFactory extends SocketFactory {
     /** The {@code Socket} constructor that takes a {@code SocketImpl} is protected, so this needs a subclass. */
     static final class RuntimeSocket extends Socket {
         RuntimeSocket(Handles handles) throws SocketException {
-            super(new RuntimeSocketImpl(handles, false));
+            super(new RuntimeSocketImpl(handles, RuntimeSocketImpl.Role.CLIENT));
         }
     }
 }

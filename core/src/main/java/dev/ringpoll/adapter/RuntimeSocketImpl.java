@@ -33,12 +33,20 @@ import org.jspecify.annotations.Nullable;
  */
 final class RuntimeSocketImpl extends SocketImpl {
     private final Handles handles;
-    private final boolean server;
+    private final Role role;
 
     /** Null until the socket is created or accepted. */
     private volatile @Nullable SocketCalls opened;
 
     private volatile int timeoutMillis;
+
+    enum Role {
+        SERVER,
+        /** Obeys the JVM's {@code ProxySelector}. */
+        CLIENT,
+        /** Was made for {@code Proxy.NO_PROXY}. */
+        DIRECT_CLIENT
+    }
 
     @FunctionalInterface
     private interface Call<T extends @Nullable Object> {
@@ -50,9 +58,9 @@ final class RuntimeSocketImpl extends SocketImpl {
         void on(SocketHandle socket) throws IOException;
     }
 
-    RuntimeSocketImpl(Handles handles, boolean server) {
+    RuntimeSocketImpl(Handles handles, Role role) {
         this.handles = handles;
-        this.server = server;
+        this.role = role;
     }
 
     @Override
@@ -66,7 +74,7 @@ final class RuntimeSocketImpl extends SocketImpl {
             throw new SocketException(
                     "the IoRuntime that makes this socket is closed: use, or install, an open one", e);
         }
-        if (server) {
+        if (role == Role.SERVER) {
             setOption(StandardSocketOptions.SO_REUSEADDR, true);
         }
     }
@@ -84,9 +92,11 @@ final class RuntimeSocketImpl extends SocketImpl {
     @Override
     protected void connect(SocketAddress remote, int connectMillis) throws IOException {
         InetSocketAddress given = (InetSocketAddress) remote;
-        JdkNetworking.refuseProxy(given);
+        if (role != Role.DIRECT_CLIENT) {
+            JdkNetworking.refuseProxy(given);
+        }
         if (given.isUnresolved()) {
-            throw new UnknownHostException(given.getHostString());
+            throw new UnknownHostException(JdkNetworking.NAMES_UNKNOWN_HOSTS ? given.getHostString() : "");
         }
         InetAddress host = given.getAddress().isAnyLocalAddress() ? InetAddress.getLocalHost() : given.getAddress();
         try {
@@ -175,7 +185,7 @@ final class RuntimeSocketImpl extends SocketImpl {
 
     @Override
     protected Set<SocketOption<?>> supportedOptions() {
-        return server ? AdapterOptions.OF_LISTENERS : AdapterOptions.OF_CONNECTIONS;
+        return role == Role.SERVER ? AdapterOptions.OF_LISTENERS : AdapterOptions.OF_CONNECTIONS;
     }
 
     @Override
@@ -217,6 +227,9 @@ final class RuntimeSocketImpl extends SocketImpl {
     /** A socket that is accepted into may have a descriptor already, if an option was set on it. That one is closed. */
     private void adopt(SocketHandle socket) throws IOException {
         socket.platformThreadsIgnoreInterrupts = true;
+        if (!JdkNetworking.NAMES_ADDRESSES) {
+            socket.hideSubjectFromErrors();
+        }
         socket.closeWhenUnreachable(this);
         close();
         opened = new SocketCalls(socket);

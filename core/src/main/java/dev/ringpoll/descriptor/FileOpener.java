@@ -65,7 +65,6 @@ public final class FileOpener {
         }
         return handles.<Handle>adopt(
                 fd,
-                path,
                 () -> regular
                         ? new RegularFile(handles, fd, path, flags, type == S_IFBLK)
                         : new SpecialFile(handles, fd, Descriptor.Kind.FILE, path, flags, pollable));
@@ -118,7 +117,7 @@ public final class FileOpener {
     }
 
     private static Fifo adoptFifo(Handles handles, int fd, Path path, OpenFlags flags) throws IOException {
-        Fifo fifo = handles.adopt(fd, path, () -> new Fifo(handles, fd, path, flags));
+        Fifo fifo = handles.adopt(fd, () -> new Fifo(handles, fd, path, flags));
         try {
             if (!flags.isWritable()) {
                 fifo.awaitWriter();
@@ -131,8 +130,7 @@ public final class FileOpener {
     }
 
     private static Handle pipeEnd(Handles handles, int fd, String name, boolean readable) throws IOException {
-        return handles.adopt(
-                fd, name, () -> new Pollable(handles, fd, Descriptor.Kind.PIPE, name, readable, !readable));
+        return handles.adopt(fd, () -> new Pollable(handles, fd, Descriptor.Kind.PIPE, name, readable, !readable));
     }
 
     private static void check(int fd, Path path, long result) throws IOException {

@@ -193,7 +193,7 @@ public abstract class Handle extends Descriptor {
     }
 
     public final UnsupportedOperationException unsupported(String operation) {
-        return new UnsupportedOperationException(this + " does not support " + operation);
+        return new UnsupportedOperationException(nameInErrors() + " does not support " + operation);
     }
 
     /** The first half of {@link #close}: fails the calls under way without waiting for them. */

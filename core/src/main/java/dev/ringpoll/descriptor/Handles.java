@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import org.jspecify.annotations.Nullable;
 
 /** A runtime's open descriptors, so that closing the runtime closes each, and none can be opened afterwards. */
 public final class Handles {
@@ -23,7 +24,8 @@ public final class Handles {
 
     final Scheduler scheduler;
     final Driver driver;
-    final boolean writesBehind;
+    /** Null unless the runtime writes behind. */
+    final @Nullable ExitFlush exitFlush;
 
     private final Set<Handle> open = ConcurrentHashMap.newKeySet();
     /** The read lock is held to adopt a descriptor, and the write lock to set {@code closed}. */
@@ -40,15 +42,22 @@ public final class Handles {
     public Handles(Scheduler scheduler, Driver driver, boolean writesBehind) {
         this.scheduler = scheduler;
         this.driver = driver;
-        this.writesBehind = writesBehind;
+        this.exitFlush = writesBehind ? new ExitFlush(this::backlogged) : null;
+    }
+
+    /** Called once the runtime has started. It holds until {@link #closeAll}. */
+    public void flushAtExit() {
+        if (exitFlush != null) {
+            exitFlush.register();
+        }
     }
 
     /** Takes over a descriptor, which is closed if this fails. */
-    <H extends Handle> H adopt(int fd, Object subject, Maker<H> maker) throws IOException {
+    <H extends Handle> H adopt(int fd, Maker<H> maker) throws IOException {
         admission.readLock().lock();
         try {
             if (closed) {
-                throw Failures.closed("the runtime cannot open " + subject);
+                throw Failures.closed("the runtime cannot open another descriptor");
             }
             H handle = maker.make();
             open.add(handle);
@@ -107,14 +116,26 @@ public final class Handles {
                         () -> failureToClose(handle),
                         handle.mayWaitToClose() ? Thread::startVirtualThread : Runnable::run))
                 .toList();
-        return closes.stream()
+        Optional<IOException> failure = closes.stream()
                 .map(CompletableFuture::join)
                 .reduce(Optional.empty(), (first, next) -> first.or(() -> next));
+        if (exitFlush != null) {
+            exitFlush.unregister();
+        }
+        return failure;
     }
 
     /** Closes a handle whose set-up failed. An error from the close is added to {@code reason} as suppressed. */
     public static void closeAfterFailure(Handle handle, Throwable reason) {
         failureToClose(handle).ifPresent(reason::addSuppressed);
+    }
+
+    private List<Pollable> backlogged() {
+        return open.stream()
+                .filter(Pollable.class::isInstance)
+                .map(Pollable.class::cast)
+                .filter(Pollable::hasBacklog)
+                .toList();
     }
 
     private static Optional<IOException> failureToClose(Handle handle) {

@@ -1,13 +1,11 @@
 package dev.ringpoll.descriptor;
 
-import static dev.ringpoll.linux.Abi.IPPROTO_TCP;
 import static dev.ringpoll.linux.Abi.SHUT_RDWR;
 import static dev.ringpoll.linux.Abi.SOL_SOCKET;
 import static dev.ringpoll.linux.Abi.SO_LINGER;
 import static dev.ringpoll.linux.Abi.SYS_shutdown;
 import static dev.ringpoll.linux.Abi.TCP_CLOSING;
 import static dev.ringpoll.linux.Abi.TCP_FIN_WAIT1;
-import static dev.ringpoll.linux.Abi.TCP_INFO;
 import static dev.ringpoll.linux.Abi.TCP_LAST_ACK;
 
 import dev.ringpoll.jdk.Parking;
@@ -49,10 +47,7 @@ final class Linger {
 
     /** Whether the peer has yet to acknowledge the FIN, and so some of the bytes before it. */
     private static boolean awaitsAcknowledgement(int fd) {
-        int[] info = new int[1];
-        SocketOptionCalls.get(fd, IPPROTO_TCP, TCP_INFO, info);
-        // The state is the first byte of tcp_info.
-        int state = info[0] & 0xFF;
+        int state = SocketOptionCalls.tcpState(fd);
         return state == TCP_FIN_WAIT1 || state == TCP_CLOSING || state == TCP_LAST_ACK;
     }
 }

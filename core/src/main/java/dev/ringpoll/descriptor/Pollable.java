@@ -17,6 +17,8 @@ import dev.ringpoll.spi.Span;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.channels.ClosedChannelException;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A socket or pipe: a non-blocking descriptor that the backend serves through an endpoint. */
@@ -48,7 +50,8 @@ public class Pollable extends Handle {
         super(handles, fd, kind, subject);
         this.readable = readable;
         this.writable = writable;
-        this.writeBehind = handles.writesBehind && kind.isStreamSocket() ? new WriteBehind(this) : null;
+        this.writeBehind =
+                handles.exitFlush != null && kind.isStreamSocket() ? new WriteBehind(this, handles.exitFlush) : null;
         this.endpoint = handles.attach(this);
     }
 
@@ -116,6 +119,20 @@ public class Pollable extends Handle {
             } finally {
                 side.end();
             }
+        }
+    }
+
+    final boolean hasBacklog() {
+        return writeBehind != null && writeBehind.hasBacklog();
+    }
+
+    /** As {@link WriteBehind#hurry}, for a thread that holds neither side. */
+    final void hurryBacklog() throws ClosedChannelException {
+        pin("flush");
+        try {
+            Objects.requireNonNull(writeBehind).hurry();
+        } finally {
+            unpin();
         }
     }
 

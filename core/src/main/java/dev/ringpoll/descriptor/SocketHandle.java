@@ -79,7 +79,7 @@ public final class SocketHandle extends Pollable {
             SocketOptionCalls.set((int) fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
         }
         Kind kind = type == SOCK_DGRAM ? Kind.UDP : family == AF_UNIX ? Kind.UNIX : Kind.TCP;
-        return handles.adopt((int) fd, subject, () -> new SocketHandle(handles, (int) fd, kind, subject, family, null));
+        return handles.adopt((int) fd, () -> new SocketHandle(handles, (int) fd, kind, subject, family, null));
     }
 
     public void bind(SocketAddress address) throws IOException {
@@ -177,7 +177,7 @@ public final class SocketHandle extends Pollable {
             SocketAddress from = slot.decode();
             int connected = fd;
             SocketHandle accepted =
-                    handles.adopt(fd, from, () -> new SocketHandle(handles, connected, kind(), from, family, from));
+                    handles.adopt(fd, () -> new SocketHandle(handles, connected, kind(), from, family, from));
             accepted.lingers = lingers;
             return accepted;
         }
@@ -253,6 +253,9 @@ public final class SocketHandle extends Pollable {
             if (option.equals(StandardSocketOptions.SO_LINGER) && (Integer) value > 0) {
                 lingers = true;
             }
+            if (option.equals(StandardSocketOptions.SO_SNDBUF) && writeBehind != null) {
+                writeBehind.forgetRoom();
+            }
         } finally {
             unpin();
         }
@@ -324,10 +327,6 @@ public final class SocketHandle extends Pollable {
 
     private boolean mayLinger() {
         return lingers && kind() == Kind.TCP;
-    }
-
-    private boolean hasBacklog() {
-        return writeBehind != null && !writeBehind.isClear();
     }
 
     private SocketAddress queryAddress(int number, String operation) throws IOException {

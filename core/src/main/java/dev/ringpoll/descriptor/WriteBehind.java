@@ -7,7 +7,6 @@ import static dev.ringpoll.linux.Abi.ETIME;
 import dev.ringpoll.jdk.Fields;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.Parking;
-import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.scheduler.PassTask;
 import dev.ringpoll.spi.Endpoint;
@@ -18,7 +17,7 @@ import dev.ringpoll.spi.Span;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.Arrays;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -28,27 +27,33 @@ import org.jspecify.annotations.Nullable;
  * socket's side, adds at the end. The <i>sender</i> takes from the start: at the end of the writer's pass, and then
  * whenever the socket has room. While there is a backlog only the sender sends.
  *
+ * <p>A write is accepted only if the socket's send buffer has room for it, and is otherwise made as a plain write. So a
+ * backlog leaves at the end of its pass however slowly the peer reads, and neither a close nor the JVM's exit depends on
+ * the peer. A backlog still stalls if the kernel is short of memory or has a limit on unsent bytes.
+ *
  * <pre>
  * length == 0  No backlog. The writer that raises it queues the sender.
  * length &gt; 0   The sender is queued, sending or {@code stalled}. Only the sender, having sent all, sets it to 0.
+ *              On the way it may set RELEASING, to which no write can add.
  * length &lt; 0   A send failed with this negated errno, for good.
  * </pre>
  */
 final class WriteBehind extends PassTask implements Endpoint.WriteListener {
+    /** How long a close or the JVM's exit waits for a stalled backlog. */
+    static final Duration PATIENCE = Duration.ofSeconds(10);
+
     private static final int LARGEST_WRITE_BYTES = 4 << 10;
     private static final int MAX_BACKLOG_BYTES = 16 << 10;
-    /** How long a close waits for a peer that does not read, if the write deadline is no earlier. */
-    private static final long CLOSE_TIMEOUT_NANOS = 10_000_000_000L;
+    private static final int RELEASING = MAX_BACKLOG_BYTES + 1;
 
     private static final VarHandle LENGTH = Fields.handle(MethodHandles.lookup(), "length", int.class);
     private static final VarHandle STALLED = Fields.handle(MethodHandles.lookup(), "stalled", boolean.class);
-    private static final byte[] NO_BYTES = {};
 
     private final Pollable socket;
+    private final ExitFlush exitFlush;
+    private final BacklogBytes bytes = new BacklogBytes();
     /** Its store publishes the bytes before it, and passes the sender's fields between threads. */
     private volatile int length;
-    /** Replaced by the writer with a longer copy. */
-    private volatile byte[] bytes = NO_BYTES;
     /** Set when a send found the socket full. The thread that clears it becomes the sender. */
     private volatile boolean stalled;
 
@@ -56,6 +61,14 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     private volatile @Nullable Thread closer;
     /** Whether a call has thrown the failure. */
     private volatile boolean reported;
+
+    /**
+     * How much of the send buffer is sure to be free once the backlog is sent. Asking the kernel takes a system call, so the
+     * writer counts down from its last answer. A {@link #forgetRoom} that races with a write may be missed.
+     */
+    private int room;
+    /** What the kernel took before the failure and will not deliver. Guarded by the side, or by its being closed. */
+    private long droppedBytes;
 
     /** This and the fields below are accessed only by the sender or, while there is no backlog, by the writer. */
     private final Span unsent = new Span();
@@ -65,9 +78,6 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     private int lostBytes;
     private int lastBacklogBytes;
 
-    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
-    @SuppressWarnings("UnusedVariable")
-    private int prefetched;
     /**
      * Set if the backend never tried the last batched send. The next send is then a plain system call, which either
      * works or gives the real error.
@@ -76,8 +86,9 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
 
     private @Nullable Processor home;
 
-    WriteBehind(Pollable socket) {
+    WriteBehind(Pollable socket, ExitFlush exitFlush) {
         this.socket = socket;
+        this.exitFlush = exitFlush;
         // The first use of a VarHandle links it, which allocates. Do that now, since the sender must work on a full
         // heap.
         swapLength(0, 0);
@@ -92,24 +103,28 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
                 return false;
             }
         }
-        // A shutdown sets this flag and then checks for a backlog, so if it missed these bytes, this thread sees the
-        // flag.
-        if (shut) {
+        // A shutdown or the JVM's exit sets its flag and then checks for a backlog, so if it missed these bytes, this
+        // thread sees the flag.
+        if (isOff()) {
             awaitSent("write");
         }
         return true;
     }
 
+    private boolean isOff() {
+        return shut || exitFlush.isExiting();
+    }
+
     private boolean tryAdd(Span from) {
         int count = from.remaining();
-        if (count == 0 || count > LARGEST_WRITE_BYTES || from.isMapped() || shut) {
+        if (count == 0 || count > LARGEST_WRITE_BYTES || from.isMapped() || isOff()) {
             return false;
         }
         for (int held = length; held != 0; held = length) {
-            if (held < 0 || held + count > MAX_BACKLOG_BYTES) {
+            if (held < 0 || held + count > MAX_BACKLOG_BYTES || !takeRoom(held, count)) {
                 return false;
             }
-            copy(from, held);
+            bytes.put(from, held, socket.scheduler);
             if (swapLength(held, held + count)) {
                 return true;
             }
@@ -120,14 +135,39 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
             return false;
         }
         try {
-            prefetch();
-            copy(from, 0);
+            if (!takeRoom(0, count)) {
+                return false;
+            }
+            bytes.prefetch(lastBacklogBytes);
+            bytes.put(from, 0, socket.scheduler);
             length = count;
             runAfterPass(processor);
             return true;
         } finally {
             processor.exit();
         }
+    }
+
+    /** @param held the backlog's length, read before this call so that the kernel's answer cannot miss any of its bytes */
+    private boolean takeRoom(int held, int count) {
+        int cost = SendQueue.cost(count, held == 0);
+        if (room < cost) {
+            room = SendQueue.room(socket.fd()) - SendQueue.cost(held, held > 0);
+        }
+        if (room < cost) {
+            return false;
+        }
+        room -= cost;
+        return true;
+    }
+
+    /** Called when the send buffer's size has been set. */
+    void forgetRoom() {
+        room = 0;
+    }
+
+    boolean hasBacklog() {
+        return length > 0;
     }
 
     /** Whether there is neither a backlog nor a failure. */
@@ -141,6 +181,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
             socket.out().await();
         }
         if (length < 0) {
+            droppedBytes = SendQueue.droppedBytes(socket, false);
             throw failure(operation);
         }
     }
@@ -148,6 +189,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     /** Counts what the writer sent by itself. */
     void sentDirectly(int count) {
         totalSentBytes += count;
+        room = Math.max(0, room - SendQueue.cost(count, true));
     }
 
     /** From now on writes go to the kernel, which can then refuse them. */
@@ -156,21 +198,34 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     }
 
     /**
-     * Called by the closing thread once no call is running. Returns when the backlog is sent, or has been given up and
-     * a TCP peer will be reset.
+     * Tries a stalled backlog again now, where it would wait for much of the send buffer to be free. The caller keeps the
+     * descriptor open.
      */
+    void hurry() {
+        if (stalled) {
+            SendQueue.liftLimitOnUnsentBytes(socket.fd());
+            resume();
+        }
+    }
+
+    /** Called by the closing thread once no call is running. Returns when the backlog is sent, or has been given up. */
     void finish() {
-        long giveUpNanos = System.nanoTime() + CLOSE_TIMEOUT_NANOS;
+        long giveUpNanos = System.nanoTime() + PATIENCE.toNanos();
         boolean interrupted = false;
         closer = Thread.currentThread();
-        for (long pauses = 0; length > 0; ) {
+        for (long retries = 0; length > 0; ) {
             if (!stalled) {
                 interrupted |= Parking.parkUninterruptibly(socket);
-            } else if (!shouldGiveUp(giveUpNanos)) {
-                Parking.sleepUninterruptibly(socket, Backoff.nanos(pauses++));
-            } else {
-                giveUp();
+            } else if (retries == 0 || !shouldGiveUp(giveUpNanos)) {
+                Parking.sleepUninterruptibly(socket, Backoff.nanos(retries++));
+                hurry();
+            } else if (endStall()) {
+                // As after a plain write that timed out, the peer gets what the kernel has, and then the end.
+                fail(-ETIME);
             }
+        }
+        if (length < 0) {
+            droppedBytes = SendQueue.droppedBytes(socket, true);
         }
         closer = null;
         if (interrupted) {
@@ -188,7 +243,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     @Override
     protected void run(Processor held, int batch) {
         int end = length;
-        unsent.set(bytes, sentBytes, end - sentBytes);
+        unsent.set(bytes.array(), sentBytes, end - sentBytes);
         socket.beginSend();
         int result = 0;
         try {
@@ -205,6 +260,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     @Override
     public void written(Processor held, int result) {
         socket.endSend(result);
+        unsent.clear();
         batchFailed = result == 0;
         if (result == -EAGAIN) {
             awaitRoom(held);
@@ -218,12 +274,25 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         int end = sentBytes + result;
         sentBytes = 0;
         lastBacklogBytes = end;
-        if (swapLength(end, 0)) {
+        if (tryEndBacklog(end)) {
             wakeWaiters();
         } else {
             sentBytes = end;
             runAfterPass(held);
         }
+    }
+
+    /** Returns false if a write has added to the bytes that were sent. */
+    private boolean tryEndBacklog(int sent) {
+        if (!bytes.isLarge()) {
+            return swapLength(sent, 0);
+        }
+        if (!swapLength(sent, RELEASING)) {
+            return false;
+        }
+        bytes.release();
+        length = 0;
+        return true;
     }
 
     private boolean swapLength(int expected, int next) {
@@ -233,26 +302,6 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     /** Returns whether the caller has become the sender. */
     private boolean endStall() {
         return STALLED.compareAndSet(this, true, false);
-    }
-
-    /**
-     * Prefetches as much of the array as the last backlog filled. The cache misses overlap here. Otherwise each write
-     * would stall on its own miss at its next atomic instruction.
-     */
-    private void prefetch() {
-        byte[] array = bytes;
-        for (int i = 0; i < lastBacklogBytes; i += Memory.CACHE_LINE_BYTES) {
-            prefetched += array[i];
-        }
-    }
-
-    private void copy(Span from, int offset) {
-        byte[] array = bytes;
-        if (offset + from.remaining() > array.length) {
-            array = Arrays.copyOf(array, Integer.highestOneBit(2 * (offset + from.remaining()) - 1));
-            bytes = array;
-        }
-        from.copyTo(array, offset, socket.scheduler);
     }
 
     private void awaitRoom(Processor held) {
@@ -282,7 +331,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         LockSupport.unpark(closer);
     }
 
-    /** Called by the poller of any processor. */
+    /** Called by any thread. */
     private void resume() {
         if (!stalled || !endStall()) {
             return;
@@ -304,20 +353,13 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
                 || SocketOptionCalls.resetsOnClose(socket.fd());
     }
 
-    private void giveUp() {
-        if (endStall()) {
-            fail(-ETIME);
-            // A clean end would tell the peer that it has everything.
-            SocketOptionCalls.resetOnClose(socket.fd());
-        }
-    }
-
     private void fail(int error) {
         int held;
         do {
             held = length;
             lostBytes = held - sentBytes;
         } while (!swapLength(held, error));
+        bytes.release();
         wakeWaiters();
     }
 
@@ -327,7 +369,8 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     }
 
     private IOException failure(String operation) {
-        IOException failure = Failures.unsent(operation, socket, totalSentBytes, lostBytes, length);
+        IOException failure =
+                Failures.unsent(operation, socket, totalSentBytes - droppedBytes, lostBytes + droppedBytes, length);
         reported = true;
         return failure;
     }

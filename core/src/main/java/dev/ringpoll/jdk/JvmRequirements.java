@@ -1,5 +1,6 @@
 package dev.ringpoll.jdk;
 
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 
 /** Refuses a JVM that ringpoll cannot run on, before any class that would fail to initialise there is touched. */
@@ -21,7 +22,7 @@ public final class JvmRequirements {
      * Tries the JDK's scheduler hook, unless an earlier call has seen it work.
      *
      * @throws UnsupportedOperationException naming the cause, if ringpoll cannot run on this system or JDK
-     * @throws IllegalStateException naming the flag, if the JVM was started without {@code --add-opens}
+     * @throws IllegalStateException naming the flag, if the JVM was started without {@code --add-opens}, or denies native access
      */
     public static void check() {
         if (met) {
@@ -30,6 +31,7 @@ public final class JvmRequirements {
         checkPlatform(System.getProperty("os.name"), System.getProperty("os.arch"));
         checkVersion(Runtime.version());
         checkAccess();
+        checkNativeAccess();
         new HookCheck(VirtualThreads::factory, VirtualThreads::currentCarrier).run(HOOK_TIMEOUT);
         met = true;
     }
@@ -53,6 +55,19 @@ public final class JvmRequirements {
         if (!Thread.class.getModule().isOpen("java.lang", core)) {
             throw new IllegalStateException("ringpoll schedules virtual threads itself, which needs the JVM flag"
                     + " --add-opens java.base/java.lang=" + (core.isNamed() ? core.getName() : "ALL-UNNAMED"));
+        }
+    }
+
+    /** The JVM only warns of a missing flag, unless it was started with {@code --illegal-native-access=deny}. */
+    private static void checkNativeAccess() {
+        try {
+            MemorySegment _ = MemorySegment.NULL.reinterpret(0);
+        } catch (IllegalCallerException e) {
+            Module core = JvmRequirements.class.getModule();
+            throw new IllegalStateException(
+                    "ringpoll makes system calls itself, which needs the JVM flag --enable-native-access="
+                            + (core.isNamed() ? core.getName() + ",dev.ringpoll.pool" : "ALL-UNNAMED"),
+                    e);
         }
     }
 }

@@ -122,6 +122,7 @@ public final class Abi {
     public static final int AT_EMPTY_PATH = 0x1000;
     public static final int F_SETFL = 4;
     public static final int FIONREAD = 0x541B;
+    public static final int TIOCOUTQ = 0x5411;
     public static final int STATX_TYPE = 1;
     public static final int STATX_SIZE = 0x200;
     public static final int SEEK_CUR = 1;
@@ -171,6 +172,10 @@ public final class Abi {
     public static final int SO_LINGER = 13;
     public static final int SO_REUSEPORT = 15;
     public static final int SO_PEERNAME = 28;
+    public static final int SO_MEMINFO = 55;
+    public static final int SK_MEMINFO_WMEM_ALLOC = 2;
+    public static final int SK_MEMINFO_SNDBUF = 3;
+    public static final int SK_MEMINFO_WMEM_QUEUED = 5;
     public static final int IPPROTO_IP = 0;
     public static final int IPPROTO_TCP = 6;
     public static final int IPPROTO_IPV6 = 41;
@@ -184,7 +189,9 @@ public final class Abi {
     public static final int TCP_LINGER2 = 8;
     public static final int TCP_INFO = 11;
     public static final int TCP_QUICKACK = 12;
+    public static final int TCP_NOTSENT_LOWAT = 25;
     public static final int TCP_FIN_WAIT1 = 4;
+    public static final int TCP_CLOSE = 7;
     public static final int TCP_LAST_ACK = 9;
     public static final int TCP_CLOSING = 11;
 

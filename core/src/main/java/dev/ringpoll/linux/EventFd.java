@@ -34,7 +34,7 @@ public final class EventFd implements AutoCloseable {
         boolean open = users.getAndIncrement() >= 0;
         try {
             if (open) {
-                Syscalls.call(SYS_write, fd, ONE.address(), Long.BYTES);
+                Syscalls.callAndForget(SYS_write, fd, ONE.address(), Long.BYTES);
             }
         } finally {
             users.decrementAndGet();

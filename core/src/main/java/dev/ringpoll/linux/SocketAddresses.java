@@ -72,7 +72,7 @@ public final class SocketAddresses {
     private static void putHost(MemorySegment name, int family, InetAddress host) throws SocketException {
         if (host instanceof Inet6Address ipv6) {
             if (family != AF_INET6) {
-                throw new SocketException("an IPv4 socket cannot use the IPv6 address " + host);
+                throw new SocketException("an IPv4 socket cannot use an IPv6 address");
             }
             put(name, IPV6_OFFSET, host.getAddress());
             name.set(JAVA_INT, SCOPE_OFFSET, ipv6.getScopeId());

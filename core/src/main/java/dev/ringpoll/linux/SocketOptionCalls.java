@@ -1,9 +1,11 @@
 package dev.ringpoll.linux;
 
+import static dev.ringpoll.linux.Abi.IPPROTO_TCP;
 import static dev.ringpoll.linux.Abi.SOL_SOCKET;
 import static dev.ringpoll.linux.Abi.SO_LINGER;
 import static dev.ringpoll.linux.Abi.SYS_getsockopt;
 import static dev.ringpoll.linux.Abi.SYS_setsockopt;
+import static dev.ringpoll.linux.Abi.TCP_INFO;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import java.lang.foreign.Arena;
@@ -28,6 +30,14 @@ public final class SocketOptionCalls {
             MemorySegment.copy(value, JAVA_INT, 0, values, 0, values.length);
             return result;
         }
+    }
+
+    /** One of the kernel's states, such as {@code TCP_CLOSE}, or 0 if the socket is not a TCP one. */
+    public static int tcpState(int fd) {
+        int[] info = new int[1];
+        get(fd, IPPROTO_TCP, TCP_INFO, info);
+        // The state is the first byte of tcp_info.
+        return info[0] & 0xFF;
     }
 
     /** Whether {@code SO_LINGER} asks for a reset. */

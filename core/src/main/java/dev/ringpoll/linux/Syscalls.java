@@ -66,6 +66,15 @@ public final class Syscalls {
         return call(number, a1, a2, a3, 0, 0, 0);
     }
 
+    /** A call whose result is of no use. It needs no state of the thread's own, so it takes no lock on any thread. */
+    public static void callAndForget(int number, long a1, long a2, long a3) {
+        try {
+            long _ = (long) ORDINARY.invokeExact(SyscallThread.DISCARDED_STATE, (long) number, a1, a2, a3, 0L, 0L, 0L);
+        } catch (Throwable e) {
+            throw unchecked(e);
+        }
+    }
+
     /** A call that may block, on native memory whose arena cannot be closed meanwhile. */
     public static long call(int number, long a1, MemorySegment buffer, long a3, long a4, long a5, long a6) {
         MemorySegment state = SyscallThread.currentCallState();
@@ -120,7 +129,7 @@ public final class Syscalls {
         // The vector is the carrier's, so the thread must stay on that until the call.
         VirtualThreads.pin();
         try {
-            long vector = SyscallThread.currentCallState().address() + SyscallThread.VECTOR_OFFSET;
+            long vector = SyscallThread.scratchAddress();
             Memory.putLong(vector + IOV_BASE, address);
             Memory.putLong(vector + IOV_LEN, length);
             return call(Abi.SYS_preadv2, fd, vector, 1, position, 0, Abi.RWF_NOWAIT);
@@ -131,9 +140,18 @@ public final class Syscalls {
 
     /** How many bytes wait to be read from a socket, pipe or terminal, or a negated errno. */
     public static long queuedBytes(int fd) {
+        return queueLength(fd, FIONREAD);
+    }
+
+    /** How many of the bytes written to a TCP socket its peer has not acknowledged, or a negated errno. */
+    public static long unacknowledgedBytes(int fd) {
+        return queueLength(fd, Abi.TIOCOUTQ);
+    }
+
+    private static long queueLength(int fd, int request) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment queued = arena.allocate(JAVA_INT);
-            long result = call(SYS_ioctl, fd, FIONREAD, queued.address());
+            long result = call(SYS_ioctl, fd, request, queued.address());
             return result < 0 ? result : Math.max(queued.get(JAVA_INT, 0), 0);
         }
     }

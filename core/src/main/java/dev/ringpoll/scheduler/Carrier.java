@@ -43,7 +43,6 @@ final class Carrier extends SyscallThread {
         this.counts = counts;
         this.scheduler = scheduler;
         this.carriers = carriers;
-        setDaemon(true);
     }
 
     void assign(ProcessorLoop next) {
@@ -52,7 +51,7 @@ final class Carrier extends SyscallThread {
     }
 
     @Override
-    public void run() {
+    protected void work() {
         setUp();
         try {
             for (ProcessorLoop next = awaitAssignment(); next != null; next = awaitAssignment()) {
@@ -115,11 +114,11 @@ final class Carrier extends SyscallThread {
                 return next;
             }
             long leftNanos = carriers.keepAliveNanos() - (System.nanoTime() - idleSinceNanos);
-            if (leftNanos <= 0 && carriers.removeSpare(this)) {
+            if (leftNanos <= 0 && !scheduler.isPollerBoundTo(this) && carriers.removeSpare(this)) {
                 return null;
             }
-            // If the keep-alive has expired but this carrier is not among the spares, another thread is about to assign
-            // it or put it back.
+            // If the keep-alive has expired, another thread is about to adopt this carrier's poller, or to assign the
+            // carrier or put it back.
             Thread.interrupted();
             LockSupport.parkNanos(this, Math.max(leftNanos, 1_000_000));
         }

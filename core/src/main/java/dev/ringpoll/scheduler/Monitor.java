@@ -4,6 +4,7 @@ import static dev.ringpoll.linux.Abi.PR_SET_TIMERSLACK;
 import static dev.ringpoll.linux.Abi.SYS_prctl;
 
 import dev.ringpoll.jdk.FullHeap;
+import dev.ringpoll.linux.SyscallThread;
 import dev.ringpoll.linux.Syscalls;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -12,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
  * Go's {@code sysmon}: a thread that looks at each processor through a {@link ProcessorMonitor}, at intervals that
  * shorten while it finds stalls. It sleeps while the runtime is idle.
  */
-final class Monitor implements Runnable {
+final class Monitor {
     static final long SHORTEST_PAUSE_NANOS = 20_000;
     static final long LONGEST_PAUSE_NANOS = 5_000_000;
     private static final long SHORT_PAUSE_NANOS = 250_000;
@@ -25,11 +26,12 @@ final class Monitor implements Runnable {
     private final Scheduler scheduler;
     private final ProcessorMonitor[] processorMonitors;
     private final SleepFlag sleep = new SleepFlag();
-    final Thread thread = Thread.ofPlatform()
-            .name("ringpoll-monitor")
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .unstarted(this);
+    final Thread thread = new SyscallThread("ringpoll-monitor") {
+        @Override
+        protected void work() {
+            watch();
+        }
+    };
 
     /** Only a hint, which any thread may lower. */
     private volatile long pauseNanos = LONGEST_PAUSE_NANOS;
@@ -82,8 +84,7 @@ final class Monitor implements Runnable {
         Uninterruptibly.await(thread::join);
     }
 
-    @Override
-    public void run() {
+    private void watch() {
         Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 1_000, 0);
         while (!stopped) {
             Thread.interrupted();

@@ -6,11 +6,9 @@ import static dev.ringpoll.linux.Abi.SYS_madvise;
 import dev.ringpoll.Counter;
 import dev.ringpoll.Statistic;
 import dev.ringpoll.jdk.FullHeap;
-import dev.ringpoll.jdk.Parking;
+import dev.ringpoll.jdk.OptionalModules;
 import dev.ringpoll.jdk.StackRoom;
-import dev.ringpoll.jdk.StackSplit;
 import dev.ringpoll.jdk.VirtualThreads;
-import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.BufferPool;
@@ -20,7 +18,6 @@ import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Processors;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -109,19 +106,7 @@ public final class Scheduler extends Processors {
         processors.forEach(processor -> processor.use(driver.poller(processor.index())));
         List<Carrier> reserved = new ArrayList<>();
         try {
-            // Loading an event class takes the flight recorder's locks, which a carrier must not wait for later.
-            Thread setUp = Thread.ofPlatform().start(() -> {
-                VirtualThreads.startJdkPollers();
-                // These link their downcalls and helpers now, while the heap and the stack have room.
-                StackSplit.make();
-                LockSupport.unpark(Thread.currentThread());
-                boolean _ = Parking.parkUninterruptibly(this);
-                KernelThreads.isSleeping(KernelThreads.currentId());
-                FullHeap.add(new ArrayDeque<>(), this);
-                new HandoffEvent().end();
-                new EmptyPoolEvent().end();
-            });
-            Uninterruptibly.await(setUp::join);
+            Preparation.run();
             while (reserved.size() < size()) {
                 Carrier carrier = carriers.reserve(false);
                 if (carrier == null) {
@@ -307,7 +292,9 @@ public final class Scheduler extends Processors {
     @Override
     public void countFallback() {
         count(Counter.FALLBACKS, 1);
-        new EmptyPoolEvent().commit();
+        if (OptionalModules.HAS_JFR) {
+            new EmptyPoolEvent().commit();
+        }
     }
 
     @Override
@@ -397,19 +384,38 @@ public final class Scheduler extends Processors {
         return carriers.reserve(phase != Phase.RUNNING);
     }
 
+    /** A stopped runtime has no descriptor left that a carrier's exit could disturb. */
+    boolean isPollerBoundTo(Carrier spare) {
+        for (int i = 0; i < size() && !isStopped(); i++) {
+            if (processors.get(i).poller().isBoundTo(spare)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     void assign(Carrier spare, ProcessorLoop seized, boolean forSyscall) {
         count(forSyscall ? Counter.SYSCALL_HANDOFFS : Counter.HANDOFFS, 1);
         spare.assign(seized);
-        HandoffEvent.emit(seized.index(), forSyscall);
+        if (OptionalModules.HAS_JFR) {
+            HandoffEvent.emit(seized.index(), forSyscall);
+        }
     }
 
     /** A loop threw. Reports it, and has the runtime closed so that no caller waits for ever. */
     void fail(Throwable broken) {
         Runnable failed = onFailure.getAndSet(null);
         if (failed != null) {
-            Thread carrier = Thread.currentThread();
-            carrier.getUncaughtExceptionHandler().uncaughtException(carrier, broken);
-            Thread.ofPlatform().name("ringpoll-failure").daemon().start(failed);
+            Thread loop = Thread.currentThread();
+            Thread.UncaughtExceptionHandler handler = loop.getUncaughtExceptionHandler();
+            // The handler runs on the new thread, since it prints or logs under locks that virtual threads take too.
+            Thread.ofPlatform().name("ringpoll-failure").daemon().start(() -> {
+                try {
+                    handler.uncaughtException(loop, broken);
+                } finally {
+                    failed.run();
+                }
+            });
         }
         LockSupport.parkNanos(1_000_000);
     }

@@ -13,22 +13,22 @@ import org.jspecify.annotations.Nullable;
 public final class Staging implements AutoCloseable {
     static final int CARRIER_BYTES = 8 << 10;
 
-    private final long address;
-
-    /** Exactly one of this and the next field is set, and holds the memory. */
+    /** Null in a carrier's own. */
     private final @Nullable Buffer borrowed;
 
-    @SuppressWarnings("UnusedVariable") // The collector frees the memory once nothing refers to it.
-    private final @Nullable MemorySegment own;
+    /**
+     * A carrier's own memory, which the collector frees. The first thread to take it allocates it, since that takes a
+     * lock which the thread that starts a carrier must not wait for. Guarded by {@code taken}, like the next field.
+     */
+    private @Nullable MemorySegment own;
+
+    private long address;
 
     /** Set only by the thread that the carrier has mounted, and cleared by that thread from wherever it is by then. */
     private volatile boolean taken;
 
-    /** Allocates a carrier's own staging memory. */
+    /** A carrier's own. */
     Staging() {
-        MemorySegment memory = Arena.ofAuto().allocate(CARRIER_BYTES, Memory.CACHE_LINE_BYTES);
-        own = memory;
-        address = memory.address();
         borrowed = null;
     }
 
@@ -36,7 +36,6 @@ public final class Staging implements AutoCloseable {
     public Staging(Buffer buffer) {
         borrowed = buffer;
         address = buffer.address();
-        own = null;
     }
 
     boolean tryTake() {
@@ -44,6 +43,15 @@ public final class Staging implements AutoCloseable {
             return false;
         }
         taken = true;
+        if (own == null) {
+            try {
+                own = Arena.ofAuto().allocate(CARRIER_BYTES, Memory.CACHE_LINE_BYTES);
+                address = own.address();
+            } catch (OutOfMemoryError _) {
+                taken = false;
+                return false;
+            }
+        }
         return true;
     }
 

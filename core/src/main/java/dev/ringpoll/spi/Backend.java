@@ -9,7 +9,7 @@ public interface Backend {
     /** The name that selects this backend, in lower case. */
     String name();
 
-    /** {@code auto} tries the backends that {@link java.util.ServiceLoader} finds, highest preference first. */
+    /** {@code auto} tries the backends that are {@linkplain Backends#installed installed}, highest preference first. */
     int preference();
 
     /** What this backend counts beside core's counters: the constants of one enum. */

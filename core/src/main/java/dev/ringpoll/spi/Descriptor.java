@@ -27,6 +27,9 @@ public abstract class Descriptor {
     /** The address or path that messages name. */
     private volatile Object subject;
 
+    /** Set before the descriptor is shared. */
+    private boolean subjectHidden;
+
     /** Made on the first call that may wait for a disk. Callers may race to make it, and lose nothing but a hint. */
     private @Nullable CallHistory history;
 
@@ -90,6 +93,16 @@ public abstract class Descriptor {
 
     public void rename(Object subject) {
         this.subject = subject;
+    }
+
+    /** Keeps the address out of exceptions. A thread dump still shows it. */
+    public void hideSubjectFromErrors() {
+        subjectHidden = true;
+    }
+
+    /** How an exception's message names this descriptor. */
+    public String nameInErrors() {
+        return subjectHidden ? nameWith("socket") : toString();
     }
 
     /** If the scheduler has just moved the reader to another processor, moves the descriptor's events there too. */
@@ -160,6 +173,10 @@ public abstract class Descriptor {
 
     @Override
     public String toString() {
-        return kind.name().toLowerCase(Locale.ROOT) + " " + subject + " (fd " + fd + ")";
+        return nameWith(subject);
+    }
+
+    private String nameWith(Object what) {
+        return kind.name().toLowerCase(Locale.ROOT) + " " + what + " (fd " + fd + ")";
     }
 }

@@ -22,7 +22,7 @@ public final class Failures {
     }
 
     public static IOException ofErrno(String operation, Descriptor descriptor, long bytesWritten, long result) {
-        String subject = descriptor + progress(bytesWritten);
+        String subject = descriptor.nameInErrors() + progress(bytesWritten);
         IOException failure;
         if (descriptor.kind() != Descriptor.Kind.FILE && descriptor.kind() != Descriptor.Kind.PIPE) {
             failure = Errno.ofSocket(operation, subject, result);
@@ -44,7 +44,8 @@ public final class Failures {
 
     /** A failure to send what earlier writes had accepted. ETIME stands for a close that gave up. */
     public static IOException unsent(String operation, Descriptor descriptor, long sent, long unsent, long result) {
-        String subject = descriptor + " after " + sent + " bytes in all, with " + unsent + " more not sent";
+        String subject =
+                descriptor.nameInErrors() + " after " + sent + " bytes in all, with " + unsent + " more not sent";
         IOException failure = result == -ETIME
                 ? new SocketTimeoutException(operation + " " + subject + ": timed out")
                 : Errno.ofSocket(operation, subject, result);
@@ -72,7 +73,7 @@ public final class Failures {
     }
 
     private static String describe(String operation, Descriptor descriptor, long bytesWritten) {
-        return operation + " " + descriptor + progress(bytesWritten);
+        return operation + " " + descriptor.nameInErrors() + progress(bytesWritten);
     }
 
     private static String progress(long bytesWritten) {

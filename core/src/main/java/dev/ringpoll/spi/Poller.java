@@ -23,6 +23,14 @@ public interface Poller {
         return false;
     }
 
+    /**
+     * Whether a carrier that has lost the processor must stay alive, because its exit would disturb the poller until the
+     * next {@link #adopt}. Called by that carrier.
+     */
+    default boolean isBoundTo(Thread carrier) {
+        return false;
+    }
+
     /** Whether another carrier can take over. Called from any thread. */
     default boolean canHandOff() {
         return true;

@@ -1,6 +1,7 @@
 package dev.ringpoll.epoll;
 
 import dev.ringpoll.Statistic;
+import dev.ringpoll.jdk.Preloader;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Processors;
@@ -8,7 +9,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** By default this works as Go's netpoller does. Its two options depart from Go to make epoll as fast as it can be. */
-public final class EpollBackend implements Backend {
+public sealed class EpollBackend implements Backend permits BestEpollBackend {
     private final boolean perProcessor;
     private final boolean skipEmptyRead;
 
@@ -17,7 +18,7 @@ public final class EpollBackend implements Backend {
         this(false, false);
     }
 
-    private EpollBackend(boolean perProcessor, boolean skipEmptyRead) {
+    EpollBackend(boolean perProcessor, boolean skipEmptyRead) {
         this.perProcessor = perProcessor;
         this.skipEmptyRead = skipEmptyRead;
     }
@@ -28,12 +29,12 @@ public final class EpollBackend implements Backend {
 
     @Override
     public String name() {
-        return "epoll";
+        return isBest() ? "epoll-best" : "epoll";
     }
 
     @Override
     public int preference() {
-        return 10;
+        return isBest() ? 15 : 10;
     }
 
     @Override
@@ -43,7 +44,12 @@ public final class EpollBackend implements Backend {
 
     @Override
     public Driver open(Processors processors) throws IOException {
+        Preloader.loadClassesUsedBy(EpollDriver.class);
         return new EpollDriver(processors, perProcessor, skipEmptyRead);
+    }
+
+    private boolean isBest() {
+        return perProcessor && skipEmptyRead;
     }
 
     /** The backend's options, both off by default. */

@@ -52,12 +52,16 @@ final class EpollInstance {
             Syscalls.close(epollFd);
             throw e;
         }
-        long added = control(EPOLL_CTL_ADD, wakeUp.fd(), EPOLLIN, WAKE_KEY);
-        if (added < 0) {
+        MemorySegment scratch = newScratch();
+        try {
+            Errno.check("epoll_ctl", control(EPOLL_CTL_ADD, wakeUp.fd(), EPOLLIN, WAKE_KEY));
+            // A sandbox that refuses this call must stop the start, and not a processor afterwards.
+            Errno.check("epoll_pwait", waitForEvents(scratch, 0));
+        } catch (IOException e) {
             close();
-            Errno.check("epoll_ctl", added);
+            throw e;
         }
-        preciseTimeouts = waitPrecisely(newScratch(), 0) == 0;
+        preciseTimeouts = waitPrecisely(scratch, 0) == 0;
     }
 
     /** Room for one caller's events, and after them its timeout. */

@@ -8,10 +8,10 @@ public enum BufferPolicy {
     CALLER,
     /** The kernel holds a registered pool buffer, which counts as locked memory. */
     REGISTERED,
-    /** The pool: the kernel picks a buffer when data arrives, for one receive a read. */
+    /** The pool: the kernel picks a buffer when data arrives, for one receive a read. The ring is never deferred. */
     PROVIDED,
-    /** The pool: one armed receive reads ahead, up to a bound. On a kernel that cannot keep the bound, or can miss a reset, each receive brings one buffer. */
+    /** The pool: one armed receive reads ahead, up to a bound. On Unix sockets, and on a kernel that cannot keep the bound or can miss a reset, it is {@link #READINESS}. */
     MULTISHOT,
-    /** For each socket, {@link #MULTISHOT} while its reads are small, and {@link #READINESS} while they are large or it is a Unix socket. */
+    /** For each socket, {@link #MULTISHOT} while its reads are small, and {@link #READINESS} while they are large. */
     ADAPTIVE
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A processor's use of a deferred ring, which only one thread can enter. When the processor goes to another carrier,
  * the ring is <i>rescued</i>: its queues are abandoned, and its operations are resubmitted on new ones. It grows and
- * shrinks in the same way. A file operation cannot be abandoned, since the kernel holds its memory, so files have a
+ * shrinks in the same way. Only some operations allow that ({@link Abandonment}). File operations do not, so files have a
  * cooperative ring.
  */
 final class DeferredPoller extends RingPoller {
@@ -39,7 +39,7 @@ final class DeferredPoller extends RingPoller {
      * stuck is running.
      */
     private final AtomicReference<@Nullable Queues> reserve;
-    /** The carrier or {@link Issuer} that can enter the ring. */
+    /** The carrier or {@link Issuer} that can enter the ring. It changes only once the former one's ring has no buffers. */
     private volatile @Nullable Thread owner;
     /** The first adoption is repeated if it finds the heap full, and a ring can be enabled only once. */
     private boolean enabled;
@@ -79,6 +79,11 @@ final class DeferredPoller extends RingPoller {
             }
             affordableNanos = nowNanos + Math.min(owedNanos + priceNanos, MAX_RESCUES_OWED * priceNanos);
         }
+    }
+
+    @Override
+    public boolean isBoundTo(Thread carrier) {
+        return carrier.equals(owner);
     }
 
     @Override

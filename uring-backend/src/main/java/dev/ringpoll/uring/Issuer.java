@@ -26,7 +26,6 @@ final class Issuer extends SyscallThread {
     private Issuer(Queues queues) {
         super("ringpoll-issuer");
         this.queues = queues;
-        setDaemon(true);
     }
 
     /** Has a new thread enable the queues. Returns null if the system has no thread. */
@@ -59,7 +58,7 @@ final class Issuer extends SyscallThread {
     }
 
     @Override
-    public void run() {
+    protected void work() {
         boolean enabled = false;
         while (!stopped) {
             Thread waiting = caller;

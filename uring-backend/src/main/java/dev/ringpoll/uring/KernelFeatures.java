@@ -1,6 +1,5 @@
 package dev.ringpoll.uring;
 
-import static dev.ringpoll.linux.Abi.EINVAL;
 import static dev.ringpoll.uring.UringAbi.IORING_FEAT_EXT_ARG;
 import static dev.ringpoll.uring.UringAbi.IORING_FEAT_FAST_POLL;
 import static dev.ringpoll.uring.UringAbi.IORING_FEAT_NODROP;
@@ -28,6 +27,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,30 +54,41 @@ record KernelFeatures(SocketProbe.Findings sockets) {
 
     private static final AtomicReference<@Nullable KernelFeatures> KNOWN = new AtomicReference<>();
 
-    /** Refuses a kernel that lacks something needed. Only complete answers are remembered, since limits change. */
+    /** Refuses a kernel that lacks something needed, and a sandbox that forbids one of io_uring's system calls. */
     static KernelFeatures require() throws BackendUnavailableException {
+        // Tried each time, since a process can install a seccomp filter at any moment.
+        try (ProbeRing ring = new ProbeRing(RingMode.COOPERATIVE, 0)) {
+            boolean complete = NEEDED_FEATURES.stream().allMatch(ring.queues::hasFeature)
+                    && opcodes(ring.queues).containsAll(NEEDED_OPCODES)
+                    && ring.keepsPollArmed();
+            if (!complete) {
+                throw new BackendUnavailableException(SetupErrors.KERNEL_TOO_OLD);
+            }
+        }
         KernelFeatures known = KNOWN.get();
         if (known != null) {
             return known;
         }
-        try (ProbeRing ring = new ProbeRing(RingMode.COOPERATIVE, 0)) {
-            boolean complete = NEEDED_FEATURES.stream().allMatch(ring.queues::hasFeature)
-                    && NEEDED_OPCODES.stream().allMatch(opcode -> supports(ring.queues, opcode))
-                    && ring.keepsPollArmed();
-            SetupErrors.check("probing io_uring", complete ? 0 : -EINVAL);
-        }
+        // Only complete answers are remembered, since limits change.
         Optional<KernelFeatures> probed = SocketProbe.run().map(KernelFeatures::new);
         probed.ifPresent(KNOWN::set);
         return probed.orElse(new KernelFeatures(SocketProbe.Findings.NOTHING));
     }
 
-    static boolean supports(Queues queues, int opcode) {
+    /** The operations that the kernel supports. */
+    static List<Integer> opcodes(Queues queues) throws BackendUnavailableException {
         try (Arena arena = Arena.ofConfined()) {
             long opBytes = IO_URING_PROBE_OP.byteSize();
             MemorySegment probe = arena.allocate(IO_URING_PROBE.byteSize() + PROBED_OPCODES * opBytes, Long.BYTES);
-            long flags = IO_URING_PROBE.byteSize() + opcode * opBytes + Abi.offset(IO_URING_PROBE_OP, "flags");
-            return queues.register(IORING_REGISTER_PROBE, probe.address(), PROBED_OPCODES) >= 0
-                    && (probe.get(ValueLayout.JAVA_SHORT, flags) & IO_URING_OP_SUPPORTED) != 0;
+            SetupErrors.check(
+                    "io_uring_register", queues.register(IORING_REGISTER_PROBE, probe.address(), PROBED_OPCODES));
+            long firstFlags = IO_URING_PROBE.byteSize() + Abi.offset(IO_URING_PROBE_OP, "flags");
+            return IntStream.range(0, PROBED_OPCODES)
+                    .filter(opcode ->
+                            (probe.get(ValueLayout.JAVA_SHORT, firstFlags + opcode * opBytes) & IO_URING_OP_SUPPORTED)
+                                    != 0)
+                    .boxed()
+                    .toList();
         }
     }
 

@@ -4,9 +4,7 @@ import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.ENOBUFS;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_BUFFER;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_MORE;
-import static dev.ringpoll.uring.UringAbi.IORING_CQE_F_SOCK_NONEMPTY;
 import static dev.ringpoll.uring.UringAbi.IORING_OP_RECV;
-import static dev.ringpoll.uring.UringAbi.IORING_RECVSEND_POLL_FIRST;
 import static dev.ringpoll.uring.UringAbi.IORING_RECV_MULTISHOT;
 
 import dev.ringpoll.linux.SocketOptionCalls;
@@ -17,8 +15,6 @@ import java.io.IOException;
 /**
  * {@link BufferPolicy#MULTISHOT}. The operation outlives reads, so a timeout cancels nothing. The kernel has no
  * back-pressure for it: it is cancelled when the read-ahead reaches its bound, and armed again only once that is empty.
- *
- * <p>Where {@link KernelFeatures#hasSafeMultishotReceive} is false, each operation is a single receive of one buffer.
  */
 class MultishotReceiver extends ReadAhead implements Receiver {
     /** Once this many pieces are held, a piece that fills little of its buffer is copied to the heap. */
@@ -39,7 +35,6 @@ class MultishotReceiver extends ReadAhead implements Receiver {
     private int pieceBytes;
 
     private boolean small;
-    private boolean socketHasMore = true;
 
     MultishotReceiver(UringEndpoint endpoint, Bound bound) {
         super(endpoint);
@@ -113,11 +108,6 @@ class MultishotReceiver extends ReadAhead implements Receiver {
         small = pieceBytes < ProvidedBuffers.SMALL_BYTES;
         ReceiveBuffers buffers = buffers(ring);
         buffers.select(sqe);
-        if (!bound.multishot()) {
-            ring.processor.count(UringCounter.PROVIDED_RECEIVES, 1);
-            sqe.setModifiers(socketHasMore ? 0 : IORING_RECVSEND_POLL_FIRST);
-            return true;
-        }
         ring.processor.count(UringCounter.MULTISHOT_RECEIVES, 1);
         sqe.setModifiers(IORING_RECV_MULTISHOT);
         // The first operation is short, since nothing is known yet of the size of messages.
@@ -149,7 +139,6 @@ class MultishotReceiver extends ReadAhead implements Receiver {
             add(buffers.picked(flags), result);
             buffers.takePicked(flags);
         }
-        socketHasMore = (flags & IORING_CQE_F_SOCK_NONEMPTY) != 0;
         // A full buffer is probably part of a larger message, so it counts as four.
         pieceBytes += ((result == buffers.bufferBytes ? 4 * result : result) - pieceBytes + 7) >> SMOOTHING_SHIFT;
         if ((flags & IORING_CQE_F_MORE) != 0) {

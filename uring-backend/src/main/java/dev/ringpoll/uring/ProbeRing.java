@@ -29,13 +29,15 @@ final class ProbeRing implements AutoCloseable {
 
     ProbeRing(RingMode mode, int bufferGroups) throws BackendUnavailableException {
         queues = Queues.open(SIZES, mode, bufferGroups);
-        if (mode == RingMode.DEFERRED) {
-            queues.enable();
+        long enabled = mode == RingMode.DEFERRED ? queues.enable() : 0;
+        if (enabled < 0) {
+            close();
+            SetupErrors.check("io_uring_register", enabled);
         }
     }
 
     /** Submits the entry that {@code prepare} writes, and returns the completions that it has at once. */
-    List<Completion> submit(Consumer<Sqe> prepare) {
+    List<Completion> submit(Consumer<Sqe> prepare) throws BackendUnavailableException {
         Sqe sqe = queues.nextEntry();
         prepare.accept(sqe);
         sqe.setUserData(++submitted);
@@ -45,9 +47,9 @@ final class ProbeRing implements AutoCloseable {
     }
 
     /** The latest operation's completions since the last look, without waiting. */
-    List<Completion> collect() {
+    List<Completion> collect() throws BackendUnavailableException {
         List<Completion> completions = new ArrayList<>();
-        queues.enter(0, 0);
+        SetupErrors.check("io_uring_enter", queues.enter(0, 0));
         queues.completions.reap((userData, result, flags) -> {
             if (userData == submitted) {
                 completions.add(new Completion(result, flags));

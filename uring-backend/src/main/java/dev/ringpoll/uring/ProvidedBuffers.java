@@ -2,6 +2,7 @@ package dev.ringpoll.uring;
 
 import static dev.ringpoll.linux.Abi.O_CLOEXEC;
 import static dev.ringpoll.linux.Abi.O_NONBLOCK;
+import static dev.ringpoll.linux.Abi.RWF_NOWAIT;
 import static dev.ringpoll.linux.Abi.SYS_eventfd2;
 import static dev.ringpoll.uring.UringAbi.EFD_SEMAPHORE;
 import static dev.ringpoll.uring.UringAbi.IORING_CQE_BUFFER_SHIFT;
@@ -205,6 +206,7 @@ final class ProvidedBuffers extends ReceiveBuffers {
         @Override
         boolean prepare(Ring owner, Sqe sqe) {
             sqe.fill(IORING_OP_READ, drainFd, 0, Long.BYTES);
+            sqe.setOperationFlags(RWF_NOWAIT);
             select(sqe);
             return true;
         }

@@ -5,7 +5,6 @@ import static dev.ringpoll.linux.Abi.MAP_SHARED;
 import static dev.ringpoll.linux.Abi.PROT_READ;
 import static dev.ringpoll.linux.Abi.PROT_WRITE;
 import static dev.ringpoll.linux.Abi.SYS_mmap;
-import static dev.ringpoll.linux.Abi.TIMESPEC;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_EXT_ARG;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_GETEVENTS;
 import static dev.ringpoll.uring.UringAbi.IORING_ENTER_NO_IOWAIT;
@@ -32,9 +31,9 @@ import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Memory;
+import dev.ringpoll.linux.SyscallThread;
 import dev.ringpoll.linux.Syscalls;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,6 +41,10 @@ import java.util.List;
 /** An io_uring instance as the kernel sees it: a descriptor and its shared queues. One thread at a time uses it. */
 final class Queues implements AutoCloseable {
     private static final long WAIT_ARGUMENT_BYTES = IO_URING_GETEVENTS_ARG.byteSize();
+    private static final long WAIT_SIGNALS = Abi.offset(IO_URING_GETEVENTS_ARG, "sigmask");
+    /** Written as one word with the padding behind it, which the kernel also reads. */
+    private static final long WAIT_SIGNALS_SIZE = Abi.offset(IO_URING_GETEVENTS_ARG, "sigmask_sz");
+
     private static final long WAIT_TIMEOUT = Abi.offset(IO_URING_GETEVENTS_ARG, "ts");
     private static final int SQPOLL_IDLE_MILLIS = 2;
 
@@ -61,10 +64,6 @@ final class Queues implements AutoCloseable {
     private final long sqHeadAddress;
     private final long sqTailAddress;
     private final long sqFlagsAddress;
-    /** An {@code io_uring_getevents_arg}, and after it the timeout that it points to. */
-    private final MemorySegment waitArgument =
-            Arena.ofAuto().allocate(WAIT_ARGUMENT_BYTES + TIMESPEC.byteSize(), Long.BYTES);
-
     /** The submission queue's head, as last read from the kernel. */
     private int sqHead;
 
@@ -219,7 +218,10 @@ final class Queues implements AutoCloseable {
         if (timeoutNanos <= 0) {
             return Syscalls.call(SYS_io_uring_enter, fd, unsubmitted(), timeoutNanos == 0 ? 0 : 1, all, 0, 0);
         }
-        long argument = waitArgument.address();
+        // An io_uring_getevents_arg, and after it the timeout that it points to.
+        long argument = SyscallThread.scratchAddress();
+        Memory.putLong(argument + WAIT_SIGNALS, 0);
+        Memory.putLong(argument + WAIT_SIGNALS_SIZE, 0);
         Memory.putTimespec(argument + WAIT_ARGUMENT_BYTES, timeoutNanos);
         Memory.putLong(argument + WAIT_TIMEOUT, argument + WAIT_ARGUMENT_BYTES);
         return Syscalls.call(

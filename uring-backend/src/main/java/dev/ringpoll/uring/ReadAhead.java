@@ -22,13 +22,12 @@ abstract class ReadAhead extends ReceiveOperation {
      *
      * @param pieces the most pool buffers that one socket holds
      * @param smallPieces the most small buffers that one operation fills
-     * @param multishot whether the kernel can keep a multishot operation to that
      */
-    record Bound(int pieces, int smallPieces, boolean multishot) {
+    record Bound(int pieces, int smallPieces) {
         /** No socket gets more than a quarter of a pool. */
-        static Bound of(RingSizes sizes, boolean multishot) {
+        static Bound of(RingSizes sizes) {
             int quarter = sizes.poolBuffers() / 4;
-            return new Bound(Math.clamp(quarter, 1, 16), Math.clamp(quarter, 1, 128), multishot);
+            return new Bound(Math.clamp(quarter, 1, 16), Math.clamp(quarter, 1, 128));
         }
     }
 

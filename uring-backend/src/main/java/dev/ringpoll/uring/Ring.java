@@ -16,6 +16,7 @@ import static dev.ringpoll.uring.UringAbi.IORING_SQ_TASKRUN;
 import static dev.ringpoll.uring.UringAbi.IOSQE_FIXED_FILE;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.jdk.OptionalModules;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.spi.Processor;
 import java.util.List;
@@ -101,6 +102,7 @@ final class Ring {
 
     /** Queues the entry that was just written. */
     void commit() {
+        assert queues.mode != RingMode.DEFERRED || Abandonment.isSafeFor(queues.nextEntry());
         queues.commit();
         if (submitMode == SubmitMode.AT_ONCE) {
             trySubmit();
@@ -198,7 +200,9 @@ final class Ring {
         if (queues.completions.hasSpilled() || queues.hasFlag(IORING_SQ_CQ_OVERFLOW)) {
             sizer.exceeded();
             processor.count(UringCounter.OVERFLOWS, 1);
-            OverflowEvent.emit(processor.index());
+            if (OptionalModules.HAS_JFR) {
+                OverflowEvent.emit(processor.index());
+            }
         }
         if (hasManySockets()) {
             queues.completions.peek(prefetches);
@@ -211,8 +215,7 @@ final class Ring {
 
     /**
      * Abandons deferred queues, and resubmits every operation on fresh ones. The old queues must have no completion
-     * left. They then hold no data: they take bytes from a socket only when their issuer asks, and only into a buffer
-     * that they can pick. A send has ended, or has not been submitted. It allocates nothing, and cannot fail.
+     * left; {@link Abandonment} says why nothing is lost then. It allocates nothing, and cannot fail.
      *
      * @param newIssuer the thread that has enabled the fresh queues, or null if the caller has
      */

@@ -12,9 +12,10 @@ public enum RingMode {
     /** The submitter, the next time it enters the kernel. Another carrier can take the ring over. */
     COOPERATIVE(IORING_SETUP_COOP_TASKRUN | IORING_SETUP_TASKRUN_FLAG),
     /**
-     * The ring's one issuer, when it asks for completions. Until then the ring holds no data, so it is replaced when its
-     * thread is stuck or its size is wrong. That rules out the {@code CALLER} and {@code REGISTERED} policies, zero-copy
-     * sends, fixed descriptors and multishot accept: with any of those the ring is {@link #COOPERATIVE}.
+     * The ring's one issuer, when it asks for completions. The ring is replaced when that thread is stuck or its size is
+     * wrong, so it may hold only operations that can be abandoned. That rules out the {@code CALLER}, {@code REGISTERED}
+     * and {@code PROVIDED} policies, zero-copy sends, fixed descriptors and multishot accept: with any of those the ring
+     * is {@link #COOPERATIVE}.
      */
     DEFERRED(IORING_SETUP_SINGLE_ISSUER
             | IORING_SETUP_DEFER_TASKRUN

@@ -11,46 +11,59 @@ import static dev.ringpoll.uring.UringAbi.IO_URING_SQE;
  * @param cqEntries completion entries
  * @param poolBuffers the most receive buffers of one size
  * @param bufferBytes the size of the largest
- * @param lockedBytes about how much of {@code RLIMIT_MEMLOCK} the ring takes
+ * @param lockedBytes the most of {@code RLIMIT_MEMLOCK} that one processor's rings and registered buffers take, except while a ring is being replaced
  */
 public record RingSizes(int sqEntries, int cqEntries, int poolBuffers, int bufferBytes, long lockedBytes) {
     private static final int DEFAULT_SQ_ENTRIES = 256;
     private static final int DEFAULT_ENTRIES = 16_384;
-    private static final int MIN_DEFAULT_ENTRIES = 256;
     private static final int DEFAULT_BUFFER_BYTES = 16 << 10;
     private static final int LARGEST_REGISTERED_BYTES = 256 << 10;
     private static final long MAX_LOCKED_BYTES = 128 << 20;
     private static final long USUAL_LOCKED_LIMIT_BYTES = 8 << 20;
-    private static final int PAGE_BYTES = 4096;
+    private static final int FIXED_REGISTERED_BYTES = 4 << 10;
+    /** The heads, tails and flags of both queues, which the kernel puts before the completions. It is an upper bound. */
+    private static final int HEADER_BYTES = 512;
 
     /**
      * Fills in the sizes that were not set. The locked-memory limit is shared by all of a user's processes, so the
-     * defaults shrink until all rings fit in a quarter of it, and registered buffers in a half.
+     * defaults shrink until all rings fit in a quarter of it, or until they take no fewer pages, and registered buffers
+     * get a half.
      */
-    static RingSizes resolve(Settings given, int processors, long lockedLimitBytes) {
-        long shareBytes = Math.min(lockedLimitBytes, USUAL_LOCKED_LIMIT_BYTES) / processors;
-        long entryBytes = IO_URING_CQE.byteSize() + Math.max(1, given.bufferGroups()) * IO_URING_BUF.byteSize();
-        int entries = Math.clamp(Long.highestOneBit(shareBytes / 4 / entryBytes), MIN_DEFAULT_ENTRIES, DEFAULT_ENTRIES);
-        int cq = or(given.cqEntries(), Math.max(entries, given.sqEntries()));
-        int sq = or(given.sqEntries(), Math.min(DEFAULT_SQ_ENTRIES, cq));
-        int bufferBytes = or(given.bufferBytes(), DEFAULT_BUFFER_BYTES);
-        int buffers = or(given.poolBuffers(), entries);
-        long lockedBytes = 0;
-        if (given.buffers() == BufferPolicy.REGISTERED) {
-            boolean grows = given.growsRegisteredPool();
-            long poolBytes = (grows ? Math.min(lockedLimitBytes / processors, MAX_LOCKED_BYTES) : shareBytes) / 2;
-            bufferBytes = grows
-                    ? Math.clamp(Long.highestOneBit(poolBytes / 8), PAGE_BYTES, LARGEST_REGISTERED_BYTES)
-                    : or(given.bufferBytes(), PAGE_BYTES);
-            buffers = or(
-                    given.poolBuffers(), Math.clamp(Long.highestOneBit(poolBytes / bufferBytes), 1, DEFAULT_ENTRIES));
-            lockedBytes = pages((long) buffers * bufferBytes);
+    static RingSizes resolve(Settings given, int processors, long lockedLimitBytes, int pageBytes) {
+        long shareBytes = Math.min(lockedLimitBytes, MAX_LOCKED_BYTES) / processors;
+        RingSizes queues = ofQueues(given, DEFAULT_ENTRIES, pageBytes);
+        for (int entries = DEFAULT_ENTRIES / 2; queues.lockedBytes > shareBytes / 4; entries /= 2) {
+            RingSizes smaller = ofQueues(given, entries, pageBytes);
+            if (smaller.lockedBytes == queues.lockedBytes) {
+                break;
+            }
+            queues = smaller;
         }
+        if (given.buffers() != BufferPolicy.REGISTERED) {
+            return queues;
+        }
+        boolean grows = given.growsRegisteredPool();
+        long poolBytes = (grows ? shareBytes : Math.min(shareBytes, USUAL_LOCKED_LIMIT_BYTES / processors)) / 2;
+        int bufferBytes = grows
+                ? Math.clamp(Long.highestOneBit(poolBytes / 8), pageBytes, LARGEST_REGISTERED_BYTES)
+                : or(given.bufferBytes(), FIXED_REGISTERED_BYTES);
+        int buffers =
+                or(given.poolBuffers(), Math.clamp(Long.highestOneBit(poolBytes / bufferBytes), 1, DEFAULT_ENTRIES));
+        long lockedBytes = queues.lockedBytes + wholePages((long) buffers * bufferBytes, pageBytes);
+        return new RingSizes(queues.sqEntries, queues.cqEntries, buffers, bufferBytes, lockedBytes);
+    }
+
+    /** The sizes that follow from this many completion slots, and what all of a processor's rings then lock. */
+    private static RingSizes ofQueues(Settings given, int entries, int pageBytes) {
+        int cq = or(given.cqEntries(), Math.max(entries, given.sqEntries()));
+        int sq = or(given.sqEntries(), Math.min(Math.min(DEFAULT_SQ_ENTRIES, entries / 2), cq));
+        int buffers = or(given.poolBuffers(), entries);
+        int bufferBytes = or(given.bufferBytes(), DEFAULT_BUFFER_BYTES);
         RingSizes main = new RingSizes(sq, cq, buffers, bufferBytes, 0);
-        lockedBytes += main.queueBytes(given.bufferGroups());
+        long lockedBytes = main.queueBytes(given.bufferGroups(), pageBytes);
         if (given.ring() == RingMode.DEFERRED) {
-            lockedBytes += main.ofReserve().queueBytes(given.bufferGroups())
-                    + main.ofFileRing().queueBytes(0);
+            lockedBytes += main.ofReserve().queueBytes(given.bufferGroups(), pageBytes)
+                    + main.ofFileRing().queueBytes(0, pageBytes);
         }
         return new RingSizes(sq, cq, buffers, bufferBytes, lockedBytes);
     }
@@ -89,18 +102,19 @@ public record RingSizes(int sqEntries, int cqEntries, int poolBuffers, int buffe
                 0);
     }
 
-    private long queueBytes(int bufferGroups) {
-        return pages(sqEntries * IO_URING_SQE.byteSize())
-                + pages(cqEntries * IO_URING_CQE.byteSize() + (long) sqEntries * Integer.BYTES)
-                + PAGE_BYTES
-                + bufferGroups * pages(poolBuffers * IO_URING_BUF.byteSize());
+    private long queueBytes(int bufferGroups, int pageBytes) {
+        long ringsBytes = HEADER_BYTES + cqEntries * IO_URING_CQE.byteSize() + (long) sqEntries * Integer.BYTES;
+        // The kernel may allocate, and count, a power of two of pages for the rings. The other sizes already are such.
+        return wholePages(Long.highestOneBit(2 * ringsBytes - 1), pageBytes)
+                + wholePages(sqEntries * IO_URING_SQE.byteSize(), pageBytes)
+                + bufferGroups * wholePages(poolBuffers * IO_URING_BUF.byteSize(), pageBytes);
     }
 
     private static int or(int given, int fallback) {
         return given == Settings.UNSET ? fallback : given;
     }
 
-    private static long pages(long bytes) {
-        return Math.ceilDiv(bytes, PAGE_BYTES) * PAGE_BYTES;
+    private static long wholePages(long bytes, int pageBytes) {
+        return Math.ceilDiv(bytes, pageBytes) * pageBytes;
     }
 }

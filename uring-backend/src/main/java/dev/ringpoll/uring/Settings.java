@@ -14,13 +14,35 @@ record Settings(
         int bufferBytes) {
     static final int UNSET = 0;
 
-    /** A ring whose operations hold memory or descriptors of ours cannot be abandoned, and so cannot be deferred. */
+    /** A deferred ring may be abandoned, so settings that need operations beyond {@link Abandonment}'s rule it out. */
     Settings {
-        boolean kernelHoldsMemory =
-                buffers == BufferPolicy.CALLER || buffers == BufferPolicy.REGISTERED || writes == WritePath.ZERO_COPY;
-        if (ring == RingMode.DEFERRED && (kernelHoldsMemory || fixedDescriptors || multishotAccept)) {
+        boolean singleReceives = switch (buffers) {
+            case CALLER, REGISTERED, PROVIDED -> true;
+            case READINESS, MULTISHOT, ADAPTIVE -> false;
+        };
+        if (ring == RingMode.DEFERRED
+                && (singleReceives || writes == WritePath.ZERO_COPY || fixedDescriptors || multishotAccept)) {
             ring = RingMode.COOPERATIVE;
         }
+    }
+
+    boolean readsAhead() {
+        return buffers == BufferPolicy.MULTISHOT || buffers == BufferPolicy.ADAPTIVE;
+    }
+
+    /** The settings for a kernel on which multishot receives are not safe. */
+    Settings withoutReadAhead() {
+        return new Settings(
+                readsAhead() ? BufferPolicy.READINESS : buffers,
+                ring,
+                submit,
+                writes,
+                fixedDescriptors,
+                multishotAccept,
+                sqEntries,
+                cqEntries,
+                poolBuffers,
+                bufferBytes);
     }
 
     /** How many buffer rings each ring has. The second is for small messages. */

@@ -149,7 +149,7 @@ final class SocketProbe implements AutoCloseable {
         return accepted.stream().anyMatch(completion -> !completion.isLast());
     }
 
-    private List<Completion> receive(Connection connection, int byteLimit) {
+    private List<Completion> receive(Connection connection, int byteLimit) throws IOException {
         return ring.submit(sqe -> {
             sqe.fill(IORING_OP_RECV, connection.server(), 0, 0);
             sqe.addFlags(IOSQE_BUFFER_SELECT);

@@ -94,6 +94,18 @@ final class Sqe {
         put(USER_DATA, userData);
     }
 
+    int opcode() {
+        return get(OPCODE) & 0xFF;
+    }
+
+    boolean hasModifier(int flag) {
+        return (get(IOPRIO) & flag) != 0;
+    }
+
+    boolean hasOperationFlag(int flag) {
+        return (get(OPERATION_FLAGS) & flag) != 0;
+    }
+
     long userDataOf(int index) {
         return words[index * WORDS + USER_DATA / Long.BYTES];
     }
@@ -102,6 +114,11 @@ final class Sqe {
     void copyTo(long sqes, int first, int count) {
         MemorySegment.copy(
                 words, first * WORDS, Memory.ALL, ValueLayout.JAVA_LONG, sqes + first * BYTES, count * WORDS);
+    }
+
+    /** The field in the low bits, with whatever follows it in its word above them. */
+    private int get(int field) {
+        return (int) (words[start + field / Long.BYTES] >>> (Byte.SIZE * (field % Long.BYTES)));
     }
 
     private void put(int field, long word) {

@@ -3,6 +3,8 @@ package dev.ringpoll.uring;
 import static dev.ringpoll.linux.Abi.RLIMIT_MEMLOCK;
 
 import dev.ringpoll.Statistic;
+import dev.ringpoll.jdk.Preloader;
+import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.spi.Driver;
@@ -51,7 +53,7 @@ public final class UringBackend implements Backend {
 
     /** The sizes that each ring can grow to in a runtime with this many processors, under this process's limits. */
     public RingSizes sizes(int processors) {
-        return RingSizes.resolve(settings, processors, Syscalls.softLimit(RLIMIT_MEMLOCK));
+        return sizes(settings, processors);
     }
 
     @Override
@@ -71,7 +73,13 @@ public final class UringBackend implements Backend {
 
     @Override
     public Driver open(Processors processors) throws IOException {
-        return new UringDriver(processors, settings, sizes(processors.size()));
+        Preloader.loadClassesUsedBy(UringDriver.class);
+        Settings usable = KernelFeatures.require().hasSafeMultishotReceive() ? settings : settings.withoutReadAhead();
+        return new UringDriver(processors, usable, sizes(usable, processors.size()));
+    }
+
+    private static RingSizes sizes(Settings given, int processors) {
+        return RingSizes.resolve(given, processors, Syscalls.softLimit(RLIMIT_MEMLOCK), Memory.PAGE_BYTES);
     }
 
     /** The backend's settings. Sizes are for each ring, and are refused, never rounded, if the kernel cannot take them. */

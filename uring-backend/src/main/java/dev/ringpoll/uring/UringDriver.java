@@ -26,8 +26,7 @@ final class UringDriver implements Driver {
 
     UringDriver(Processors processors, Settings settings, RingSizes sizes) throws BackendUnavailableException {
         this.settings = settings;
-        KernelFeatures kernel = KernelFeatures.require();
-        loadClasses();
+
         drainFd = ProvidedBuffers.openDrain();
         try {
             for (int i = 0; i < processors.size(); i++) {
@@ -41,7 +40,7 @@ final class UringDriver implements Driver {
                 processors, pollers.stream().map(poller -> poller.ring).toList());
         fileRings =
                 new Rings(processors, pollers.stream().map(RingPoller::fileRing).toList());
-        readAheadBound = ReadAhead.Bound.of(sizes, kernel.hasSafeMultishotReceive());
+        readAheadBound = ReadAhead.Bound.of(sizes);
     }
 
     @Override
@@ -95,11 +94,5 @@ final class UringDriver implements Driver {
         closed = true;
         pollers.forEach(RingPoller::close);
         Syscalls.close(drainFd);
-    }
-
-    /** Loading a class takes locks, the flight recorder's among them, and a descriptor. A carrier can count on neither. */
-    private static void loadClasses() {
-        new OverflowEvent().end();
-        var _ = List.of(Issuer.class, AbandonedReferences.class, SetupErrors.class, BackendUnavailableException.class);
     }
 }

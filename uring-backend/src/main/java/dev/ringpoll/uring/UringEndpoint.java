@@ -70,8 +70,8 @@ final class UringEndpoint extends Endpoint {
 
         boolean stream = descriptor.kind().isStreamSocket();
         boolean tcp = descriptor.kind() == Descriptor.Kind.TCP;
-        // Where there is no reading ahead, an operation for each read costs more than plain reads do.
-        boolean plain = !stream || (!tcp && settings.buffers() == BufferPolicy.ADAPTIVE);
+        // A multishot receive can miss the end of a Unix stream (axboe/liburing#1549).
+        boolean plain = !stream || (!tcp && settings.readsAhead());
         BufferPolicy policy = plain ? BufferPolicy.READINESS : settings.buffers();
         this.pollStaysArmed = policy == BufferPolicy.READINESS;
         this.receiver = switch (policy) {
@@ -79,8 +79,7 @@ final class UringEndpoint extends Endpoint {
             case CALLER -> new CallerReceiver(this);
             case REGISTERED -> new RegisteredReceiver(this);
             case PROVIDED -> new ProvidedReceiver(this);
-            // A multishot receive can miss the end of a Unix stream (axboe/liburing#1549).
-            case MULTISHOT -> tcp ? new MultishotReceiver(this, bound) : new ProvidedReceiver(this);
+            case MULTISHOT -> new MultishotReceiver(this, bound);
             case ADAPTIVE -> new AdaptiveReceiver(this, bound);
         };
         this.sender = switch (stream ? settings.writes() : WritePath.DIRECT) {

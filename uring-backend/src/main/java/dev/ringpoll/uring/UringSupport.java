@@ -57,7 +57,7 @@ public final class UringSupport {
                         "6.1",
                         "the zero-copy write path",
                         usual,
-                        queues -> KernelFeatures.supports(queues, IORING_OP_SEND_ZC)),
+                        queues -> KernelFeatures.opcodes(queues).contains(IORING_OP_SEND_ZC)),
                 attempt("deferred ring", "6.1", "the default ring mode", RingMode.DEFERRED, queues -> true),
                 attempt("SQPOLL", "6.1", "the sqpoll ring mode", RingMode.SQPOLL, queues -> true),
                 attempt(
@@ -69,18 +69,18 @@ public final class UringSupport {
                 attempt(
                         "multishot byte limit",
                         "6.17",
-                        "multishot receives, which single ones replace otherwise",
+                        "multishot receives, which polling replaces otherwise",
                         usual,
                         queues -> KernelFeatures.require().sockets().receiveByteLimit()),
                 attempt(
                         "multishot sees resets",
                         SAFE_MULTISHOT_KERNEL,
-                        "multishot receives, which single ones replace otherwise",
+                        "multishot receives, which polling replaces otherwise",
                         usual,
                         queues -> KernelFeatures.require().sockets().receiveSeesReset()));
     }
 
-    /** Why {@link BufferPolicy#MULTISHOT} would make single receives here, if it would. */
+    /** Why {@link BufferPolicy#MULTISHOT} would only poll here, if it would. */
     public static Optional<String> whyNoMultishotReceive() {
         Feature safe = attempt(
                 "multishot receive",

@@ -28,6 +28,7 @@ interface Headers {
             #include <time.h>
             #include <unistd.h>
             #include <linux/io_uring.h>
+            #include <linux/sock_diag.h>
             """;
 
     /** The value of each fact. One that the headers lack is left out, or fails the call with the tool's message. */
