@@ -2,7 +2,6 @@ package dev.ringpoll.experiments.load;
 
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.linux.Abi;
-import dev.ringpoll.linux.SyscallThread;
 import dev.ringpoll.linux.Syscalls;
 import java.io.Closeable;
 import java.io.IOException;
@@ -104,7 +103,8 @@ public final class LoadGenerator implements Closeable {
         for (int i = 0; i < count; i++) {
             LoadSpec part = spec.part(i, count);
             workers.add(new Worker(target, part, firstId, conditions, arena));
-            threads.add(Executors.newSingleThreadExecutor(GeneratorThread::new));
+            threads.add(Executors.newSingleThreadExecutor(
+                    Thread.ofPlatform().name("load-generator").daemon().factory()));
             firstId += part.connections();
         }
         await(onEveryThread(worker -> {
@@ -146,20 +146,5 @@ public final class LoadGenerator implements Closeable {
         threads.forEach(ExecutorService::close);
         workers.forEach(Worker::close);
         arena.close();
-    }
-
-    private static final class GeneratorThread extends SyscallThread {
-        private final Runnable task;
-
-        GeneratorThread(Runnable task) {
-            super("load-generator");
-            this.task = task;
-            setDaemon(true);
-        }
-
-        @Override
-        public void run() {
-            task.run();
-        }
     }
 }
