@@ -1,16 +1,17 @@
 package dev.ringpoll.experiments.catalog;
 
 import dev.ringpoll.experiments.model.Contestant;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** The contestants that several experiments have. */
-public final class Contestants {
+final class Contestants {
     static final Contestant JDK = backend("jdk");
     static final Contestant PLATFORM_THREADS = backend("threads");
     static final Contestant EPOLL = backend("epoll");
-    public static final Contestant EPOLL_BEST =
-            EPOLL.variant("epoll-best", "epoll-per-processor=true skip-empty-read=true");
+    static final Contestant EPOLL_BEST = backend("epoll-best");
     static final Contestant URING = backend("uring");
 
     static final Contestant EPOLL_BEHIND = EPOLL_BEST.variant("epoll-behind", "write-behind=true");
@@ -43,7 +44,9 @@ public final class Contestants {
     private Contestants() {}
 
     private static Contestant backend(String name) {
-        return Contestant.of(name, "backend=" + name);
+        return Contestant.of(
+                name,
+                Settings.of("backend=" + name).checked(Setting.ofContestant()).toString());
     }
 
     /** io_uring with a named buffer policy and every other setting at its default. */

@@ -25,7 +25,7 @@ import picocli.CommandLine.Parameters;
         footer = {
             "",
             "A contestant is a backend or a peer with settings, another build, or a command:",
-            "  ringpoll compare uring epoll --connections 500 --reply 20k --rate 10k",
+            "  ringpoll compare uring epoll-best --connections 500 --reply 20k --rate 10k",
             "  ringpoll compare uring 'uring buffers=caller sq-entries=64' netty-uring",
             "  ringpoll compare uring 'uring jar=../old/ringpoll.jar'",
             "  ringpoll compare uring 'command=./my-server'"

@@ -1,7 +1,5 @@
 package dev.ringpoll.experiments.cli;
 
-import static dev.ringpoll.experiments.catalog.Contestants.EPOLL_BEST;
-
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
@@ -59,12 +57,6 @@ final class ContestantSpec {
                 throw new IllegalArgumentException(
                         equals < 0 ? "write its settings as name=value, not '" + word + "'" : key + " is given twice");
             }
-        }
-        if (EPOLL_BEST
-                .name()
-                .equalsIgnoreCase(values.getOrDefault(Setting.BACKEND.key(), "").replace('_', '-'))) {
-            values.remove(Setting.BACKEND.key());
-            EPOLL_BEST.settings().values().forEach(values::putIfAbsent);
         }
         if (!values.containsKey(Setting.BACKEND.key()) && !values.containsKey(Setting.COMMAND.key())) {
             throw new IllegalArgumentException("name a backend or a peer, or give command=...");

@@ -73,7 +73,7 @@ public final class RunCommand extends Subcommand {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Overrides overrides =
-                new Overrides(SettingFlags.givenLists(spec), Set.copyOf(lowerCase(contestants)), options.repetitions);
+                new Overrides(SettingFlags.givenLists(spec), Set.copyOf(canonical(contestants)), options.repetitions);
         if (resume == null) {
             if (restart) {
                 throw new IllegalArgumentException("--restart needs --resume DIR");
@@ -183,7 +183,7 @@ public final class RunCommand extends Subcommand {
     private static List<Experiment> named(List<String> typed, Profile profile, Environment here) {
         List<Experiment> catalog = Catalog.all(profile, here.cpus());
         List<String> known = catalog.stream().map(Experiment::name).toList();
-        List<String> wanted = lowerCase(typed);
+        List<String> wanted = canonical(typed);
         for (String name : wanted) {
             if (!name.equals(ALL) && !known.contains(name)) {
                 throw new IllegalArgumentException("there is no experiment '" + name + "'; choose from "
@@ -195,9 +195,9 @@ public final class RunCommand extends Subcommand {
                 : wanted.stream().map(name -> catalog.get(known.indexOf(name))).toList();
     }
 
-    private static List<String> lowerCase(List<String> typed) {
+    private static List<String> canonical(List<String> typed) {
         return typed.stream()
-                .map(name -> name.strip().toLowerCase(Locale.ROOT))
+                .map(name -> name.strip().toLowerCase(Locale.ROOT).replace('_', '-'))
                 .distinct()
                 .toList();
     }

@@ -39,10 +39,10 @@ public final class SettingFlags implements IModelTransformer {
         var values = new TreeMap<String, String>();
         for (Setting setting : settingsOf(command)) {
             if (command.findOption(setting.flag()).getValue() instanceof String text) {
-                values.put(setting.key(), setting.canonical(text));
+                values.put(setting.key(), text);
             }
         }
-        return new Settings(values);
+        return new Settings(values).checked(settingsOf(command));
     }
 
     /** The lists that were given to {@code run}. */

@@ -20,7 +20,8 @@ public enum Setting {
                     String.join(" ", Installed.BACKENDS),
                     "jdk threads netty-epoll netty-uring go c-poll c-epoll c-uring libuv tokio erlang fio"),
             "auto",
-            "Whose sockets and threads to use. Other projects' are for run and compare alone."),
+            "Whose sockets and threads to use. epoll-best is epoll with both of its options on."
+                    + " Other projects' are for run and compare alone."),
     PROCESSORS(count(1, 1024), "1", "Threads that run handlers."),
     HANDOFF(SWITCH, "true", "Move a stuck processor to a spare carrier."),
     WRITE_BEHIND(SWITCH, "Let small writes return at once, and send them together when the pass ends."),

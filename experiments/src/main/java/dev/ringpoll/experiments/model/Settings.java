@@ -61,7 +61,8 @@ public record Settings(SortedMap<String, String> values) {
     }
 
     /**
-     * The same with each value in its one spelling.
+     * The same in its one spelling. That of {@code epoll-best} is {@code epoll} with each option on that is not given,
+     * which is how stored folders have it and what the jar of any release takes.
      *
      * @throws IllegalArgumentException for a setting that is not allowed, or a value out of its range
      */
@@ -75,7 +76,12 @@ public record Settings(SortedMap<String, String> values) {
             }
             checked.put(key, Setting.named(key).canonical(text));
         });
-        return new Settings(checked);
+        var spelled = new Settings(checked);
+        return spelled.is(Setting.BACKEND, "epoll-best")
+                ? spelled.with(Setting.BACKEND, "epoll")
+                        .withDefault(Setting.EPOLL_PER_PROCESSOR, true)
+                        .withDefault(Setting.SKIP_EMPTY_READ, true)
+                : spelled;
     }
 
     /** Any text as the value of a setting, which is one word. */

@@ -5,7 +5,7 @@ import dev.ringpoll.IoRuntime;
 import dev.ringpoll.Statistic;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
-import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Backends;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -14,7 +14,6 @@ import java.net.Socket;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.concurrent.ThreadFactory;
 import java.util.stream.Stream;
 import javax.net.ServerSocketFactory;
@@ -46,7 +45,9 @@ public record Network(ThreadFactory threads, @Nullable IoRuntime runtime) implem
     public static Stream<Statistic> allCounters() {
         return Stream.concat(
                 Stream.of(Counter.values()),
-                ServiceLoader.load(Backend.class).stream().flatMap(backend -> backend.get().counters().stream()));
+                Backends.installed().stream()
+                        .flatMap(backend -> backend.counters().stream())
+                        .distinct());
     }
 
     public static String columnOf(Statistic counter) {

@@ -51,9 +51,9 @@ final class Runtimes {
         settings.given(Setting.MULTISHOT_ACCEPT).map(Boolean::valueOf).ifPresent(uring::multishotAccept);
         UringBackend backend = uring.build();
         if (settings.is(Setting.RING, "deferred") && backend.ringMode() != RingMode.DEFERRED) {
-            throw new IllegalArgumentException("--ring deferred cannot go with a setting that makes the kernel hold"
-                    + " memory or descriptors: caller or registered buffers, zero-copy, fixed descriptors or"
-                    + " multishot accept");
+            throw new IllegalArgumentException("--ring deferred cannot go with a setting whose operations cannot be"
+                    + " abandoned in a rescue: caller, registered or provided buffers, zero-copy, fixed descriptors or"
+                    + " multishot accept; use --ring cooperative");
         }
         return backend;
     }

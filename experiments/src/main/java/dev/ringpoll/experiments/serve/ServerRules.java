@@ -35,7 +35,8 @@ public final class ServerRules {
         checkBackend(settings);
         String api = settings.text(Setting.API);
         if (!usesRuntime(settings) && api.equals("lease")) {
-            throw new IllegalArgumentException("--api lease needs --backend epoll or uring; the JDK has no leases");
+            throw new IllegalArgumentException(
+                    "--api lease needs --backend epoll, epoll-best or uring; the JDK has no leases");
         }
         if (!usesRuntime(settings) && api.equals("native")) {
             settings.refuse(

@@ -18,11 +18,8 @@ public record AdviceView(Advice advice) {
     public List<String> recommendation() {
         Prediction chosen = advice.recommended();
         Prediction uring = advice.onUring();
-        String backend = chosen.variant().usesRing()
-                ? "uring"
-                : chosen.variant() == Variant.EPOLL
-                        ? "epoll"
-                        : "epoll, with perProcessor and skipEmptyRead on (epoll-best)";
+        String backend =
+                chosen.variant().usesRing() ? "uring" : chosen.variant().toString();
         String ratio = "io_uring should take "
                 + number(uring.cpuMicros() / advice.onEpoll().cpuMicros()) + " times the CPU of the best epoll";
         return List.of(

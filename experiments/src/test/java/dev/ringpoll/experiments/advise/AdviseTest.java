@@ -34,8 +34,8 @@ class AdviseTest {
     @ParameterizedTest
     @CsvSource({
         "dear-calls, Backend: uring., false",
-        "dear-rings, 'Backend: epoll, with perProcessor', false",
-        "usual, 'Backend: epoll, with perProcessor', true"
+        "dear-rings, Backend: epoll-best., false",
+        "usual, Backend: epoll-best., true"
     })
     void theBackendFollowsThePricesOfTheFolder(String folder, String backend, boolean close) {
         String advice = advise(folder, "--connections 100 --rate 10k").out();

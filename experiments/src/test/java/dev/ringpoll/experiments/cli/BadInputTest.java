@@ -19,8 +19,10 @@ class BadInputTest {
     @CsvSource(delimiter = '|', textBlock = """
             serve ftp                                            | ftp
             serve echo --bakend epoll                            | --backend
-            serve echo --backend kqueue                          | auto, epoll, uring, jdk, threads
+            serve echo --backend kqueue                          | auto, epoll, epoll-best, uring, jdk, threads
             serve echo --backend epoll --sq-entries 8            | applies only to uring
+            serve echo --backend Epoll_Best --sq-entries 8       | applies only to uring
+            serve echo --backend uring --buffers provided --ring deferred | or provided buffers
             serve echo --buffers provided                        | applies only to uring
             serve echo --backend uring --skip-empty-read         | applies only to epoll
             serve echo --backend jdk --handoff=false             | applies only to epoll and uring
@@ -47,7 +49,7 @@ class BadInputTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"jdk", "epoll", "uring"})
+    @ValueSource(strings = {"jdk", "epoll", "epoll-best", "uring"})
     void aPortInUseIsNamed(String backend) throws IOException {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             int port = taken.getLocalPort();

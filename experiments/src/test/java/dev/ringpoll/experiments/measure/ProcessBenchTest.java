@@ -189,6 +189,7 @@ class ProcessBenchTest {
     @ValueSource(
             strings = {
                 "CallBench.quickStep backend=uring call=park payload=128",
+                "CallBench.quickStep backend=epoll-best call=park payload=128",
                 "NoOpBench.batch size=8",
                 "PoolBench.lease"
             })

@@ -40,6 +40,7 @@ class EchoServerTest {
                 "backend=threads",
                 "backend=auto processors=2 work-us=10",
                 "backend=epoll epoll-per-processor=true skip-empty-read=true",
+                "backend=epoll-best skip-empty-read=false",
                 "backend=epoll api=native",
                 "backend=epoll api=lease",
                 "backend=uring buffers=caller api=native",

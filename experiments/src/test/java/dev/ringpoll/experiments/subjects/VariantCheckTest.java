@@ -18,6 +18,9 @@ class VariantCheckTest {
             backend=epoll                        | threads_run submissions     | --backend epoll
             backend=jdk                          | threads_run                 | --backend jdk
             backend=epoll skip-empty-read=true   | threads_run                 | --skip-empty-read true
+            backend=epoll-best                   | threads_run                 | --skip-empty-read true
+            backend=epoll-best                   | threads_run submissions     | --backend epoll
+            backend=epoll-best skip-empty-read=false | threads_run skipped_reads | --skip-empty-read false
             backend=epoll handoff=false          | threads_run handoffs        | --handoff false
             backend=uring ring=cooperative       | submissions rescues         | --ring cooperative
             backend=uring writes=direct          | submissions ring_sends      | --writes direct
