@@ -32,6 +32,8 @@ public final class ChildJvm {
     private final Map<String, String> environment = new HashMap<>();
     private final List<String> mainAndArguments = new ArrayList<>();
 
+    private String nativeAccess = "--enable-native-access=ALL-UNNAMED";
+
     private ChildJvm() {}
 
     public static ChildJvm of(Class<?> main, String... arguments) {
@@ -47,6 +49,11 @@ public final class ChildJvm {
 
     ChildJvm option(String option) {
         options.add(option);
+        return this;
+    }
+
+    ChildJvm denyNativeAccess() {
+        nativeAccess = "--illegal-native-access=deny";
         return this;
     }
 
@@ -72,10 +79,12 @@ public final class ChildJvm {
         command.addAll(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--add-opens=java.base/java.lang=ALL-UNNAMED",
-                "--enable-native-access=ALL-UNNAMED",
+                nativeAccess,
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
-                "-D" + Config.PROPERTY + "=" + System.getProperty(Config.PROPERTY, ""),
+                "-D" + Config.PROPERTY + "="
+                        + Config.selected().stream().map(Config::name).collect(Collectors.joining(",")),
+                "-ea",
                 "-D" + Wait.PROPERTY + "=" + Wait.PATIENCE.toSeconds(),
                 "-cp",
                 folder + "/*"));
@@ -113,7 +122,7 @@ public final class ChildJvm {
     }
 
     /** The class path, where any user can read it, and as jars, which load classes without a free descriptor. */
-    private static synchronized Path jars() throws IOException {
+    static synchronized Path jars() throws IOException {
         if (jars == null) {
             Path folder = Files.createTempDirectory("ringpoll-classes");
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {

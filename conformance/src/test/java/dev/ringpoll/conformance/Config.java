@@ -3,28 +3,38 @@ package dev.ringpoll.conformance;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.epoll.BestEpollBackend;
 import dev.ringpoll.epoll.EpollBackend;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.uring.BufferPolicy;
 import dev.ringpoll.uring.RingMode;
 import dev.ringpoll.uring.SubmitMode;
 import dev.ringpoll.uring.UringBackend;
+import dev.ringpoll.uring.UringSupport;
 import dev.ringpoll.uring.WritePath;
 import java.io.IOException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.params.provider.Arguments;
 
-/** The backend settings under test. {@code -Dringpoll.configs=epoll,multishot} narrows them. */
+/**
+ * The backend settings under test: each backend's defaults, and a sample of the research variants that changes daily.
+ * {@code -Pall} selects all of them, and {@code -Dringpoll.configs=epoll,multishot} those that it names.
+ */
 enum Config {
     EPOLL(() -> EpollBackend.builder().build()),
-    EPOLL_STRONGEST(
-            () -> EpollBackend.builder().perProcessor(true).skipEmptyRead(true).build()),
+    EPOLL_BEST(BestEpollBackend::new),
     READINESS(BufferPolicy.READINESS, ring -> ring),
     CALLER(BufferPolicy.CALLER, ring -> ring),
     REGISTERED(BufferPolicy.REGISTERED, ring -> ring),
@@ -33,8 +43,8 @@ enum Config {
     ADAPTIVE(BufferPolicy.ADAPTIVE, ring -> ring),
     COOPERATIVE(BufferPolicy.ADAPTIVE, ring -> ring.ring(RingMode.COOPERATIVE)),
     SQPOLL(BufferPolicy.PROVIDED, ring -> ring.ring(RingMode.SQPOLL)),
-    AT_ONCE(BufferPolicy.PROVIDED, ring -> ring.submit(SubmitMode.AT_ONCE)),
-    WHEN_IDLE(BufferPolicy.PROVIDED, ring -> ring.submit(SubmitMode.WHEN_IDLE)),
+    AT_ONCE(BufferPolicy.MULTISHOT, ring -> ring.submit(SubmitMode.AT_ONCE)),
+    WHEN_IDLE(BufferPolicy.MULTISHOT, ring -> ring.submit(SubmitMode.WHEN_IDLE)),
     RING_WRITES(BufferPolicy.CALLER, ring -> ring.writes(WritePath.RING)),
     ZERO_COPY(BufferPolicy.PROVIDED, ring -> ring.writes(WritePath.ZERO_COPY)),
     FIXED_DESCRIPTORS(BufferPolicy.MULTISHOT, ring -> ring.fixedDescriptors(true)),
@@ -42,6 +52,8 @@ enum Config {
 
     static final String PROPERTY = "ringpoll.configs";
 
+    private static final List<Config> DEFAULTS = List.of(EPOLL, EPOLL_BEST, ADAPTIVE);
+    private static final int SAMPLED_VARIANTS = 2;
     /** Null on epoll. */
     final BufferPolicy policy;
 
@@ -62,10 +74,21 @@ enum Config {
     static List<Config> selected() {
         String names = System.getProperty(PROPERTY, "");
         if (names.isBlank()) {
-            return List.of(values());
+            return Boolean.getBoolean("ringpoll.all") ? List.of(values()) : sample();
         }
         return Arrays.stream(names.split(","))
                 .map(name -> valueOf(name.strip().toUpperCase(Locale.ROOT).replace('-', '_')))
+                .toList();
+    }
+
+    /** Seeded with the day's number, so that a second run on the same day meets the same failure. */
+    private static List<Config> sample() {
+        long seed = LocalDate.now(ZoneOffset.UTC).toEpochDay();
+        List<Config> variants = new ArrayList<>(List.of(values()));
+        variants.removeAll(DEFAULTS);
+        Collections.shuffle(variants, new SplittableRandom(seed));
+        return Stream.concat(DEFAULTS.stream(), variants.stream().limit(SAMPLED_VARIANTS))
+                .sorted()
                 .toList();
     }
 
@@ -77,9 +100,7 @@ enum Config {
     }
 
     static List<Config> defaults() {
-        return selected().stream()
-                .filter(config -> config == EPOLL || config == ADAPTIVE)
-                .toList();
+        return selected().stream().filter(DEFAULTS::contains).toList();
     }
 
     static List<Config> epolls() {
@@ -104,7 +125,7 @@ enum Config {
         for (Config config : selected()) {
             all.add(Arguments.of(config, Caller.RUNTIME_THREAD));
             all.add(Arguments.of(config, Caller.PLATFORM_THREAD));
-            if (config == EPOLL || config == CALLER || config == ADAPTIVE) {
+            if (DEFAULTS.contains(config) || config == CALLER) {
                 all.add(Arguments.of(config, Caller.FOREIGN_VIRTUAL_THREAD));
             }
         }
@@ -114,6 +135,12 @@ enum Config {
     /** Skips the test on a developer's machine that has no io_uring. With CI=true it runs, and so fails. */
     static void requireUring() {
         assumeTrue(uringExpected(), "the kernel refuses io_uring here");
+    }
+
+    /** Where multishot receives are not safe, the policies that would make them only poll. */
+    static void assumeMultishotReceives() {
+        requireUring();
+        UringSupport.whyNoMultishotReceive().ifPresent(Assumptions::abort);
     }
 
     static boolean uringExpected() {
@@ -129,7 +156,9 @@ enum Config {
     }
 
     boolean usesBufferRing() {
-        return policy == BufferPolicy.PROVIDED || policy == BufferPolicy.MULTISHOT;
+        return policy == BufferPolicy.PROVIDED
+                || (policy == BufferPolicy.MULTISHOT
+                        && UringSupport.whyNoMultishotReceive().isEmpty());
     }
 
     IoRuntime.Builder builder() {

@@ -1,8 +1,11 @@
 package dev.ringpoll.conformance;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.FD;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -18,7 +21,10 @@ final class Libc {
     static final int ENOSYS = 38;
     private static final boolean ARM = System.getProperty("os.arch").equals("aarch64");
     static final int USERFAULTFD = ARM ? 282 : 323;
-    private static final int IO_URING_SETUP = 425;
+    static final int IO_URING_SETUP = 425;
+    static final int IO_URING_ENTER = 426;
+    static final int IO_URING_REGISTER = 427;
+    static final int EPOLL_PWAIT = ARM ? 22 : 281;
     private static final int SECCOMP = ARM ? 277 : 317;
     private static final int RLIMIT_NPROC = 6;
     private static final int PR_SET_NO_NEW_PRIVS = 38;
@@ -38,6 +44,32 @@ final class Libc {
     /** Sleeps in a native frame, which pins a virtual thread to its carrier. */
     static void sleepPinned(Duration time) {
         call("usleep", time.toNanos() / 1000);
+    }
+
+    /** The kernel's number for an FD, which only its description gives away. */
+    static int numberOf(FD fd) {
+        return Integer.parseInt(fd.toString().replaceFirst(".*\\(fd (\\d+)\\)", "$1"));
+    }
+
+    /** Sets an option behind the runtime's back. */
+    static void setSocketOption(FD fd, int level, int name, int value) {
+        try (Arena arena = Arena.ofConfined()) {
+            long address = arena.allocateFrom(JAVA_INT, value).address();
+            assertThat((int) call("setsockopt", numberOf(fd), level, name, address, Integer.BYTES))
+                    .isZero();
+        }
+    }
+
+    /** A write that goes past the runtime, and so has ended when it returns. */
+    static void write(FD fd, byte[] bytes) {
+        try (Arena arena = Arena.ofConfined()) {
+            assertThat(call(
+                            "write",
+                            numberOf(fd),
+                            arena.allocateFrom(JAVA_BYTE, bytes).address(),
+                            bytes.length))
+                    .isEqualTo(bytes.length);
+        }
     }
 
     static int uid() {
@@ -67,13 +99,13 @@ final class Libc {
         return Probe.ALLOWED;
     }
 
-    /** Makes io_uring_setup fail for good on every thread of this process, as a container's profile does. */
-    static void refuseRingSetup(int errno) {
+    /** Makes a system call fail for good on every thread of this process, as a container's profile does. */
+    static void refuse(int systemCall, int errno) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment filter = arena.allocateFrom(
                     JAVA_LONG,
                     instruction(BPF_LOAD_WORD, 0, 0),
-                    instruction(BPF_JUMP_IF_EQUAL, 1, IO_URING_SETUP),
+                    instruction(BPF_JUMP_IF_EQUAL, 1, systemCall),
                     instruction(BPF_RETURN, 0, SECCOMP_RET_ERRNO | errno),
                     instruction(BPF_RETURN, 0, SECCOMP_RET_ALLOW));
             MemorySegment program = arena.allocateFrom(JAVA_LONG, 4, filter.address());

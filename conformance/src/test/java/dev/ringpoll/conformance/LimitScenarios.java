@@ -10,6 +10,7 @@ import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.uring.UringBackend;
 import dev.ringpoll.uring.UringSupport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -40,7 +41,9 @@ final class LimitScenarios {
         switch (args[0]) {
             case "short-of-locked-memory" -> shortOfLockedMemory();
             case "one-ring" -> oneRing();
-            case "refused" -> refused(args[1]);
+            case "refused" -> refused(args[1], args[2]);
+            case "epoll-refused" -> epollRefused();
+            case "many-processors" -> manyProcessors();
             case "usual-locked-memory" -> usualLockedMemory();
             case "out-of-descriptors" -> {
                 for (Config config : Config.selected()) {
@@ -64,7 +67,7 @@ final class LimitScenarios {
         try (RuntimeFixture fixture =
                 new RuntimeFixture(IoRuntime.builder().backend("auto").processors(2))) {
             serve(fixture);
-            if (fixture.io.backendName().equals("epoll")) {
+            if (fixture.io.backendName().equals("epoll-best")) {
                 assertThat(ringsAreCounted).as("a reason to avoid io_uring").isTrue();
                 assertThat(fixture.io.backendReason()).containsPattern(LOCKED_MEMORY);
                 expectRefusal(IoRuntime.builder().backend("uring").processors(2), LOCKED_MEMORY, RAISE_IT);
@@ -105,20 +108,43 @@ final class LimitScenarios {
                         ring -> ring.sqEntries(8).cqEntries(16).poolBuffers(128).bufferBytes(4096)));
     }
 
-    private static void refused(String errno) throws IOException {
-        Libc.refuseRingSetup(errno.equals("EPERM") ? Libc.EPERM : Libc.ENOSYS);
+    private static void refused(String call, String errno) throws IOException {
+        if (Libc.uringAllowed()) {
+            // What an earlier start has learnt of the kernel must not hide a filter that comes later.
+            IoRuntime.builder().processors(1).start().close();
+        }
+        int number = switch (call) {
+            case "io_uring_setup" -> Libc.IO_URING_SETUP;
+            case "io_uring_enter" -> Libc.IO_URING_ENTER;
+            default -> Libc.IO_URING_REGISTER;
+        };
+        Libc.refuse(number, errno.equals("EPERM") ? Libc.EPERM : Libc.ENOSYS);
+        String cause = call + ": " + errno;
         try (RuntimeFixture fixture =
                 new RuntimeFixture(IoRuntime.builder().backend("auto").processors(2))) {
-            assertThat(fixture.io.backendName()).isEqualTo("epoll");
-            assertThat(fixture.io.backendReason()).contains(errno);
+            assertThat(fixture.io.backendName()).isEqualTo("epoll-best");
+            assertThat(fixture.io.backendReason()).contains(cause);
             serve(fixture);
         }
-        String cure = "(?i)seccomp|kernel";
-        expectRefusal(IoRuntime.builder().backend("uring"), errno, cure);
+        String cure = "seccomp";
+        expectRefusal(IoRuntime.builder().backend("uring"), cause, cure);
         for (Config config : urings()) {
-            expectRefusal(withRings(config), errno, cure);
+            expectRefusal(withRings(config), cause, cure);
         }
         assertThat(UringSupport.probe()).isNotEmpty().noneMatch(UringSupport.Feature::available);
+    }
+
+    private static void epollRefused() {
+        Libc.refuse(Libc.EPOLL_PWAIT, Libc.EPERM);
+        expectRefusal(IoRuntime.builder().backend("epoll-best"), "epoll_pwait", "EPERM");
+    }
+
+    private static void manyProcessors() throws IOException {
+        assertThat(Libc.uid()).isNotZero();
+        assertThat(128 * new UringBackend().sizes(128).lockedBytes()).isLessThan(8 << 20);
+        try (RuntimeFixture fixture = Config.ADAPTIVE.start(128)) {
+            serve(fixture);
+        }
     }
 
     private static void usualLockedMemory() throws Exception {

@@ -1,11 +1,13 @@
 package dev.ringpoll.conformance;
 
 import static java.net.StandardSocketOptions.SO_REUSEADDR;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Limits and refusals that would spoil this JVM, so each runs a scenario of {@link LimitScenarios} in a child. */
@@ -30,9 +32,27 @@ class LimitsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"EPERM", "ENOSYS"})
-    void whereRingSetUpIsRefusedAutoUsesEpollAndUringNamesCauseAndCure(String errno) throws Exception {
-        ChildJvm.of(LimitScenarios.class, "refused", errno)
+    @CsvSource({"io_uring_setup, EPERM", "io_uring_setup, ENOSYS", "io_uring_enter, EPERM", "io_uring_register, ENOSYS"
+    })
+    void whereACallIsRefusedAutoUsesTheBestEpollAndUringNamesCauseAndCure(String call, String errno) throws Exception {
+        if (!call.equals("io_uring_setup")) {
+            Config.requireUring();
+        }
+        ChildJvm.of(LimitScenarios.class, "refused", call, errno)
+                .limit("memlock", USUAL_LOCKED_BYTES)
+                .succeeds();
+    }
+
+    @Test
+    void aSandboxThatRefusesToWaitInEpollStopsTheStart() throws Exception {
+        ChildJvm.of(LimitScenarios.class, "epoll-refused").succeeds();
+    }
+
+    @Test
+    void theRingsOf128ProcessorsFitTheUsualLockedMemory() throws Exception {
+        Config.requireUring();
+        assumeTrue(Libc.call("getpagesize") == 4096, "larger pages leave room for fewer processors");
+        ChildJvm.of(LimitScenarios.class, "many-processors")
                 .limit("memlock", USUAL_LOCKED_BYTES)
                 .succeeds();
     }

@@ -28,6 +28,8 @@ final class ModelRun extends RandomRun {
 
     private enum Event {
         DATA,
+        /** Urgent bytes, which no read returns, and then data. */
+        URGENT_DATA,
         DEADLINE,
         INTERRUPT,
         SHUTDOWN,
@@ -73,6 +75,8 @@ final class ModelRun extends RandomRun {
             int dice = random.nextInt(100);
             if (dice < 20) {
                 write(direction);
+            } else if (dice < 24 && transport != Transport.UNIX) {
+                read(direction, Event.URGENT_DATA);
             } else if (dice < 80) {
                 read(direction, pick(Event.DATA, Event.DEADLINE, Event.INTERRUPT));
             } else if (dice < 96) {
@@ -147,7 +151,12 @@ final class ModelRun extends RandomRun {
             if (random.nextBoolean()) {
                 read.blocked();
             }
-            boolean data = event == Event.DATA || (event != Event.CLOSE && random.nextBoolean());
+            if (event == Event.URGENT_DATA) {
+                UrgentData.send(direction.writer, pick(1, 2, UrgentData.ENOUGH_FOR_A_WORKER));
+                stallAtTimes(80);
+            }
+            boolean data =
+                    event == Event.DATA || event == Event.URGENT_DATA || (event != Event.CLOSE && random.nextBoolean());
             if (data) {
                 direction.writer.setWriteDeadline(null);
                 direction.writeExpired = false;
@@ -156,7 +165,7 @@ final class ModelRun extends RandomRun {
                 direction.sent += direction.writer.write(Bytes.at(direction.sent, count));
             }
             switch (event) {
-                case DATA -> {}
+                case DATA, URGENT_DATA -> {}
                 case DEADLINE -> {
                     direction.reader.setReadDeadline(Wait.inMicros(random.nextInt(-50, 200)));
                     read.failure();
@@ -261,7 +270,7 @@ final class ModelRun extends RandomRun {
             case DEADLINE -> SocketTimeoutException.class;
             case INTERRUPT -> InterruptedIOException.class;
             case CLOSE -> ClosedChannelException.class;
-            case DATA, SHUTDOWN -> null;
+            case DATA, URGENT_DATA, SHUTDOWN -> null;
         };
     }
 

@@ -73,7 +73,7 @@ class ObservabilityTest {
             if (!config.isUring()) {
                 assertThat(stats.get(EpollCounter.SKIPPED_READS) > 0)
                         .as("skipped reads")
-                        .isEqualTo(config == Config.EPOLL_STRONGEST);
+                        .isEqualTo(config == Config.EPOLL_BEST);
             }
             if (config == Config.RING_WRITES) {
                 assertThat(stats.get(UringCounter.RING_SENDS)).isGreaterThanOrEqualTo(19);
@@ -103,6 +103,7 @@ class ObservabilityTest {
 
     @Test
     void theDefaultKeepsOnePollForLargeMessagesAndOneReceiveForSmallOnes() throws IOException {
+        Config.assumeMultishotReceives();
         try (RuntimeFixture fixture = Config.ADAPTIVE.start(1)) {
             Link link = fixture.link();
             Task<Void> echo = fixture.echo(link.fd());

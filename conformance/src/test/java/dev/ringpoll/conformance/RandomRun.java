@@ -2,6 +2,7 @@ package dev.ringpoll.conformance;
 
 import dev.ringpoll.IoRuntime;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -25,7 +26,8 @@ abstract class RandomRun {
         this.random = random;
     }
 
-    /** Has a thread get stuck beside some of the calls, so that the processor is handed off at a random moment. */
+    /** Has a thread get stuck beside some of the calls, so that the processor is handed off at a random moment, and
+     * another keep syncing a file. */
     final RandomRun withStalls() {
         stallPercent = 8;
         return this;
@@ -44,9 +46,12 @@ abstract class RandomRun {
             SplittableRandom random = new SplittableRandom(seed);
             int processors = random.nextInt(1, 3);
             IoRuntime.Builder builder = random.nextBoolean() ? config.builder(Config::tiny) : config.builder();
+            if (random.nextBoolean()) {
+                builder.spareKeepAlive(Duration.ZERO);
+            }
             try (RuntimeFixture fixture = new RuntimeFixture(settings.apply(builder.processors(processors)))) {
                 RandomRun run = maker.make(fixture, random);
-                try {
+                try (FileSyncs _ = run.stallPercent > 0 ? new FileSyncs(fixture) : null) {
                     run.play();
                 } catch (AssertionError | IOException | RuntimeException e) {
                     List<String> last = run.steps.subList(Math.max(0, run.steps.size() - 12), run.steps.size());
@@ -60,12 +65,17 @@ abstract class RandomRun {
     }
 
     final <T> Task<T> start(Task.Body<T> body) {
-        if (stallPercent > 0 && random.nextInt(100) < stallPercent) {
-            note("stall");
-            Stall.untilHandoff(fixture);
-        }
+        stallAtTimes(stallPercent);
         Caller caller = random.nextBoolean() ? Caller.RUNTIME_THREAD : pick(Caller.values());
         return new Task<>(caller.threads(fixture.io), body);
+    }
+
+    /** Only in a run {@link #withStalls}. */
+    final void stallAtTimes(int percent) {
+        if (stallPercent > 0 && random.nextInt(100) < percent) {
+            note("stall");
+            Task<Void> _ = random.nextBoolean() ? Stall.untilHandoff(fixture) : Stall.endingAtHandoff(fixture);
+        }
     }
 
     @SafeVarargs

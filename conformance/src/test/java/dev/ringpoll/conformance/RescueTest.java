@@ -29,6 +29,8 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -81,7 +83,7 @@ class RescueTest {
     /** Shows that the stall of these tests is of the kind that needs a rescue. */
     @Test
     void aCooperativeRingsReadWaitsForTheUninterruptibleThread() throws Exception {
-        for (boolean sameCarrier = false; !sameCarrier; ) {
+        Wait.until("the carrier that submitted the read is the one that gets stuck", () -> {
             try (RuntimeFixture fixture = Config.COOPERATIVE.start(1)) {
                 Link link = fixture.link();
                 Task<Integer> read = fixture.blockedRead(link.fd());
@@ -89,13 +91,84 @@ class RescueTest {
                 AtomicLong earlierHandoffs = new AtomicLong();
                 try (var _ =
                         new UninterruptibleCall(fixture, () -> earlierHandoffs.set(fixture.count(Counter.HANDOFFS)))) {
+                    if (earlierHandoffs.get() > 0) {
+                        return false;
+                    }
                     Bytes.send(link.peer(), 0, 1);
+                    // The sleep shows that the processor runs and polls again.
                     fixture.run(() -> Thread.sleep(100)).get();
-                    sameCarrier = earlierHandoffs.get() == 0;
-                    assertThat(sameCarrier && read.isDone()).isFalse();
+                    assertThat(read.isDone()).as("the read has ended").isFalse();
                 }
                 assertThat(read.get()).isOne();
+                return true;
             }
+        });
+    }
+
+    @EveryPolicy
+    void bytesThatArriveDuringAStallReachAReadThatUrgentDataKeptWaking(Config config) throws IOException {
+        try (RuntimeFixture fixture = config.start(1)) {
+            RuntimeFixture.Pair pair = fixture.pair(Transport.IPV4);
+            Task<Long> reader = fixture.call(() -> Bytes.drain(pair.far(), 0)).blocked();
+            UrgentData.send(pair.near(), UrgentData.ENOUGH_FOR_A_WORKER);
+            long handoffs = fixture.count(Counter.HANDOFFS);
+            // The bytes come in the stall's own turn, when nothing takes completions.
+            fixture.run(() -> {
+                        Libc.write(pair.near(), Bytes.at(0, 8));
+                        while (fixture.count(Counter.HANDOFFS) == handoffs) {
+                            Libc.sleepPinned(Duration.ofMillis(20));
+                        }
+                    })
+                    .get();
+            Bytes.send(pair.near(), 8, 1);
+            pair.near().shutdownOutput();
+            assertThat(reader.get()).isEqualTo(9);
+        }
+    }
+
+    @EveryDeferredRing
+    void aCarrierThatEndsAsItsRingIsRescuedTakesNoByteWithIt(Config config) throws IOException {
+        try (RuntimeFixture fixture =
+                        new RuntimeFixture(config.builder().processors(1).spareKeepAlive(Duration.ZERO));
+                FileSyncs _ = new FileSyncs(fixture)) {
+            List<Link> links = fixture.links(16);
+            List<Task<Long>> readers = links.stream()
+                    .map(link -> fixture.call(() -> Bytes.drain(link.fd(), 0)))
+                    .toList();
+            long sent = 0;
+            for (int i = 0; i < 60; i++) {
+                for (Task<Void> stall = Stall.endingAtHandoff(fixture); !stall.isDone(); sent++) {
+                    for (Link link : links) {
+                        Bytes.send(link.peer(), sent, 1);
+                    }
+                    LockSupport.parkNanos(2_000_000);
+                }
+                // With rescues too close together, the ring would get an issuer in their place.
+                LockSupport.parkNanos(15_000_000);
+            }
+            for (int i = 0; i < links.size(); i++) {
+                links.get(i).peer().shutdownOutput();
+                assertThat(readers.get(i).get()).isEqualTo(sent);
+            }
+            assertThat(fixture.count(UringCounter.RESCUES)).isPositive();
+        }
+    }
+
+    @EveryDeferredRing
+    void aRingThatMayBeAbandonedGetsNoSingleReceive(Config config) throws IOException {
+        try (RuntimeFixture fixture = config.start(1)) {
+            for (Transport transport : Transport.values()) {
+                Link link = fixture.link(transport);
+                fixture.echo(link.fd()).blocked();
+                link.ping(0);
+            }
+            long single = Stream.of(
+                            UringCounter.CALLER_RECEIVES,
+                            UringCounter.REGISTERED_RECEIVES,
+                            UringCounter.PROVIDED_RECEIVES)
+                    .mapToLong(fixture::count)
+                    .sum();
+            assertThat(single).isZero();
         }
     }
 
@@ -249,7 +322,7 @@ class RescueTest {
             try (RuntimeFixture fixture = Config.ADAPTIVE.start(1)) {
                 List<Link> links = fixture.links(300);
                 links.forEach(link -> fixture.echo(link.fd()).blocked());
-                Libc.refuseRingSetup(Libc.EPERM);
+                Libc.refuse(Libc.IO_URING_SETUP, Libc.EPERM);
                 for (int i = 0; i < 3; i++) {
                     try (Stall _ = Stall.pinned(fixture)) {
                         Task.joinAll(List.of(Task.outside(() -> {

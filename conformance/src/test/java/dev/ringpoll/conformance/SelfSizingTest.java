@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 class SelfSizingTest {
     @Test
     void queuesGrowInABurstAndShrinkAfterIt() throws IOException {
+        Config.assumeMultishotReceives();
         try (RuntimeFixture fixture = Config.MULTISHOT.start(1)) {
             long atStart = fixture.count(UringCounter.RING_BYTES);
             Wait.until("the queues grow", () -> {

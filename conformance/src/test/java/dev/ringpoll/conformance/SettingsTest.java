@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.epoll.EpollCounter;
 import dev.ringpoll.uring.UringBackend;
 import java.io.IOException;
 import java.time.Duration;
@@ -67,6 +68,21 @@ class SettingsTest {
             assertThat(auto.backendName()).isEqualTo("uring");
             assertThat(epoll.backendName()).isEqualTo("epoll");
             assertThat(epoll.processors()).isEqualTo(3);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"epoll-best", " EPOLL_Best "})
+    void theBestEpollHasAName(String name) throws IOException {
+        try (RuntimeFixture fixture =
+                new RuntimeFixture(IoRuntime.builder().backend(name).processors(1))) {
+            assertThat(fixture.io.backendName()).isEqualTo("epoll-best");
+            Link link = fixture.link();
+            fixture.echo(link.fd());
+            Wait.until("a read is skipped", () -> {
+                link.ping(0);
+                return fixture.count(EpollCounter.SKIPPED_READS) > 0;
+            });
         }
     }
 

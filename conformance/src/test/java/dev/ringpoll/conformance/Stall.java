@@ -51,6 +51,17 @@ final class Stall implements AutoCloseable {
         });
     }
 
+    /** Like {@link #untilHandoff}, but the thread ends, and so frees its carrier, just as the new one takes over. */
+    static Task<Void> endingAtHandoff(RuntimeFixture fixture) {
+        return Task.run(fixture.io.threadFactory(), () -> {
+            long before = fixture.count(Counter.HANDOFFS);
+            long giveUpNanos = System.nanoTime() + 100_000_000;
+            while (fixture.count(Counter.HANDOFFS) == before && System.nanoTime() - giveUpNanos < 0) {
+                Thread.onSpinWait();
+            }
+        });
+    }
+
     private static Stall started(Stall stall) {
         Wait.until("the stall has a carrier", stall::hasStarted);
         return stall;

@@ -60,6 +60,9 @@ public abstract class SyscallThread extends Thread {
 
     @Override
     public final void run() {
+        if (callState.equals(DISCARDED_STATE)) {
+            throw new IllegalStateException("an executor cannot start this thread, since it bypasses start()");
+        }
         try {
             work();
         } finally {

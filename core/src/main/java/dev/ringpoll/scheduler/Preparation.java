@@ -1,10 +1,13 @@
 package dev.ringpoll.scheduler;
 
+import static dev.ringpoll.linux.Abi.SYS_write;
+
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.jdk.StackSplit;
 import dev.ringpoll.jdk.VirtualThreads;
 import dev.ringpoll.linux.KernelThreads;
+import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
@@ -35,5 +38,10 @@ final class Preparation {
         boolean _ = Parking.parkUninterruptibly(Preparation.class);
         KernelThreads.isSleeping(KernelThreads.currentId());
         FullHeap.add(new ArrayDeque<>(), Preparation.class);
+        // Linking a downcall also takes locks, and a processor's loop makes these. The descriptor is not a valid one.
+        Syscalls.fast(SYS_write, -1, 0, 0, 0, 0, 0);
+        Syscalls.fast(SYS_write, -1, new byte[1], 0, 0, 0, 0, 0);
+        Syscalls.fast(SYS_write, -1, new byte[1], 1, 0, 0, 0, 0);
+        Syscalls.callAndForget(SYS_write, -1, 0, 0);
     }
 }

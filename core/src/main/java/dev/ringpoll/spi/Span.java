@@ -48,7 +48,8 @@ public sealed class Span permits Side {
     private int leaseBytes = MIN_LEASE_BYTES;
 
     /** The sum of what {@link #prefetch} last loaded. Storing it keeps the compiler from dropping the loads. */
-    byte prefetched;
+    @SuppressWarnings("UnusedVariable")
+    private byte prefetched;
 
     public Span() {}
 

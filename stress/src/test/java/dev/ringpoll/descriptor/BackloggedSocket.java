@@ -12,6 +12,8 @@ import java.lang.invoke.VarHandle;
 /** A real socket with one byte written behind, for which an actor reports the result of the send. */
 final class BackloggedSocket {
     private static final VarHandle LENGTH = field("length", int.class);
+    private static final VarHandle BYTES = field("bytes", BacklogBytes.class);
+    private static final VarHandle ROOM = field("room", int.class);
     private static final VarHandle STALLED = field("stalled", boolean.class);
 
     private static final Driver SILENT = new Driver() {
@@ -38,11 +40,17 @@ final class BackloggedSocket {
     BackloggedSocket() {
         // Only a thread on a processor can start a backlog, and actors are on none.
         LENGTH.setVolatile(socket.writeBehind, 1);
+        // There is no kernel to ask.
+        ROOM.set(socket.writeBehind, Integer.MAX_VALUE);
         socket.beginSend();
     }
 
     void endSend(int result) {
         socket.writeBehind.written(scheduler.get(0), result);
+    }
+
+    byte[] array() {
+        return ((BacklogBytes) BYTES.get(socket.writeBehind)).array();
     }
 
     boolean waitsForRoom() {

@@ -2,6 +2,7 @@ package dev.ringpoll.conformance.adapters;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.sun.management.ThreadMXBean;
 import dev.ringpoll.Counter;
@@ -11,12 +12,19 @@ import dev.ringpoll.conformance.Wait;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketException;
+import java.util.List;
 import java.util.Locale;
+import javax.net.SocketFactory;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -36,6 +44,81 @@ class FreshJvmTest {
         ChildJvm.of(Scenarios.class, scenario, backend)
                 .property("java.net.preferIPv4Stack", scenario.equals("ipv4"))
                 .succeeds();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"default, false, true", "'', false, false", "'jar, HOSTINFO', true, true"})
+    void errorsNameHostsAndPortsOnlyWhereTheJdksDo(String categories, boolean addresses, boolean unknownHosts)
+            throws Exception {
+        ChildJvm child = ChildJvm.of(Errors.class, "" + addresses, "" + unknownHosts);
+        if (!categories.equals("default")) {
+            child.property("jdk.includeInExceptions", categories);
+        }
+        child.succeeds();
+    }
+
+    static final class Errors {
+        private static final InetAddress HOST = InetAddress.ofLiteral("127.0.0.77");
+
+        private Errors() {}
+
+        public static void main(String[] arguments) throws Exception {
+            boolean addresses = Boolean.parseBoolean(arguments[0]);
+            boolean unknownHosts = Boolean.parseBoolean(arguments[1]);
+            try (IoRuntime runtime = IoRuntime.builder().processors(1).start()) {
+                for (SocketFactory sockets : List.of(SocketFactory.getDefault(), runtime.socketFactory())) {
+                    expect(addresses, "127.0.0.77", () -> sockets.createSocket(HOST, closedPort()));
+                    expect(unknownHosts, "nowhere", () -> {
+                        try (Socket socket = sockets.createSocket()) {
+                            socket.connect(InetSocketAddress.createUnresolved("nowhere", 1));
+                        }
+                    });
+                }
+                otherCalls(runtime, addresses);
+            }
+        }
+
+        private static void otherCalls(IoRuntime runtime, boolean addresses) throws IOException {
+            try (ServerSocket listener = runtime.serverSocketFactory().createServerSocket(0, 1, HOST);
+                    Socket client = runtime.socketFactory().createSocket(HOST, listener.getLocalPort(), HOST, 0);
+                    Socket accepted = listener.accept()) {
+                listener.setSoTimeout(1);
+                accepted.setSoTimeout(1);
+                List<ThrowingCallable> calls = List.of(
+                        () -> runtime.serverSocketFactory().createServerSocket(listener.getLocalPort(), 1, HOST),
+                        listener::accept,
+                        accepted.getInputStream()::read,
+                        () -> {
+                            accepted.setSoLinger(true, 0);
+                            accepted.close();
+                            client.getInputStream().read();
+                        },
+                        () -> client.getOutputStream().write(1),
+                        () -> {
+                            System.setProperty("socksProxyHost", "127.0.0.77");
+                            System.setProperty("socksNonProxyHosts", "");
+                            runtime.socketFactory().createSocket(HOST, listener.getLocalPort());
+                        });
+                calls.forEach(call -> expect(addresses, "127.0.0.77", call));
+            }
+        }
+
+        /** Looks at the causes too, since a log shows those. */
+        private static void expect(boolean named, String host, ThrowingCallable call) {
+            Throwable failure = catchThrowable(call);
+            assertThat(failure).isInstanceOf(IOException.class);
+            StringWriter log = new StringWriter();
+            failure.printStackTrace(new PrintWriter(log));
+            assertThat(log.toString().contains(host))
+                    .as("whether this names the host: %s", log)
+                    .isEqualTo(named);
+        }
+
+        private static int closedPort() throws IOException {
+            try (ServerSocket listener = new ServerSocket(0, 1, HOST)) {
+                return listener.getLocalPort();
+            }
+        }
     }
 
     static final class Scenarios {
@@ -92,6 +175,16 @@ class FreshJvmTest {
                 assertThatThrownBy(() -> new Socket(LOOPBACK, proxy.getLocalPort()))
                         .isExactlyInstanceOf(SocketException.class)
                         .hasMessageContaining("SOCKS");
+                try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK);
+                        Socket direct = new Socket(Proxy.NO_PROXY);
+                        Socket subclassed = new Socket(Proxy.NO_PROXY) {};
+                        Socket usual = new Socket()) {
+                    direct.connect(listener.getLocalSocketAddress());
+                    subclassed.connect(listener.getLocalSocketAddress());
+                    assertThat(runtime.stats().get(Counter.OPEN_DESCRIPTORS)).isEqualTo(3);
+                    assertThatThrownBy(() -> usual.connect(listener.getLocalSocketAddress()))
+                            .hasMessageContaining("SOCKS");
+                }
             }
         }
 

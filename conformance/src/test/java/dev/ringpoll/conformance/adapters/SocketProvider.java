@@ -2,7 +2,6 @@ package dev.ringpoll.conformance.adapters;
 
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.epoll.EpollBackend;
 import dev.ringpoll.uring.BufferPolicy;
 import dev.ringpoll.uring.UringBackend;
 import java.io.IOException;
@@ -12,7 +11,7 @@ import org.junit.jupiter.api.Assumptions;
 enum SocketProvider {
     JDK,
     EPOLL,
-    EPOLL_SKIPPING,
+    EPOLL_BEST,
     URING,
     URING_READINESS,
     URING_CALLER,
@@ -28,11 +27,7 @@ enum SocketProvider {
         IoRuntime.Builder builder = IoRuntime.builder().processors(2);
         switch (this) {
             case EPOLL -> builder.backend("epoll");
-            case EPOLL_SKIPPING ->
-                builder.backend(EpollBackend.builder()
-                        .perProcessor(true)
-                        .skipEmptyRead(true)
-                        .build());
+            case EPOLL_BEST -> builder.backend("epoll-best");
             case URING -> builder.backend("uring");
             default ->
                 builder.backend(UringBackend.builder()
