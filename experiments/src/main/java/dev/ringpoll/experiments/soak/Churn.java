@@ -17,9 +17,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 
-/** Clients that run one {@link EchoSession} after another on one runtime. One thread starts and stops them. */
+/** Clients that each run one session after another on one runtime. One thread starts and stops them. */
 final class Churn {
     private static final int RUNTIME_CLIENTS = 7;
+    private static final long LONGEST_STALL_NANOS = 30_000_000;
     private static final Duration STUCK_AFTER = Duration.ofSeconds(60);
 
     private final IoRuntime io;
@@ -28,7 +29,7 @@ final class Churn {
     private final Queue<String> failures = new ConcurrentLinkedQueue<>();
     private volatile boolean stopping;
 
-    /** Counts of events, which show that resets, timeouts, interrupts and leases really occurred. */
+    /** Counts of events, which show that each kind of trouble really occurred. */
     static final class Counts {
         final LongAdder connections = new LongAdder();
         final LongAdder bytes = new LongAdder();
@@ -36,6 +37,13 @@ final class Churn {
         final LongAdder timeouts = new LongAdder();
         final LongAdder interrupts = new LongAdder();
         final LongAdder leases = new LongAdder();
+        final LongAdder urgentBytes = new LongAdder();
+        final LongAdder syncs = new LongAdder();
+    }
+
+    @FunctionalInterface
+    private interface Session {
+        void run(FD listener) throws IOException, InterruptedException;
     }
 
     Churn(IoRuntime io) {
@@ -46,9 +54,12 @@ final class Churn {
         stopping = false;
         clients.clear();
         for (int i = 0; i < RUNTIME_CLIENTS; i++) {
-            clients.add(io.threadFactory().newThread(this::runSessions));
+            clients.add(io.threadFactory().newThread(() -> repeat(this::echo)));
         }
-        clients.add(Thread.ofPlatform().daemon().name("soak-client").unstarted(this::runSessions));
+        Thread.Builder platform = Thread.ofPlatform().daemon().name("soak-client");
+        clients.add(platform.unstarted(() -> repeat(this::echo)));
+        clients.add(platform.unstarted(() -> repeat(listener -> UrgentSession.run(io, listener, counts))));
+        clients.add(io.threadFactory().newThread(() -> repeat(_ -> FileSession.run(io, counts))));
         clients.add(io.threadFactory().newThread(this::stallNowAndThen));
         clients.forEach(Thread::start);
     }
@@ -75,32 +86,55 @@ final class Churn {
     String summary() {
         return String.format(
                 Locale.ROOT,
-                "%d connections, %d bytes checked, %d resets, %d timeouts, %d interrupts, %d leases, %d handoffs",
+                "%d connections, %d bytes checked, %d resets, %d timeouts, %d interrupts, %d leases,"
+                        + " %d urgent bytes, %d file syncs, %d handoffs",
                 connections(),
                 counts.bytes.sum(),
                 counts.resets.sum(),
                 counts.timeouts.sum(),
                 counts.interrupts.sum(),
                 counts.leases.sum(),
+                counts.urgentBytes.sum(),
+                counts.syncs.sum(),
                 io.stats().get(Counter.HANDOFFS));
     }
 
-    /** Blocks a carrier at random moments, which forces the rescue of a deferred ring. */
+    /**
+     * Blocks a carrier at random moments, which forces the rescue of a deferred ring. Half of the stalls end at the
+     * handoff, so that the old carrier comes free, and ends, during the rescue.
+     */
     private void stallNowAndThen() {
+        ThreadLocalRandom random = ThreadLocalRandom.current();
         while (!stopping) {
-            Kernel.sleepInNativeCall(ThreadLocalRandom.current().nextLong(30_000_000));
-            LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(200_000_000));
+            if (random.nextBoolean()) {
+                Kernel.sleepInNativeCall(random.nextLong(LONGEST_STALL_NANOS));
+            } else {
+                computeUntilHandoff();
+            }
+            LockSupport.parkNanos(random.nextLong(200_000_000));
         }
     }
 
-    private void runSessions() {
+    private void computeUntilHandoff() {
+        long before = io.stats().get(Counter.HANDOFFS);
+        long endNanos = System.nanoTime() + LONGEST_STALL_NANOS;
+        while (io.stats().get(Counter.HANDOFFS) == before && System.nanoTime() - endNanos < 0) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private void echo(FD listener) throws IOException, InterruptedException {
+        try (FD client = io.connect(listener.localAddress());
+                FD server = listener.accept()) {
+            new EchoSession(client, counts).run(server, io.threadFactory());
+        }
+        counts.connections.increment();
+    }
+
+    private void repeat(Session session) {
         try (FD listener = io.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
             do {
-                try (FD client = io.connect(listener.localAddress());
-                        FD server = listener.accept()) {
-                    new EchoSession(client, counts).run(server, io.threadFactory());
-                }
-                counts.connections.increment();
+                session.run(listener);
             } while (!stopping);
         } catch (IOException | InterruptedException | RuntimeException e) {
             failures.add(e.toString());

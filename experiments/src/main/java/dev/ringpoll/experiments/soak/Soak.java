@@ -16,7 +16,7 @@ final class Soak implements AutoCloseable {
     private static final Duration LONGEST_WARM_UP = Duration.ofSeconds(20);
     private static final Duration PROGRESS_EVERY = Duration.ofSeconds(30);
     private static final Duration SETTLE_LIMIT = Duration.ofSeconds(20);
-    private static final Duration SPARE_KEEP_ALIVE = Duration.ofMillis(100);
+
     private static final int PROCESSORS = 2;
 
     private final List<IoRuntime> runtimes = new ArrayList<>();
@@ -30,7 +30,8 @@ final class Soak implements AutoCloseable {
                 IoRuntime io = contestant
                         .getValue()
                         .processors(PROCESSORS)
-                        .spareKeepAlive(SPARE_KEEP_ALIVE)
+                        // Carriers then end all the time.
+                        .spareKeepAlive(Duration.ZERO)
                         .start();
                 runtimes.add(io);
                 churns.put(contestant.getKey(), new Churn(io));
@@ -95,7 +96,7 @@ final class Soak implements AutoCloseable {
     private void awaitSparesGone() throws InterruptedException {
         long giveUp = System.nanoTime() + SETTLE_LIMIT.toNanos();
         do {
-            Thread.sleep(SPARE_KEEP_ALIVE);
+            Thread.sleep(100);
         } while (runtimes.stream().anyMatch(io -> io.stats().get(Counter.CARRIERS) > PROCESSORS)
                 && System.nanoTime() - giveUp < 0);
     }

@@ -1,9 +1,8 @@
 package dev.ringpoll.experiments.soak;
 
 import dev.ringpoll.IoRuntime;
-import dev.ringpoll.epoll.EpollBackend;
+import dev.ringpoll.experiments.model.Installed;
 import dev.ringpoll.experiments.model.Times;
-import dev.ringpoll.spi.Backend;
 import dev.ringpoll.uring.BufferPolicy;
 import dev.ringpoll.uring.UringBackend;
 import java.io.IOException;
@@ -26,7 +25,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "soak",
         description =
-                "Churn loopback connections with resets, timeouts, interrupts and leases, check every byte, and check that descriptors, threads and memory end where they began.")
+                "Churn loopback connections with resets, timeouts, interrupts, leases and urgent data, beside stalls and file syncs, check every byte, and check that descriptors, threads and memory end where they began.")
 public final class SoakCommand implements Callable<Integer> {
     private static final Duration LONGEST = Duration.ofDays(7);
 
@@ -40,8 +39,8 @@ public final class SoakCommand implements Callable<Integer> {
             names = "--backend",
             split = ",",
             paramLabel = "BACKEND",
-            description = "epoll, uring or both (default: both at once).")
-    List<BackendName> backends = new ArrayList<>();
+            description = "epoll, epoll-best or uring, or several (default: all at once).")
+    List<String> backends = new ArrayList<>();
 
     @Option(
             names = "--buffers",
@@ -54,11 +53,6 @@ public final class SoakCommand implements Callable<Integer> {
     @Spec
     @Nullable
     CommandSpec spec;
-
-    enum BackendName {
-        EPOLL,
-        URING
-    }
 
     @Override
     public Integer call() throws IOException, InterruptedException {
@@ -77,15 +71,16 @@ public final class SoakCommand implements Callable<Integer> {
 
     private Map<String, IoRuntime.Builder> contestants() {
         Map<String, IoRuntime.Builder> contestants = new LinkedHashMap<>();
-        if (backends.isEmpty() || backends.contains(BackendName.EPOLL)) {
-            contestants.put("epoll", IoRuntime.builder().backend("epoll"));
-            Backend sharded = EpollBackend.builder()
-                    .perProcessor(true)
-                    .skipEmptyRead(true)
-                    .build();
-            contestants.put("epoll per processor", IoRuntime.builder().backend(sharded));
-        }
-        if (backends.isEmpty() || backends.contains(BackendName.URING)) {
+
+        List<String> chosen = backends.isEmpty()
+                ? Installed.BACKENDS
+                : backends.stream()
+                        .map(name -> name.strip().toLowerCase(Locale.ROOT).replace('_', '-'))
+                        .toList();
+        chosen.stream()
+                .filter(name -> !name.equals("uring"))
+                .forEach(name -> contestants.put(name, IoRuntime.builder().backend(name)));
+        if (chosen.contains("uring")) {
             if (policies.isEmpty()) {
                 contestants.put(
                         "uring write-behind",
