@@ -153,7 +153,10 @@ final class ModelRun extends RandomRun {
             }
             if (event == Event.URGENT_DATA) {
                 UrgentData.send(direction.writer, pick(1, 2, UrgentData.ENOUGH_FOR_A_WORKER));
-                stallAtTimes(80);
+                if (stallsAtTimes(80)) {
+                    UrgentData.awaitAcknowledgement(direction.writer);
+                    stall();
+                }
             }
             boolean data =
                     event == Event.DATA || event == Event.URGENT_DATA || (event != Event.CLOSE && random.nextBoolean());

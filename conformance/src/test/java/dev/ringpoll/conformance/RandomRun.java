@@ -65,17 +65,21 @@ abstract class RandomRun {
     }
 
     final <T> Task<T> start(Task.Body<T> body) {
-        stallAtTimes(stallPercent);
+        if (stallsAtTimes(stallPercent)) {
+            stall();
+        }
         Caller caller = random.nextBoolean() ? Caller.RUNTIME_THREAD : pick(Caller.values());
         return new Task<>(caller.threads(fixture.io), body);
     }
 
-    /** Only in a run {@link #withStalls}. */
-    final void stallAtTimes(int percent) {
-        if (stallPercent > 0 && random.nextInt(100) < percent) {
-            note("stall");
-            Task<Void> _ = random.nextBoolean() ? Stall.untilHandoff(fixture) : Stall.endingAtHandoff(fixture);
-        }
+    /** Always false unless the run is {@link #withStalls}. */
+    final boolean stallsAtTimes(int percent) {
+        return stallPercent > 0 && random.nextInt(100) < percent;
+    }
+
+    final void stall() {
+        note("stall");
+        Task<Void> _ = random.nextBoolean() ? Stall.untilHandoff(fixture) : Stall.endingAtHandoff(fixture);
     }
 
     @SafeVarargs

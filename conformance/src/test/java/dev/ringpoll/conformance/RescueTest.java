@@ -111,12 +111,13 @@ class RescueTest {
             RuntimeFixture.Pair pair = fixture.pair(Transport.IPV4);
             Task<Long> reader = fixture.call(() -> Bytes.drain(pair.far(), 0)).blocked();
             UrgentData.send(pair.near(), UrgentData.ENOUGH_FOR_A_WORKER);
+            UrgentData.awaitAcknowledgement(pair.near());
             long handoffs = fixture.count(Counter.HANDOFFS);
             // The bytes come in the stall's own turn, when nothing takes completions.
             fixture.run(() -> {
                         Libc.write(pair.near(), Bytes.at(0, 8));
                         while (fixture.count(Counter.HANDOFFS) == handoffs) {
-                            Libc.sleepPinned(Duration.ofMillis(20));
+                            Thread.onSpinWait();
                         }
                     })
                     .get();

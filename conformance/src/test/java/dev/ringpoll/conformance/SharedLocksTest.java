@@ -11,6 +11,7 @@ import com.sun.jdi.ThreadReference;
 import com.sun.jdi.Value;
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
+import dev.ringpoll.Statistic;
 import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -53,11 +54,12 @@ class SharedLocksTest {
     }
 
     /**
-     * A new thread's own monitor, which nothing else can reach yet; the locks of a virtual thread's state, which are
+     * The monitor of a new thread or exception, which nothing else can reach yet; the locks of a virtual thread's state, which are
      * held only while pinned; and the JVM's linking of a call site when that first runs, which no Java code can avoid.
      */
     private static boolean isHarmless(List<String> stack) {
-        return stack.getFirst().equals("java.lang.Thread.start")
+        return List.of("java.lang.Thread.start", "java.lang.Throwable.fillInStackTrace")
+                        .contains(stack.getFirst())
                 || stack.getFirst().startsWith("java.lang.VirtualThread.")
                 || (stack.stream().noneMatch(frame -> frame.matches(".*(Cleaner|ClassLoader.loadClass).*"))
                         && stack.stream()
@@ -99,7 +101,12 @@ class SharedLocksTest {
                             file.sync();
                         })
                         .get();
-                stall(fixture, config, links.getFirst());
+                stall(fixture, links.getFirst(), Counter.HANDOFFS);
+                if (config.isUring()) {
+                    // The next rescue then fails to open a ring, and starts an issuer for the reserve.
+                    Libc.refuse(Libc.IO_URING_SETUP, Libc.EPERM);
+                    stall(fixture, links.getFirst(), UringCounter.DELEGATED_POLLS);
+                }
                 Wait.until("the spare carriers end", () -> fixture.count(Counter.CARRIERS) == 2);
             }
         }
@@ -127,16 +134,15 @@ class SharedLocksTest {
             fixture.run(() -> Thread.sleep(1)).get();
         }
 
-        private static void stall(RuntimeFixture fixture, Config config, Link link) {
-            Wait.until("there were handoffs, and a deferred ring has an issuer", () -> {
-                try (Stall _ = Stall.pinned(fixture);
-                        Stall _ = Stall.spinning(fixture)) {
+        private static void stall(RuntimeFixture fixture, Link link, Statistic until) {
+            long before = fixture.count(until);
+            try (Stall _ = Stall.pinned(fixture);
+                    Stall _ = Stall.pinned(fixture)) {
+                Wait.until(until + " rises", () -> {
                     link.ping(0);
-                    fixture.run(Thread::yield).get();
-                }
-                return fixture.count(Counter.HANDOFFS) > 2
-                        && (!config.isUring() || fixture.count(UringCounter.DELEGATED_POLLS) > 0);
-            });
+                    return fixture.count(until) > before;
+                });
+            }
         }
     }
 }

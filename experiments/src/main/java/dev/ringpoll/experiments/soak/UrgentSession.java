@@ -23,6 +23,7 @@ final class UrgentSession {
     private static final int URGENT = 0xFF;
 
     private static final int ROUNDS = 3;
+    private static final Duration DELAYED_ACK = Duration.ofMillis(50);
     private static final Duration STALL = Duration.ofMillis(10);
     private static final Duration STUCK_AFTER = Duration.ofSeconds(30);
 
@@ -46,12 +47,14 @@ final class UrgentSession {
         }
     }
 
-    private static void sendUrgentBytes(Socket client, Churn.Counts counts) throws IOException {
+    private static void sendUrgentBytes(Socket client, Churn.Counts counts) throws IOException, InterruptedException {
         for (int left = ThreadLocalRandom.current().nextInt(MOST_URGENT_BYTES); left >= 0; left--) {
             client.sendUrgentData(URGENT);
             counts.urgentBytes.increment();
             LockSupport.parkNanos(200_000);
         }
+        // Until they are acknowledged, the congestion window may hold the next byte back past the stall.
+        Thread.sleep(DELAYED_ACK);
     }
 
     private static void sendInAStall(Socket client, int value, ExecutorService threads)
