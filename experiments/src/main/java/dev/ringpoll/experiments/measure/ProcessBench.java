@@ -16,8 +16,10 @@ import java.util.stream.Gatherers;
 
 /** Measures contestants in fresh, pinned processes, one round at a time. */
 public final class ProcessBench implements Bench {
+    /** The JIT's work serves every bench of this JVM. */
+    private static volatile boolean generatorIsWarm;
+
     private final Preflight preflight = new Preflight();
-    private boolean generatorIsWarm;
 
     @Override
     public synchronized Optional<String> check(Trial trial) throws InterruptedException {

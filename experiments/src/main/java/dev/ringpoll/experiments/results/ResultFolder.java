@@ -15,7 +15,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.TreeMap;
@@ -34,14 +33,14 @@ public final class ResultFolder implements Closeable {
 
     private final Path folder;
     private final FileChannel lock;
-    private final List<Run> runs;
+    private ResultsCsv csv;
     private Manifest manifest;
 
     private ResultFolder(Path folder, FileChannel lock, Manifest manifest, List<Run> runs) {
         this.folder = folder;
         this.lock = lock;
         this.manifest = manifest;
-        this.runs = new ArrayList<>(runs);
+        this.csv = new ResultsCsv(runs);
     }
 
     /** Makes a folder named after the time, with a suffix if another run took that name. */
@@ -95,11 +94,11 @@ public final class ResultFolder implements Closeable {
     }
 
     public Results results() {
-        return new Results(folder, manifest, List.copyOf(runs), List.of());
+        return new Results(folder, manifest, csv.runs(), List.of());
     }
 
     public int nextRunNumber() {
-        return runs.size() + 1;
+        return csv.runs().size() + 1;
     }
 
     public void put(Manifest.Entry entry) throws IOException {
@@ -109,7 +108,9 @@ public final class ResultFolder implements Closeable {
 
     /** Keeps an experiment's runs so far, but takes them out of every figure. */
     public void supersede(String experiment) throws IOException {
-        runs.replaceAll(run -> run.experiment().equals(experiment) ? run.with(Run.Status.SUPERSEDED) : run);
+        csv = new ResultsCsv(csv.runs().stream()
+                .map(run -> run.experiment().equals(experiment) ? run.with(Run.Status.SUPERSEDED) : run)
+                .toList());
         save();
     }
 
@@ -135,7 +136,7 @@ public final class ResultFolder implements Closeable {
         if (jmhJson != null) {
             logs.writeJmh(jmhJson);
         }
-        runs.add(run.with(ResultsCsv.inert(run.note()), metrics));
+        csv.add(run.with(ResultsCsv.inert(run.note()), metrics));
         save();
     }
 
@@ -164,8 +165,8 @@ public final class ResultFolder implements Closeable {
     }
 
     private void save() throws IOException {
-        replace(folder.resolve(Results.CSV), ResultsCsv.format(runs));
-        manifest = manifest.withRuns(runs.size());
+        replace(folder.resolve(Results.CSV), csv.text());
+        manifest = manifest.withRuns(csv.runs().size());
         replace(folder.resolve(Results.MANIFEST), Results.JSON.writeValueAsString(manifest));
     }
 

@@ -92,8 +92,8 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
     }
 
     /** The runs in the form of {@code results.csv}. */
-    public String csv() throws IOException {
-        return ResultsCsv.format(runs);
+    public String csv() {
+        return new ResultsCsv(runs).text();
     }
 
     private static Manifest readManifest(Path file) throws IOException {

@@ -1,17 +1,16 @@
 package dev.ringpoll.experiments.results;
 
-import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVPrinter;
 
-/** Writes {@code results.csv}. */
+/** The text of {@code results.csv}, which grows by a row after every run. */
 final class ResultsCsv {
     static final List<String> LABELS =
             List.of("run", "experiment", "stage", "point", "contestant", "repetition", "status", "settings", "note");
@@ -21,7 +20,15 @@ final class ResultsCsv {
 
     static final int CHECK_LENGTH = 9;
 
-    private ResultsCsv() {}
+    private final List<Run> runs;
+    private final SortedSet<String> metrics = new TreeSet<>();
+    private final StringBuilder text = new StringBuilder();
+
+    ResultsCsv(List<Run> runs) {
+        this.runs = new ArrayList<>(runs);
+        runs.forEach(run -> metrics.addAll(run.metrics().keySet()));
+        formatAll();
+    }
 
     /** Rounds to what a spreadsheet shows, and so saves, without loss. Whole numbers keep every digit. */
     static double storable(double value) {
@@ -34,28 +41,46 @@ final class ResultsCsv {
                 .doubleValue();
     }
 
-    static String format(List<Run> runs) throws IOException {
-        var metrics = new TreeSet<String>();
-        runs.forEach(run -> metrics.addAll(run.metrics().keySet()));
-        var text = new StringBuilder();
-        try (var csv = new CSVPrinter(
-                text, CSVFormat.DEFAULT.builder().setRecordSeparator('\n').get())) {
-            var header = new ArrayList<>(LABELS);
-            header.addAll(metrics);
-            header.add(CHECK);
-            csv.printRecord(header);
-            for (Run run : runs) {
-                var row = new ArrayList<>(labels(run));
-                row.add(run.note());
-                for (String metric : metrics) {
-                    Double value = run.metrics().get(metric);
-                    row.add(value == null ? "" : plain(value));
-                }
-                row.add(check(run));
-                csv.printRecord(row);
-            }
+    /** Only a run that brings a new column makes the earlier rows be formatted again. */
+    void add(Run run) {
+        runs.add(run);
+        if (metrics.addAll(run.metrics().keySet())) {
+            formatAll();
+        } else {
+            appendRow(run);
         }
+    }
+
+    List<Run> runs() {
+        return List.copyOf(runs);
+    }
+
+    String text() {
         return text.toString();
+    }
+
+    private void formatAll() {
+        text.setLength(0);
+        var header = new ArrayList<>(LABELS);
+        header.addAll(metrics);
+        header.add(CHECK);
+        appendLine(header);
+        runs.forEach(this::appendRow);
+    }
+
+    private void appendRow(Run run) {
+        var row = new ArrayList<>(labels(run));
+        row.add(run.note());
+        for (String metric : metrics) {
+            Double value = run.metrics().get(metric);
+            row.add(value == null ? "" : plain(value));
+        }
+        row.add(check(run));
+        appendLine(row);
+    }
+
+    private void appendLine(List<String> cells) {
+        text.append(CSVFormat.DEFAULT.format(cells.toArray())).append('\n');
     }
 
     /** One line that no spreadsheet takes for a formula. */

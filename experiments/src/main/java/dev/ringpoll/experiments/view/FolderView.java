@@ -138,7 +138,7 @@ public record FolderView(int number, String label, Results results, List<Finding
                 .count();
     }
 
-    public String csvInBase64() throws IOException {
+    public String csvInBase64() {
         return Base64.getEncoder().encodeToString(results.csv().getBytes(UTF_8));
     }
 }

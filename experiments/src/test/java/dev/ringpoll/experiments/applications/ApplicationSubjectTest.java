@@ -12,9 +12,11 @@ import dev.ringpoll.experiments.subjects.Measurement;
 import dev.ringpoll.experiments.subjects.Trial;
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ApplicationSubjectTest {
+    @Tag("slow")
     @Test
     void aClientInAnOpenLoopReportsItsOwnCpuAndLatencyAndLeavesNoServer() throws Exception {
         Trial trial = trial("application=jedis backend=epoll connections=4 rate=500");

@@ -22,12 +22,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CatalogTest {
+    @Tag("slow")
     @Test
     void theManualsExampleRunsUnderSmoke(@TempDir Path folder) throws Exception {
         String manual = Files.readString(Path.of("../docs/extending.md"));

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.assertj.core.api.InstanceOfAssertFactories;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +54,7 @@ class CompareCommandTest {
         assertThat(ProcessHandle.current().descendants()).isEmpty();
     }
 
+    @Tag("slow")
     @Test
     void everyKindOfContestantIsMeasuredInPairsIntoAFolderThatReportOpens() throws IOException {
         String command = server("");
@@ -90,6 +92,7 @@ class CompareCommandTest {
                 .allMatch(run -> run.metrics().get("p50_us") > 0);
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -103,6 +106,7 @@ class CompareCommandTest {
         assertFails("command=" + command, cause);
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -114,6 +118,7 @@ class CompareCommandTest {
         assertFails(server(fault), cause);
     }
 
+    @Tag("slow")
     @Test
     void aStoppedCommandEndsWhenTheHarnessIsKilled() throws Exception {
         Path pid = folder.resolve("pid");
@@ -133,6 +138,7 @@ class CompareCommandTest {
         awaitEndOf(pid);
     }
 
+    @Tag("slow")
     @Test
     void aClosedLoopsWindowOutlastsItsQueue() throws IOException {
         compare("jdk", "epoll", "--repetitions", "1", "--connections", "100", "--work-us", "1000");
@@ -145,6 +151,7 @@ class CompareCommandTest {
                         .isGreaterThan(400));
     }
 
+    @Tag("slow")
     @Test
     void whatAFailedCommandStartedInTheBackgroundIsKilledToo() throws IOException {
         Path pid = folder.resolve("pid");

@@ -16,10 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RealBenchTest {
+    @Tag("slow") // It compiles every peer.
     @Test
     void theBenchAcceptsEveryDeclaredSetting() {
         var bench = new ProcessBench();

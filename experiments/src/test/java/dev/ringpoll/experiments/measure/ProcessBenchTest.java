@@ -29,6 +29,7 @@ import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.HdrHistogram.Histogram;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -74,6 +75,7 @@ class ProcessBenchTest {
         assertThat(metrics.get("requests_per_pass")).isPositive();
     }
 
+    @Tag("slow")
     @Test
     void contestantsTakeTurnsWithTheOthersStoppedAndOnesFailureEndsOnlyThatOne() throws Exception {
         FutureTask<List<TrialOutcome>> round = new FutureTask<>(() -> BENCH.measure(Stream.of(
@@ -105,6 +107,7 @@ class ProcessBenchTest {
         assertThat(((TrialOutcome.Failure) round.get().getLast()).cause()).contains("died with exit status 1");
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource({
         "backend=uring connections=8 payload=100 reply=20k, 1",
@@ -122,6 +125,7 @@ class ProcessBenchTest {
         }
     }
 
+    @Tag("slow")
     @Test
     void systemCallsAreCountedWherePerfWorks() throws Exception {
         Prerequisites.require(SyscallCounter.whyUnavailable());
@@ -129,6 +133,7 @@ class ProcessBenchTest {
         assertThat(measurement.metrics().get("syscalls_per_request")).isBetween(1.99, 3.0);
     }
 
+    @Tag("slow")
     @Test
     void aProfileNamesJavaAndKernelFramesAndLeavesNoPerfMap() throws Exception {
         Prerequisites.require(CpuProfiler.whyUnavailable());
@@ -150,6 +155,7 @@ class ProcessBenchTest {
         assertThat(Path.of("/tmp/perf-" + pid + ".map")).doesNotExist();
     }
 
+    @Tag("slow")
     @Test
     void parkedPlatformThreadsShowAsThreadsAndStacks() throws Exception {
         Map<String, Double> metrics =
@@ -159,6 +165,7 @@ class ProcessBenchTest {
         assertThat(metrics).doesNotContainKey("bytes_per_connection");
     }
 
+    @Tag("slow")
     @Test
     void aLimitOnLockedMemoryBindsTheServer() throws Exception {
         String load = "backend=uring buffers=registered connections=256 payload=64k locked-memory=2m";
@@ -168,6 +175,7 @@ class ProcessBenchTest {
         assertThat(metrics.get("count_fallbacks")).isPositive();
     }
 
+    @Tag("slow")
     @Test
     void parkedMemoryLeavesOutTheCallersBuffer() throws Exception {
         Map<String, Double> metrics = measure(Workload.PARKED, "backend=uring connections=300 read-buffer=64k")
@@ -176,6 +184,7 @@ class ProcessBenchTest {
         assertThat(metrics.get("heap_bytes_per_connection")).isBetween(300.0, 32_768.0);
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource({"jdk,false", "threads,true", "epoll,true", "uring,true"})
     void filesAreRead(String backend, boolean direct) throws Exception {
@@ -185,6 +194,7 @@ class ProcessBenchTest {
         assertThat(metrics.get("server_cpu_us")).isPositive();
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @ValueSource(
             strings = {
@@ -221,6 +231,7 @@ class ProcessBenchTest {
         assertThatThrownBy(trial::get).hasCauseInstanceOf(InterruptedException.class);
     }
 
+    @Tag("slow")
     @Test
     void anInterruptEndsAJmhFork() throws Exception {
         FutureTask<Measurement> trial = endless(Workload.MICRO, "benchmark=DowncallBench.critical");

@@ -22,6 +22,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,7 @@ class PeersTest {
     }
 
     /** The generator checks every byte, so a trial that ends has been echoed correctly. */
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource({
         "ECHO, backend=netty-epoll" + MIXED + ", Netty 4.2",
@@ -66,6 +68,7 @@ class PeersTest {
         assertThat(BENCH.peerVersion(trial).orElseThrow()).contains(version);
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @ValueSource(strings = {"go", "netty-epoll", "go reply=64", "netty-epoll reply=64"})
     void aPeerDoesTheWorkOfEachRequest(String peer) throws Exception {
@@ -78,6 +81,7 @@ class PeersTest {
      * The client reads nothing until its writes block, which forces short sends and an empty buffer ring. With pauses,
      * pieces arrive singly, and the send that first falls short is one of c-uring's quiet ones.
      */
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource({
         "GO, 4k, 0",

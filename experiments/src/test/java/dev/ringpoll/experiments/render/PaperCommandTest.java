@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,6 +59,7 @@ class PaperCommandTest {
                 .contains("server_cpu_us of uring / epoll-best in backends/headline: expected lower, found ");
     }
 
+    @Tag("slow")
     @Test
     void aReadersPaperGoesBesideTheirResultsAndIsReproducible() throws Exception {
         Prerequisites.requireProgram("latexmk");
@@ -78,6 +80,7 @@ class PaperCommandTest {
                 .contains("\\relax 5% {a_b} #1");
     }
 
+    @Tag("slow")
     @Test
     void aFailedBuildKeepsTheOldPaper() throws IOException {
         Prerequisites.requireProgram("latexmk");
@@ -90,6 +93,7 @@ class PaperCommandTest {
         assertThat(mine.resolve("ringpoll.pdf")).hasContent("the old paper");
     }
 
+    @Tag("slow")
     @Test
     void withoutTexItNamesThePackages() throws Exception {
         var command = new ProcessBuilder(

@@ -137,7 +137,9 @@ class SoakTest {
             Churn churn = new Churn(io);
             churn.start();
             io.close();
-            assertThat(churn.awaitStop()).isNotEmpty();
+            // The thread that stalls makes no call that could fail, and so ends only on request.
+            churn.requestStop();
+            assertThat(churn.awaitStop()).isNotEmpty().noneMatch(failure -> failure.contains("is stuck"));
         }
     }
 
