@@ -36,7 +36,7 @@ class RingSizesTest {
         for (int i = 0; i < 5000; i++) {
             int processors = random.nextInt(1, 2 << random.nextInt(10));
             long limit = random.nextLong(2L << random.nextInt(40));
-            int page = 4096 << 2 * random.nextInt(3);
+            int page = 4096 << (2 * random.nextInt(3));
             RingSizes sizes = defaults(policy, processors, limit, page);
             long registered = policy == BufferPolicy.REGISTERED ? sizes.poolBytes() : 0;
             assertThat(sizes.lockedBytes() - registered)
