@@ -53,7 +53,7 @@ enum Config {
     static final String PROPERTY = "ringpoll.configs";
 
     private static final List<Config> DEFAULTS = List.of(EPOLL, EPOLL_BEST, ADAPTIVE);
-    private static final int SAMPLED_VARIANTS = 2;
+    private static final int SAMPLED_VARIANTS = 1;
     /** Null on epoll. */
     final BufferPolicy policy;
 

@@ -227,6 +227,39 @@ class WriteBehindTest {
     }
 
     @EveryBackend
+    void aResetThatAWaitingWriteMeetsIsCountedAndThrownByLaterCalls(Config config) throws IOException {
+        try (RuntimeFixture fixture = start(config)) {
+            Link link = fixture.link();
+            AtomicLong written = new AtomicLong();
+            Task<Void> writer = writeUntilFull(fixture, link, written, () -> PIECE, SETTLED);
+            int delivered = link.peer().socket().getInputStream().available();
+            link.reset();
+            assertThat(FD.bytesUnsent((IOException) writer.failure())).isEqualTo(written.get() - delivered);
+            assertThat(fixture.call(() -> link.fd().write(new byte[1])).failure())
+                    .hasMessageContaining("ECONNRESET");
+            assertThat(fixture.run(link.fd()::flush).failure()).hasMessageContaining("ECONNRESET");
+            link.fd().close();
+        }
+    }
+
+    @EveryBackend
+    void shrinkingTheSendBufferStrandsNoBacklog(Config config) throws IOException {
+        try (RuntimeFixture fixture = start(config)) {
+            Link link = fixture.link(Transport.UNIX);
+            int first = 32 << 10;
+            fixture.run(() -> {
+                        link.fd().write(Bytes.at(0, first));
+                        link.fd().write(Bytes.at(first, 100));
+                        link.fd().setOption(SO_SNDBUF, 4096);
+                        link.fd().setWriteDeadline(Instant.MIN);
+                        link.fd().close();
+                    })
+                    .get();
+            assertThat(Bytes.drain(link.peer(), 0)).isEqualTo(first + 100);
+        }
+    }
+
+    @EveryBackend
     void idleSocketsGiveBackTheMemoryOfTheirLastBacklog(Config config) throws IOException {
         try (RuntimeFixture fixture = start(config)) {
             List<Link> links = fixture.links(1000);
@@ -317,6 +350,15 @@ class WriteBehindTest {
     /** Writes until nothing has been taken for {@code quiet}, and returns how many bytes were written in all. */
     private static long fill(RuntimeFixture fixture, Link link, long before, IntSupplier sizes, Duration quiet) {
         AtomicLong written = new AtomicLong(before);
+        Task<Void> writer = writeUntilFull(fixture, link, written, sizes, quiet);
+        writer.thread.interrupt();
+        assertThat(writer.failure()).isInstanceOf(InterruptedIOException.class);
+        return written.get() + FD.bytesWritten((IOException) writer.failure());
+    }
+
+    /** Returns the writer, which is blocked. */
+    private static Task<Void> writeUntilFull(
+            RuntimeFixture fixture, Link link, AtomicLong written, IntSupplier sizes, Duration quiet) {
         Task<Void> writer = fixture.run(() -> {
             while (true) {
                 written.addAndGet(link.fd().write(Bytes.at(written.get(), sizes.getAsInt())));
@@ -324,9 +366,7 @@ class WriteBehindTest {
         });
         writer.blocked();
         Wait.untilSteady("the socket is full", quiet, written::get);
-        writer.thread.interrupt();
-        assertThat(writer.failure()).isInstanceOf(InterruptedIOException.class);
-        return written.get() + FD.bytesWritten((IOException) writer.failure());
+        return writer;
     }
 
     private static void assertHasBacklog(RuntimeFixture fixture, Link link) {

@@ -7,6 +7,7 @@ import static dev.ringpoll.linux.Abi.EFAULT;
 import static dev.ringpoll.linux.Abi.EHOSTUNREACH;
 import static dev.ringpoll.linux.Abi.EIO;
 import static dev.ringpoll.linux.Abi.ENETUNREACH;
+import static dev.ringpoll.linux.Abi.EPIPE;
 import static dev.ringpoll.linux.Abi.ETIMEDOUT;
 
 import dev.ringpoll.jdk.Fields;
@@ -177,7 +178,11 @@ public class Pollable extends Handle {
         }
         if (result != -EAGAIN) {
             // Report a send of 0 bytes as EIO, or the caller would retry for ever.
-            throw out().failure(result == 0 ? -EIO : result);
+            IOException failure = out().failure(result == 0 ? -EIO : result);
+            if (writeBehind != null && (result == -EPIPE || breaksConnection(result))) {
+                writeBehind.failedDirectly(result, failure);
+            }
+            throw failure;
         }
         out().checkMayContinue();
         // Most events also report the socket as writable. Clearing that flag only here saves two stores for each
@@ -248,12 +253,16 @@ public class Pollable extends Handle {
     }
 
     private void recordConnectionError(int result) {
-        if (result == -ECONNRESET
+        if (breaksConnection(result)) {
+            connectionError = result;
+        }
+    }
+
+    private static boolean breaksConnection(int result) {
+        return result == -ECONNRESET
                 || result == -ETIMEDOUT
                 || result == -ECONNABORTED
                 || result == -EHOSTUNREACH
-                || result == -ENETUNREACH) {
-            connectionError = result;
-        }
+                || result == -ENETUNREACH;
     }
 }

@@ -247,6 +247,10 @@ public final class SocketHandle extends Pollable {
     }
 
     public <T> void setOption(SocketOption<T> option, T value) throws IOException {
+        if (option.equals(StandardSocketOptions.SO_SNDBUF) && hasBacklog()) {
+            // The backlog was accepted for the present buffer, and might not fit in the new one.
+            flush();
+        }
         int fd = pin("setOption");
         try {
             check("set " + option + " on", SocketOptions.set(fd, family, kind(), option, value));

@@ -106,7 +106,8 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         // A shutdown or the JVM's exit sets its flag and then checks for a backlog, so if it missed these bytes, this
         // thread sees the flag.
         if (isOff()) {
-            awaitSent("write");
+            socket.out().wrote(from.remaining());
+            awaitSent("write", from.remaining());
         }
         return true;
     }
@@ -161,7 +162,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         return true;
     }
 
-    /** Called when the send buffer's size has been set. */
+    /** Makes the next write ask the kernel for the room. */
     void forgetRoom() {
         room = 0;
     }
@@ -177,12 +178,31 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
 
     /** Called with the side begun. Returns once the kernel has every byte. */
     void awaitSent(String operation) throws IOException {
+        awaitSent(operation, 0);
+    }
+
+    /** @param ownBytes how many of the backlog's bytes are this call's, and so not among those of earlier writes */
+    private void awaitSent(String operation, int ownBytes) throws IOException {
         while (length > 0) {
             socket.out().await();
         }
         if (length < 0) {
             droppedBytes = SendQueue.droppedBytes(socket, false);
-            throw failure(operation);
+            throw failure(operation, ownBytes);
+        }
+    }
+
+    /**
+     * Called with the side begun and no backlog, when the writer's own send has found the connection broken. Adds to the
+     * writer's exception what earlier writes have lost.
+     */
+    void failedDirectly(int error, IOException failure) {
+        // Once the side is closed, the descriptor's number may have been reused.
+        if (!shut && !socket.out().isClosed()) {
+            length = error;
+            reported = true;
+            Failures.addUnsent(
+                    failure, Math.max(0, SendQueue.droppedBytes(socket, false) - Failures.bytesWritten(failure)));
         }
     }
 
@@ -236,7 +256,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     /** Called by the closing thread. */
     void throwIfUnreported() throws IOException {
         if (length < 0 && !reported) {
-            throw failure("close");
+            throw failure("close", 0);
         }
     }
 
@@ -278,6 +298,8 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
             wakeWaiters();
         } else {
             sentBytes = end;
+            // The writer allowed for one packet, and this backlog takes another.
+            forgetRoom();
             runAfterPass(held);
         }
     }
@@ -368,9 +390,9 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         LockSupport.unpark(closer);
     }
 
-    private IOException failure(String operation) {
-        IOException failure =
-                Failures.unsent(operation, socket, totalSentBytes - droppedBytes, lostBytes + droppedBytes, length);
+    private IOException failure(String operation, int ownBytes) {
+        long unsentBytes = Math.max(0, lostBytes + droppedBytes - ownBytes);
+        IOException failure = Failures.unsent(operation, socket, totalSentBytes - droppedBytes, unsentBytes, length);
         reported = true;
         return failure;
     }

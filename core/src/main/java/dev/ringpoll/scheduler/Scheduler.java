@@ -409,13 +409,18 @@ public final class Scheduler extends Processors {
             Thread loop = Thread.currentThread();
             Thread.UncaughtExceptionHandler handler = loop.getUncaughtExceptionHandler();
             // The handler runs on the new thread, since it prints or logs under locks that virtual threads take too.
-            Thread.ofPlatform().name("ringpoll-failure").daemon().start(() -> {
-                try {
-                    handler.uncaughtException(loop, broken);
-                } finally {
-                    failed.run();
-                }
-            });
+            try {
+                Thread.ofPlatform().name("ringpoll-failure").daemon().start(() -> {
+                    try {
+                        handler.uncaughtException(loop, broken);
+                    } finally {
+                        failed.run();
+                    }
+                });
+            } catch (OutOfMemoryError _) {
+                // The loop goes on, and reports again if it breaks again.
+                onFailure.set(failed);
+            }
         }
         LockSupport.parkNanos(1_000_000);
     }

@@ -48,7 +48,8 @@ public final class Staging implements AutoCloseable {
                 own = Arena.ofAuto().allocate(CARRIER_BYTES, Memory.CACHE_LINE_BYTES);
                 address = own.address();
             } catch (OutOfMemoryError _) {
-                taken = false;
+                // It stays taken: each further try would cost a collection and half a second, and the pool does as
+                // well.
                 return false;
             }
         }

@@ -49,8 +49,12 @@ public final class Failures {
         IOException failure = result == -ETIME
                 ? new SocketTimeoutException(operation + " " + subject + ": timed out")
                 : Errno.ofSocket(operation, subject, result);
-        failure.addSuppressed(new Unsent(unsent));
+        addUnsent(failure, unsent);
         return failure;
+    }
+
+    public static void addUnsent(IOException failure, long bytes) {
+        failure.addSuppressed(new Unsent(bytes));
     }
 
     /** How many bytes that writes had accepted were never sent, if this failure says so. Otherwise 0. */

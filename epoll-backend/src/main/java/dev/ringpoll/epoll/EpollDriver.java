@@ -32,6 +32,9 @@ final class EpollDriver implements Driver {
         } catch (IOException e) {
             close();
             throw new BackendUnavailableException(String.valueOf(e.getMessage()));
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
         }
     }
 

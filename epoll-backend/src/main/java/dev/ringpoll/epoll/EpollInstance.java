@@ -45,6 +45,7 @@ final class EpollInstance {
     private final boolean preciseTimeouts;
 
     EpollInstance() throws IOException {
+        MemorySegment scratch = newScratch();
         epollFd = Errno.check("epoll_create1", Syscalls.call(SYS_epoll_create1, O_CLOEXEC, 0, 0));
         try {
             wakeUp = new EventFd();
@@ -52,7 +53,6 @@ final class EpollInstance {
             Syscalls.close(epollFd);
             throw e;
         }
-        MemorySegment scratch = newScratch();
         try {
             Errno.check("epoll_ctl", control(EPOLL_CTL_ADD, wakeUp.fd(), EPOLLIN, WAKE_KEY));
             // A sandbox that refuses this call must stop the start, and not a processor afterwards.

@@ -31,6 +31,9 @@ final class RingOpener {
         } catch (IOException e) {
             undo.forEach(Runnable::run);
             throw new BackendUnavailableException(String.valueOf(e.getMessage()));
+        } catch (RuntimeException | Error e) {
+            undo.forEach(Runnable::run);
+            throw e;
         }
     }
 

@@ -55,7 +55,7 @@ class SoakTest {
         "--duration=10, 1h30m",
         "--duration=0, out of range",
         "--duration=999h, to 168h",
-        "--backend=kqueue, EPOLL",
+        "--backend=kqueue, epoll-best",
         "--backend=epoll --buffers=caller, uring only"
     })
     void badInputNamesTheCure(String arguments, String cure) {
