@@ -8,12 +8,12 @@
   </parent>
 
   <artifactId>uring-backend</artifactId>
-  <description>One io_uring ring per processor, with buffer policies</description>
+  <description>The hybrid backend, and an io_uring ring per processor with buffer policies</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.ringpoll</groupId>
-      <artifactId>core</artifactId>
+      <artifactId>epoll-backend</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -12,6 +12,9 @@ module dev.ringpoll.core {
     exports dev.ringpoll.jdk to
             dev.ringpoll.epoll,
             dev.ringpoll.uring;
+    exports dev.ringpoll.thread to
+            dev.ringpoll.epoll,
+            dev.ringpoll.uring;
 
     uses dev.ringpoll.spi.Backend;
 }

@@ -54,7 +54,7 @@ record BackendChoice(Backend backend, String reason, Driver driver) {
     }
 
     private static Driver open(Backend backend, Processors processors) throws IOException {
-        if (backend.counters().stream().anyMatch(counter -> counter.ordinal() >= Statistic.MOST_OF_A_BACKEND)) {
+        if (backend.counters().stream().anyMatch(counter -> counter.slot() >= Statistic.MOST_OF_A_BACKEND)) {
             throw new IllegalArgumentException(
                     backend.name() + " has more than " + Statistic.MOST_OF_A_BACKEND + " counters");
         }

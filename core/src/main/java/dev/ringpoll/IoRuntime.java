@@ -14,7 +14,6 @@ import dev.ringpoll.descriptor.Pollable;
 import dev.ringpoll.descriptor.SocketHandle;
 import dev.ringpoll.jdk.JvmRequirements;
 import dev.ringpoll.jdk.Preloader;
-import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.linux.MappedSlabs;
 import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.pool.BufferPool;
@@ -22,6 +21,7 @@ import dev.ringpoll.scheduler.Scheduler;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.spi.Deadline;
 import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.thread.StackRoom;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -298,7 +298,7 @@ public final class IoRuntime implements AutoCloseable {
             JvmRequirements.check();
         }
 
-        /** {@code uring}, {@code epoll-best}, {@code epoll}, or the default {@code auto}: the first of those that works. */
+        /** {@code hybrid}, {@code epoll-best}, {@code epoll}, {@code uring}, or the default {@code auto}: the first of those that works. */
         public Builder backend(String name) {
             String plain = name.strip().toLowerCase(Locale.ROOT).replace('_', '-');
             backend = plain.equals(BackendChoice.AUTO) ? null : BackendChoice.named(plain);

@@ -41,9 +41,7 @@ class AllocationTest {
 
     @EveryPolicy
     void aParkingReadAndAWriteAllocateAtMostAByteMoreThanParkAndUnpark(Config config) throws Exception {
-        if (config.isUring()) {
-            Config.requireUring();
-        }
+        config.assumeAvailable();
         ChildJvm.of(AllocationTest.class, config.name()).succeeds();
     }
 

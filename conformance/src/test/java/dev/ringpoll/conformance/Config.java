@@ -7,6 +7,7 @@ import dev.ringpoll.epoll.BestEpollBackend;
 import dev.ringpoll.epoll.EpollBackend;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.uring.BufferPolicy;
+import dev.ringpoll.uring.HybridBackend;
 import dev.ringpoll.uring.RingMode;
 import dev.ringpoll.uring.SubmitMode;
 import dev.ringpoll.uring.UringBackend;
@@ -35,6 +36,7 @@ import org.junit.jupiter.params.provider.Arguments;
 enum Config {
     EPOLL(() -> EpollBackend.builder().build()),
     EPOLL_BEST(BestEpollBackend::new),
+    HYBRID(HybridBackend::new),
     READINESS(BufferPolicy.READINESS, ring -> ring),
     CALLER(BufferPolicy.CALLER, ring -> ring),
     REGISTERED(BufferPolicy.REGISTERED, ring -> ring),
@@ -52,9 +54,9 @@ enum Config {
 
     static final String PROPERTY = "ringpoll.configs";
 
-    private static final List<Config> DEFAULTS = List.of(EPOLL, EPOLL_BEST, ADAPTIVE);
+    private static final List<Config> DEFAULTS = List.of(EPOLL, EPOLL_BEST, HYBRID, ADAPTIVE);
     private static final int SAMPLED_VARIANTS = 1;
-    /** Null on epoll. */
+    /** Null where epoll waits. */
     final BufferPolicy policy;
 
     @SuppressWarnings("ImmutableEnumChecker") // The functions hold no state.
@@ -92,7 +94,7 @@ enum Config {
                 .toList();
     }
 
-    /** The two epolls and the six policies, without the ring's variants. */
+    /** The two epolls, hybrid and the six policies, without the ring's variants. */
     static List<Config> policies() {
         return selected().stream()
                 .filter(config -> config.compareTo(ADAPTIVE) <= 0)
@@ -104,7 +106,12 @@ enum Config {
     }
 
     static List<Config> epolls() {
-        return selected().stream().filter(config -> !config.isUring()).toList();
+        return selected().stream().filter(config -> !config.needsUring()).toList();
+    }
+
+    /** Those that group the writes of a busy pass by default. */
+    static List<Config> grouping() {
+        return defaults().stream().filter(config -> config != EPOLL).toList();
     }
 
     /** Those whose ring is deferred. */
@@ -155,6 +162,17 @@ enum Config {
         return policy != null;
     }
 
+    boolean needsUring() {
+        return isUring() || this == HYBRID;
+    }
+
+    /** Skips the test where {@link #requireUring} would, if this needs io_uring. */
+    void assumeAvailable() {
+        if (needsUring()) {
+            requireUring();
+        }
+    }
+
     boolean usesBufferRing() {
         return policy == BufferPolicy.PROVIDED
                 || (policy == BufferPolicy.MULTISHOT
@@ -167,9 +185,7 @@ enum Config {
 
     /** On epoll, which has no sizes, {@code sizes} is ignored. */
     IoRuntime.Builder builder(UnaryOperator<UringBackend.Builder> sizes) {
-        if (isUring()) {
-            requireUring();
-        }
+        assumeAvailable();
         return IoRuntime.builder().backend(backend(sizes));
     }
 

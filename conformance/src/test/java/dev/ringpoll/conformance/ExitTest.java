@@ -32,9 +32,7 @@ class ExitTest {
     @ParameterizedTest(allowZeroInvocations = true)
     @MethodSource("exits")
     void theLastMessageArrives(Config config, Exit exit) throws Exception {
-        if (config.isUring()) {
-            Config.requireUring();
-        }
+        config.assumeAvailable();
         try (ServerSocketChannel listener = ServerSocketChannel.open().bind(RuntimeFixture.ANY_PORT)) {
             String port = "" + listener.socket().getLocalPort();
             assertThat(ChildJvm.of(ExitTest.class, config.name(), exit.name(), port)

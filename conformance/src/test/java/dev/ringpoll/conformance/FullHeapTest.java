@@ -21,9 +21,7 @@ class FullHeapTest {
 
     @EveryBackend
     void serviceResumesAndNoByteIsLost(Config config) throws Exception {
-        if (config.isUring()) {
-            Config.requireUring();
-        }
+        config.assumeAvailable();
         ChildJvm.of(FullHeapTest.class, config.name()).option("-Xmx48m").succeeds();
     }
 

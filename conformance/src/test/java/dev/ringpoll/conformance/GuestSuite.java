@@ -28,7 +28,7 @@ import org.junit.platform.launcher.core.LauncherFactory;
  */
 final class GuestSuite {
     private static final String DEFAULT_CONFIGS =
-            "epoll,epoll-best,readiness,caller,registered,provided,multishot,adaptive";
+            "epoll,epoll-best,hybrid,readiness,caller,registered,provided,multishot,adaptive";
     private static final int FRAMES_SHOWN = 6;
 
     private final Launcher launcher = LauncherFactory.create();

@@ -21,7 +21,7 @@ class IdleTest {
     @Timeout(300)
     void blockedReadsCostNoCpuNoIowaitAndNoWorkersAndTheMonitorSleeps() throws Exception {
         List<Config> configs = Config.selected().stream()
-                .filter(config -> !config.isUring() || Config.uringExpected())
+                .filter(config -> !config.needsUring() || Config.uringExpected())
                 .toList();
         int together = Math.clamp((Proc.descriptorLimit() - 1000) / READS, 1, Config.values().length);
         for (int from = 0; from < configs.size(); from += together) {

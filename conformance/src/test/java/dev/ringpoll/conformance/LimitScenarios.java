@@ -11,6 +11,7 @@ import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
 import dev.ringpoll.uring.UringBackend;
+import dev.ringpoll.uring.UringCounter;
 import dev.ringpoll.uring.UringSupport;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -42,6 +43,7 @@ final class LimitScenarios {
             case "short-of-locked-memory" -> shortOfLockedMemory();
             case "one-ring" -> oneRing();
             case "refused" -> refused(args[1], args[2]);
+            case "refused-later" -> refusedLater();
             case "epoll-refused" -> epollRefused();
             case "many-processors" -> manyProcessors();
             case "usual-locked-memory" -> usualLockedMemory();
@@ -80,6 +82,26 @@ final class LimitScenarios {
             } catch (BackendUnavailableException e) {
                 assertThat(e).hasMessageFindingMatch(LOCKED_MEMORY).hasMessageContaining(RAISE_IT);
             }
+        }
+    }
+
+    private static void refusedLater() throws IOException {
+        try (RuntimeFixture fixture = Config.HYBRID.start(1);
+                DirectReads reads = new DirectReads(fixture, 32)) {
+            Link link = fixture.link();
+            fixture.echo(link.fd());
+            reads.await(500);
+            Libc.refuse(Libc.IO_URING_ENTER, Libc.EPERM);
+            reads.await(500);
+            reads.close();
+            try (Crowd _ = new Crowd(fixture)) {
+                GroupingTest.pingUntilGrouped(fixture, link);
+                link.ping(1);
+            }
+            assertThat(fixture.count(UringCounter.RING_SENDS)).isZero();
+            assertThat(Proc.rings())
+                    .isNotEmpty()
+                    .allSatisfy(ring -> assertThat(Proc.field(ring, "SqTail")).isEqualTo(Proc.field(ring, "SqHead")));
         }
     }
 
@@ -128,6 +150,7 @@ final class LimitScenarios {
         }
         String cure = "seccomp";
         expectRefusal(IoRuntime.builder().backend("uring"), cause, cure);
+        expectRefusal(IoRuntime.builder().backend("hybrid"), cause, cure);
         for (Config config : urings()) {
             expectRefusal(withRings(config), cause, cure);
         }
@@ -150,7 +173,7 @@ final class LimitScenarios {
     private static void usualLockedMemory() throws Exception {
         assertThat(Libc.uid()).isNotZero();
         try (RuntimeFixture fixture = new RuntimeFixture(IoRuntime.builder().processors(2))) {
-            assertThat(fixture.io.backendName()).as(fixture.io.backendReason()).isEqualTo("uring");
+            assertThat(fixture.io.backendName()).as(fixture.io.backendReason()).isEqualTo("hybrid");
             serve(fixture);
         }
         for (Config config : urings()) {

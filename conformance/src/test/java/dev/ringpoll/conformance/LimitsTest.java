@@ -44,6 +44,12 @@ class LimitsTest {
     }
 
     @Test
+    void whatTheKernelDoesNotTakeFromAHybridRingIsWithdrawnAndMadeByPlainCalls() throws Exception {
+        Config.requireUring();
+        ChildJvm.of(LimitScenarios.class, "refused-later").succeeds();
+    }
+
+    @Test
     void aSandboxThatRefusesToWaitInEpollStopsTheStart() throws Exception {
         ChildJvm.of(LimitScenarios.class, "epoll-refused").succeeds();
     }
@@ -83,9 +89,7 @@ class LimitsTest {
 
     @EveryConfig
     void aRuntimeClosedDuringAnAcceptLeavesItsPortFreeAtTheFirstTry(Config config) throws Exception {
-        if (config.isUring()) {
-            Config.requireUring();
-        }
+        config.assumeAvailable();
         String output = ChildJvm.of(LimitScenarios.class, "exit-in-accept", config.name())
                 .succeeds();
         int port = Integer.parseInt(output.lines().toList().getLast());

@@ -7,6 +7,7 @@ import com.sun.jdi.Method;
 import com.sun.jdi.ReferenceType;
 import com.sun.jdi.StackFrame;
 import com.sun.jdi.ThreadReference;
+import com.sun.jdi.VMDisconnectedException;
 import com.sun.jdi.VirtualMachine;
 import com.sun.jdi.connect.Connector;
 import com.sun.jdi.connect.ListeningConnector;
@@ -65,7 +66,11 @@ final class LockWatch {
             String port = address.substring(address.lastIndexOf(':') + 1);
             Task<Void> running = Task.outside(
                     program.option("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:" + port)::succeeds);
-            new LockWatch(connector.accept(arguments)).follow(taking);
+            try {
+                new LockWatch(connector.accept(arguments)).follow(taking);
+            } catch (VMDisconnectedException _) {
+                // The child exited while a thread was at a breakpoint. Its status says whether it had finished.
+            }
             running.get();
         } finally {
             connector.stopListening(arguments);

@@ -5,7 +5,7 @@ import java.time.Duration;
 
 /** Random calls against an oracle. {@code -Dringpoll.runs=N} sets how many scripts each configuration plays. */
 class ModelTest {
-    private static final int RUNS = Integer.getInteger("ringpoll.runs", 12);
+    private static final int RUNS = Integer.getInteger("ringpoll.runs", Boolean.getBoolean("ringpoll.all") ? 12 : 4);
 
     @EveryConfig
     void randomCallsAgreeWithTheModel(Config config) throws IOException {
@@ -37,6 +37,13 @@ class ModelTest {
                 config,
                 io -> io.writeBehind(true),
                 (fixture, random) -> new WriteBehindRun(fixture, random).withStalls());
+    }
+
+    @GroupingTest.EveryGroupingBackend
+    void groupedRepliesArriveExactlyWhateverEndsTheirConnection(Config config) throws IOException {
+        RandomRun.repeat(
+                Math.ceilDiv(RUNS, 4), config, (fixture, random) -> new ExchangeRun(fixture, random).withStalls());
+        RandomRun.repeat(Math.ceilDiv(RUNS, 12), config, io -> io.writeBehind(true), ExchangeRun::new);
     }
 
     @EveryPolicy

@@ -73,31 +73,16 @@ class ObservabilityTest {
             if (!config.isUring()) {
                 assertThat(stats.get(EpollCounter.SKIPPED_READS) > 0)
                         .as("skipped reads")
-                        .isEqualTo(config == Config.EPOLL_BEST);
+                        .isEqualTo(config != Config.EPOLL);
             }
             if (config == Config.RING_WRITES) {
                 assertThat(stats.get(UringCounter.RING_SENDS)).isGreaterThanOrEqualTo(19);
             }
-            int ofBackend = config.isUring() ? UringCounter.values().length : EpollCounter.values().length;
+            int ofBackend = (config.needsUring() ? UringCounter.values().length : 0)
+                    + (config.isUring() ? 0 : EpollCounter.values().length);
             assertThat(stats.asMap())
                     .hasSize(Counter.values().length + ofBackend)
                     .containsEntry("open_descriptors", 2L);
-        }
-    }
-
-    @ParameterizedTest
-    @CsvSource({"2, 0", "32, 32"})
-    void theDefaultSendsThroughTheRingOnlyInABatch(int writers, long ringSends) throws IOException {
-        try (RuntimeFixture fixture = new RuntimeFixture(
-                Config.ADAPTIVE.builder(ring -> ring).processors(1).handoff(false))) {
-            List<Link> links = fixture.links(writers);
-            // Started from the one processor, all are runnable before the first of them writes.
-            List<Task<Integer>> writes = fixture.call(() -> links.stream()
-                            .map(link -> fixture.call(() -> link.fd().write(new byte[1])))
-                            .toList())
-                    .get();
-            Task.joinAll(writes);
-            assertThat(fixture.io.stats().get(UringCounter.RING_SENDS)).isEqualTo(ringSends);
         }
     }
 

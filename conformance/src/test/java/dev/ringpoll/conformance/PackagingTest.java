@@ -28,9 +28,7 @@ class PackagingTest {
 
     @EveryBackend
     void everythingButEventsAndExtendedOptionsWorksOnTheBaseModuleAlone(Config config) throws Exception {
-        if (config.isUring()) {
-            Config.requireUring();
-        }
+        config.assumeAvailable();
         ChildJvm.of(OnJavaBase.class, config.name())
                 .option("--limit-modules=java.base")
                 .succeeds();
@@ -104,7 +102,7 @@ class PackagingTest {
 
         public static void main(String[] arguments) throws IOException {
             assertThat(Shaded.class.getClassLoader().resources(SERVICES)).hasSize(1);
-            assertThat(startAuto()).isEqualTo(Libc.uringAllowed() ? "uring" : "epoll-best");
+            assertThat(startAuto()).isEqualTo(Libc.uringAllowed() ? "hybrid" : "epoll-best");
             Libc.refuse(Libc.IO_URING_SETUP, Libc.EPERM);
             assertThat(startAuto()).isEqualTo("epoll-best");
         }

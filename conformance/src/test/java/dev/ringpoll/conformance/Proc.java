@@ -18,19 +18,29 @@ import java.util.stream.Stream;
 final class Proc {
     private static final Path TASKS = Path.of("/proc/self/task");
 
+    private static final Path DESCRIPTORS = Path.of("/proc/self/fd");
+
     private Proc() {}
 
     /** Sockets, pipes, rings, epoll instances and eventfds; not files, which the JVM opens when it likes. */
     static long descriptors() {
-        return list(Path.of("/proc/self/fd")).stream()
-                .filter(fd -> {
-                    try {
-                        return !Files.readSymbolicLink(fd).isAbsolute();
-                    } catch (IOException closedMeanwhile) {
-                        return false;
-                    }
-                })
-                .count();
+        return list(DESCRIPTORS).stream().filter(fd -> !target(fd).isAbsolute()).count();
+    }
+
+    /** The files in which the kernel describes each ring. */
+    static Set<Path> rings() {
+        return list(DESCRIPTORS).stream()
+                .filter(fd -> target(fd).toString().contains("io_uring"))
+                .map(fd -> Path.of("/proc/self/fdinfo").resolve(fd.getFileName()))
+                .collect(Collectors.toSet());
+    }
+
+    private static Path target(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor);
+        } catch (IOException closedMeanwhile) {
+            return descriptor;
+        }
     }
 
     static long descriptorLimit() {
@@ -56,6 +66,7 @@ final class Proc {
         return read(task.resolve("comm"))
                 .replace("ringpol..onitor", "ringpoll-monito")
                 .replaceFirst("^ringpol\\.\\..*ssuer", "ringpoll-issuer")
+                .replaceFirst("^ringpol\\.\\..*les-\\d+", "ringpoll-files-")
                 .replaceFirst("^ringpol\\.\\..*-\\d+", "ringpoll-carrie");
     }
 

@@ -60,12 +60,12 @@ class SettingsTest {
     }
 
     @Test
-    void autoPicksUringWhereItWorksAndNamesIgnoreCase() throws IOException {
+    void autoPicksHybridWhereItWorksAndNamesIgnoreCase() throws IOException {
         Config.requireUring();
         try (IoRuntime auto = IoRuntime.builder().backend("auto").processors(1).start();
                 IoRuntime epoll =
                         IoRuntime.builder().backend("EPoll").processors(3).start()) {
-            assertThat(auto.backendName()).isEqualTo("uring");
+            assertThat(auto.backendName()).isEqualTo("hybrid");
             assertThat(epoll.backendName()).isEqualTo("epoll");
             assertThat(epoll.processors()).isEqualTo(3);
         }

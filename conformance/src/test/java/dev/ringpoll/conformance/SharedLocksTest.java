@@ -30,9 +30,7 @@ import java.util.concurrent.locks.LockSupport;
 class SharedLocksTest {
     @EveryBackend
     void noCarrierMonitorOrWakerTakesALockThatAVirtualThreadCanHold(Config config) throws Exception {
-        if (config.isUring()) {
-            Config.requireUring();
-        }
+        config.assumeAvailable();
         Set<String> shared = new TreeSet<>();
         Set<String> harmless = new TreeSet<>();
         LockWatch.run(ChildJvm.of(Workload.class, config.name()), (thread, stack) -> {
@@ -46,7 +44,7 @@ class SharedLocksTest {
 
     /** A turn is left out, with the JDK's mounting and unmounting: if that blocks, the processor is handed off. */
     private static boolean othersDependOn(ThreadReference thread, List<String> stack) {
-        boolean ours = thread.name().matches("ringpoll-(carrier.*|monitor|issuer)")
+        boolean ours = thread.name().matches("ringpoll-(carrier.*|monitor|issuer|files.*)")
                 && stack.getLast().startsWith("dev.ringpoll.");
         return (ours && !stack.contains("dev.ringpoll.scheduler.Carrier.carry"))
                 || stack.contains("dev.ringpoll.scheduler.Scheduler.execute")
@@ -101,6 +99,22 @@ class SharedLocksTest {
                             file.sync();
                         })
                         .get();
+                if (config == Config.HYBRID) {
+                    try (DirectReads _ = new DirectReads(fixture, 32)) {
+                        Wait.until("a file ring and a batch of reads have been used", () -> {
+                            fixture.run(() -> {
+                                        for (Link link : links) {
+                                            Bytes.send(link.peer(), 0, 1);
+                                        }
+                                    })
+                                    .get();
+                            return !Proc.threads("ringpoll-files").isEmpty()
+                                    && fixture.count(UringCounter.BATCHED_READS) > 0;
+                        });
+                    }
+                    links.set(0, fixture.link());
+                    fixture.echo(links.getFirst().fd());
+                }
                 stall(fixture, links.getFirst(), Counter.HANDOFFS);
                 if (config.isUring()) {
                     // The next rescue then fails to open a ring, and starts an issuer for the reserve.

@@ -1,6 +1,5 @@
 package dev.ringpoll.descriptor;
 
-import dev.ringpoll.linux.Memory;
 import dev.ringpoll.spi.Processors;
 import dev.ringpoll.spi.Span;
 import java.lang.ref.WeakReference;
@@ -16,11 +15,8 @@ final class BacklogBytes {
 
     /** Replaced by the writer with a longer copy, and by the sender in {@link #release}. */
     private volatile byte[] array = NONE;
-    /** The latest large array. Accessed only by the writer, like the next field. */
+    /** The latest large array. Accessed only by the writer. */
     private @Nullable WeakReference<byte[]> spare;
-    /** Keeps the compiler from dropping the loads of {@link #prefetch}. */
-    @SuppressWarnings("UnusedVariable")
-    private int prefetched;
 
     byte[] array() {
         return array;
@@ -35,14 +31,6 @@ final class BacklogBytes {
             array = target = longer;
         }
         from.copyTo(target, offset, counts);
-    }
-
-    /** The cache misses overlap here. Otherwise each write would stall on its own miss at its next atomic instruction. */
-    void prefetch(int bytes) {
-        byte[] target = array.length >= bytes ? array : spare();
-        for (int i = 0; i < Math.min(bytes, target.length); i += Memory.CACHE_LINE_BYTES) {
-            prefetched += target[i];
-        }
     }
 
     boolean isLarge() {

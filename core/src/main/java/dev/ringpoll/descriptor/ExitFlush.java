@@ -1,6 +1,6 @@
 package dev.ringpoll.descriptor;
 
-import dev.ringpoll.jdk.Parking;
+import dev.ringpoll.thread.Parking;
 import java.nio.channels.ClosedChannelException;
 import java.util.List;
 import java.util.function.Supplier;

@@ -16,13 +16,13 @@ import static dev.ringpoll.linux.Abi.S_IFREG;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
-import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.FileStatus;
 import dev.ringpoll.linux.PathBytes;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.CallHistory;
 import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.thread.StackRoom;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.lang.foreign.Arena;

@@ -8,9 +8,9 @@ import static dev.ringpoll.linux.Abi.TCP_CLOSING;
 import static dev.ringpoll.linux.Abi.TCP_FIN_WAIT1;
 import static dev.ringpoll.linux.Abi.TCP_LAST_ACK;
 
-import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.thread.Parking;
 import java.util.concurrent.TimeUnit;
 
 /**

@@ -24,11 +24,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A socket or pipe: a non-blocking descriptor that the backend serves through an endpoint. */
 public class Pollable extends Handle {
+    private static final int SMALL_WRITE_BYTES = 4 << 10;
     private static final VarHandle SEND_PHASE = Fields.handle(MethodHandles.lookup(), "sendPhase", int.class);
 
     final Endpoint endpoint;
     /** Null unless this is a stream socket and the runtime writes behind. */
     final @Nullable WriteBehind writeBehind;
+
+    private final WritePattern pattern = new WritePattern();
 
     /** Whether the stream calls apply. Set before any stream call can be made. */
     boolean readable;
@@ -64,6 +67,7 @@ public class Pollable extends Handle {
         if (into.remaining() == 0) {
             return 0;
         }
+        pattern.reads(scheduler.callNumber());
         check("read", into.faultIn(into.syscallBytes(), this));
         int result = inputShut ? 0 : endpoint.read(into);
         return result > 0 ? result : endOfStreamOrFailure(result);
@@ -83,14 +87,17 @@ public class Pollable extends Handle {
         if (!writable) {
             throw unsupported("write");
         }
-        if (writeBehind != null && writeBehind.add(from)) {
-            return;
+        if (from.remaining() <= SMALL_WRITE_BYTES) {
+            scheduler.countSmallWrite(pattern.lastWriteCall());
         }
-        while (from.remaining() > 0) {
-            int count = countOrAwaitRoom(send(from));
-            from.advance(count);
-            wrote(count, from.remaining());
+        if (writeBehind == null || !writeBehind.add(from)) {
+            while (from.remaining() > 0) {
+                int count = countOrAwaitRoom(send(from));
+                from.advance(count);
+                wrote(count, from.remaining());
+            }
         }
+        pattern.wrote(scheduler.callNumber());
     }
 
     @Override
@@ -108,6 +115,7 @@ public class Pollable extends Handle {
             from.advance(count);
             wrote(count, from.remaining());
         }
+        pattern.wrote(scheduler.callNumber());
     }
 
     @Override
@@ -121,6 +129,11 @@ public class Pollable extends Handle {
                 side.end();
             }
         }
+    }
+
+    @Override
+    public final boolean writerReadsNext() {
+        return pattern.expectsReadNext();
     }
 
     final boolean hasBacklog() {
@@ -144,9 +157,13 @@ public class Pollable extends Handle {
             if (!readable) {
                 throw unsupported("available");
             }
-            // In this order, bytes that move from the kernel to the read-ahead meanwhile are not counted twice.
-            int buffered = endpoint.bufferedBytes();
-            int queued = (int) check("available", Syscalls.queuedBytes(fd));
+            int buffered;
+            int queued;
+            // Bytes that move from the kernel to the read-ahead between the two counts would be in neither.
+            do {
+                buffered = endpoint.bufferedBytes();
+                queued = (int) check("available", Syscalls.queuedBytes(fd));
+            } while (endpoint.bufferedBytes() > buffered);
             return inputShut ? 0 : buffered + queued;
         } finally {
             unpin();

@@ -76,6 +76,11 @@ final class RegularFile extends FileHandle {
     }
 
     @Override
+    public boolean isAsynchronous(FileCall call) {
+        return call == FileCall.READ ? flags.isDirect() || triesCache : call == FileCall.WRITE && flags.isDirect();
+    }
+
+    @Override
     public boolean writesToPageCache() {
         return !flags.isDirect() && !flags.isSynchronous();
     }

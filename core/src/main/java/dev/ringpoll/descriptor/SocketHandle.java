@@ -29,13 +29,13 @@ import static dev.ringpoll.linux.Abi.SYS_sendto;
 import static dev.ringpoll.linux.Abi.SYS_shutdown;
 import static dev.ringpoll.linux.Abi.SYS_socket;
 
-import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
+import dev.ringpoll.thread.StackRoom;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

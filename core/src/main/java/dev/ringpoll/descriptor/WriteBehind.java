@@ -6,7 +6,6 @@ import static dev.ringpoll.linux.Abi.ETIME;
 
 import dev.ringpoll.jdk.Fields;
 import dev.ringpoll.jdk.FullHeap;
-import dev.ringpoll.jdk.Parking;
 import dev.ringpoll.linux.SocketOptionCalls;
 import dev.ringpoll.scheduler.PassTask;
 import dev.ringpoll.spi.Endpoint;
@@ -14,6 +13,7 @@ import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
+import dev.ringpoll.thread.Parking;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -76,7 +76,6 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     private int sentBytes;
     private long totalSentBytes;
     private int lostBytes;
-    private int lastBacklogBytes;
 
     /**
      * Set if the backend never tried the last batched send. The next send is then a plain system call, which either
@@ -139,7 +138,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
             if (!takeRoom(0, count)) {
                 return false;
             }
-            bytes.prefetch(lastBacklogBytes);
+
             bytes.put(from, 0, socket.scheduler);
             length = count;
             runAfterPass(processor);
@@ -293,7 +292,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         totalSentBytes += result;
         int end = sentBytes + result;
         sentBytes = 0;
-        lastBacklogBytes = end;
+
         if (tryEndBacklog(end)) {
             wakeWaiters();
         } else {

@@ -18,7 +18,7 @@ import java.util.Arrays;
  */
 public final class Trampoline {
     /** More bytecodes than HotSpot's {@code FreqInlineSize}. */
-    static final int TOO_LONG_TO_INLINE = 400;
+    public static final int TOO_LONG_TO_INLINE = 400;
 
     /** More than its {@code HugeMethodLimit}. */
     private static final int TOO_LONG_TO_COMPILE = 8100;
@@ -34,7 +34,7 @@ public final class Trampoline {
     }
 
     /** Calls a static method of the lookup's class from an interpreted frame. */
-    static MethodHandle interpreted(MethodHandles.Lookup lookup, String name) {
+    public static MethodHandle interpreted(MethodHandles.Lookup lookup, String name) {
         return define(lookup, name, TOO_LONG_TO_COMPILE);
     }
 
@@ -48,7 +48,7 @@ public final class Trampoline {
         return e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
     }
 
-    static CodeBuilder pad(CodeBuilder code, int bytecodes) {
+    public static CodeBuilder pad(CodeBuilder code, int bytecodes) {
         for (int i = 0; i < bytecodes; i++) {
             code.nop();
         }

@@ -42,15 +42,6 @@ public final class Syscalls {
     private static final MethodHandle ARRAY_CALL = Trampoline.notInlined(MethodHandles.lookup(), "criticalArrayCall");
     private static final MethodHandle SLICE_CALL = Trampoline.notInlined(MethodHandles.lookup(), "criticalSliceCall");
 
-    static {
-        // C2 inlines these, and so saves their allocations, only if they have a profile. Methods that first get hot
-        // while the compiler is busy with the application may get none.
-        byte[] none = {};
-        for (int i = 0; i < 20_000; i++) {
-            MemorySegment _ = MemorySegment.ofArray(none).asSlice(0);
-        }
-    }
-
     private Syscalls() {}
 
     /** A call that may block. */

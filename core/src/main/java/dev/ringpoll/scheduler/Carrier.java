@@ -7,8 +7,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A platform thread that serves a processor, or waits as a spare to be given one. */
 final class Carrier extends SyscallThread {
-    /** A thread whose calls never park yields after this many, since nothing can preempt it. A power of two. */
-    private static final int CALLS_PER_TURN = 64;
+    /** A thread whose calls never park yields when they have cost this much, since nothing can preempt it. */
+    private static final int TURN_BUDGET = 1024;
+
+    private static final int CALL_COST = 16;
+
+    /**
+     * The cost of a small write to a socket that the turn has not written before. A broadcast ends by itself, and each yield
+     * would put the rest of it behind every runnable thread.
+     */
+    private static final int BROADCAST_COST = 1;
 
     final Scheduler scheduler;
     /** Written only by this carrier and the virtual thread mounted on it. */
@@ -36,7 +44,11 @@ final class Carrier extends SyscallThread {
     /** Whether the mounted thread has just come from another processor. */
     boolean mountedThreadMoved;
 
-    private int calls;
+    /** Counts calls, and skips a number between turns. */
+    private long callNumber;
+
+    private long turnStart;
+    private int spent;
 
     Carrier(Scheduler scheduler, Carriers carriers, Counts counts, String name) {
         super(name);
@@ -76,7 +88,8 @@ final class Carrier extends SyscallThread {
         holding = false;
         mountedThreadMoved = moved;
         ticket = ownership.lend();
-        calls = 0;
+        turnStart = ++callNumber;
+        spent = 0;
         try {
             thread.run();
         } finally {
@@ -87,12 +100,30 @@ final class Carrier extends SyscallThread {
 
     /** Counts a call of the mounted thread's, and returns whether it should now yield. */
     boolean countCall() {
-        return (++calls & (CALLS_PER_TURN - 1)) == 0;
+        callNumber++;
+        spent += CALL_COST;
+        if (spent < TURN_BUDGET) {
+            return false;
+        }
+        // A pinned thread goes on in the same turn.
+        spent = 0;
+        return true;
+    }
+
+    /** @param previousWrite the number of the call that wrote to the same socket before the present one */
+    void countSmallWrite(long previousWrite) {
+        if (previousWrite < turnStart || previousWrite > callNumber) {
+            spent -= CALL_COST - BROADCAST_COST;
+        }
+    }
+
+    long callNumber() {
+        return callNumber;
     }
 
     /** The calls of the last turn, and at least one. */
     int workOfTurn() {
-        return Math.max(1, calls);
+        return (int) Math.max(1, callNumber - turnStart);
     }
 
     private void setUp() {

@@ -26,6 +26,6 @@ final class Counts {
     }
 
     private static int slot(Statistic statistic) {
-        return statistic.ordinal() + (statistic instanceof Counter ? 0 : CORE);
+        return statistic.slot() + (statistic instanceof Counter ? 0 : CORE);
     }
 }

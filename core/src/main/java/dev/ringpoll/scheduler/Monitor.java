@@ -6,6 +6,7 @@ import static dev.ringpoll.linux.Abi.SYS_prctl;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.linux.SyscallThread;
 import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.thread.Uninterruptibly;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 

@@ -3,31 +3,26 @@ package dev.ringpoll.scheduler;
 import static dev.ringpoll.linux.Abi.SYS_write;
 
 import dev.ringpoll.jdk.FullHeap;
-import dev.ringpoll.jdk.Parking;
-import dev.ringpoll.jdk.StackSplit;
 import dev.ringpoll.jdk.VirtualThreads;
 import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.thread.OwnThread;
+import dev.ringpoll.thread.Parking;
+import dev.ringpoll.thread.StackSplit;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 
 /** What must have run once in this JVM before any carrier starts. */
 final class Preparation {
     private Preparation() {}
 
-    /** @throws OutOfMemoryError if the system has no thread for it */
     static void run() throws IOException {
-        try {
-            CompletableFuture.runAsync(
-                            Preparation::onPlatformThread,
-                            task -> Thread.ofPlatform().start(task))
-                    .join();
-        } catch (CompletionException e) {
-            throw new IOException("cannot prepare the scheduler: " + e.getCause(), e.getCause());
-        }
+        boolean _ = OwnThread.call(() -> {
+            onPlatformThread();
+            return true;
+        });
     }
 
     private static void onPlatformThread() {
@@ -42,6 +37,7 @@ final class Preparation {
         Syscalls.fast(SYS_write, -1, 0, 0, 0, 0, 0);
         Syscalls.fast(SYS_write, -1, new byte[1], 0, 0, 0, 0, 0);
         Syscalls.fast(SYS_write, -1, new byte[1], 1, 0, 0, 0, 0);
+        Syscalls.fast(SYS_write, -1, MemorySegment.ofArray(new byte[1]), 0, 0, 0, 0);
         Syscalls.callAndForget(SYS_write, -1, 0, 0);
     }
 }

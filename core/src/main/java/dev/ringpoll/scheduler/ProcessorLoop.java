@@ -32,6 +32,9 @@ final class ProcessorLoop extends Processor {
     /** Threads that only wake each other would otherwise pay for a poll at every turn. */
     private static final int MIN_TURNS_PER_PASS = 128;
 
+    /** Beside turns that take longer on average, what a batch saves is not worth the wait for it. */
+    private static final long SLOW_TURN_NANOS = 50_000;
+
     private static final int POSTS_PER_PASS = 1024;
     static final long TRIM_NANOS = 1_000_000_000;
 
@@ -72,6 +75,7 @@ final class ProcessorLoop extends Processor {
     private boolean toFront;
 
     private boolean lastFromFront;
+    private boolean quickTurns = true;
     private boolean pollerAdopted;
     private boolean foundHeapFull;
 
@@ -194,6 +198,7 @@ final class ProcessorLoop extends Processor {
                 long nowNanos = System.nanoTime();
                 startNanos = timed ? startNanos : nowNanos;
                 timed = true;
+                quickTurns = nowNanos - startNanos < ran * SLOW_TURN_NANOS;
                 if (nowNanos - startNanos > passNanos(Math.min(ran, runnable)) || (passEndRequested && ran >= 8)) {
                     break;
                 }
@@ -408,6 +413,11 @@ final class ProcessorLoop extends Processor {
     @Override
     public int runnable() {
         return runQueue.size() + frontQueue.size();
+    }
+
+    @Override
+    public boolean hasQuickTurns() {
+        return quickTurns;
     }
 
     @Override

@@ -7,7 +7,6 @@ import dev.ringpoll.Counter;
 import dev.ringpoll.Statistic;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.OptionalModules;
-import dev.ringpoll.jdk.StackRoom;
 import dev.ringpoll.jdk.VirtualThreads;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
@@ -16,6 +15,8 @@ import dev.ringpoll.spi.CallHistory;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Processors;
+import dev.ringpoll.thread.StackRoom;
+import dev.ringpoll.thread.Uninterruptibly;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -211,6 +212,21 @@ public final class Scheduler extends Processors {
     /** Counts an I/O call, and says whether the calling thread should now give others a turn. */
     public boolean shouldYield() {
         return VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.countCall();
+    }
+
+    /**
+     * The number of the calling thread's present call. It is one more than that of an earlier call only if the thread made
+     * both, one after the other in one turn. Other carriers have the same numbers, so that is only a hint.
+     */
+    public long callNumber() {
+        return VirtualThreads.currentCarrier() instanceof Carrier carrier ? carrier.callNumber() : 0;
+    }
+
+    /** As {@link Carrier#countSmallWrite}. */
+    public void countSmallWrite(long previousWrite) {
+        if (VirtualThreads.currentCarrier() instanceof Carrier carrier) {
+            carrier.countSmallWrite(previousWrite);
+        }
     }
 
     @Override

@@ -12,7 +12,7 @@ public interface Backend {
     /** {@code auto} tries the backends that are {@linkplain Backends#installed installed}, highest preference first. */
     int preference();
 
-    /** What this backend counts beside core's counters: the constants of one enum. */
+    /** What this backend counts beside core's counters: constants of an enum, each with a slot of its own. */
     default List<Statistic> counters() {
         return List.of();
     }

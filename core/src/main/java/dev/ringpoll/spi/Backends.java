@@ -14,6 +14,7 @@ public final class Backends {
      * shaded jar keeps only one of them unless it is told to merge them.
      */
     private static final List<String> BUILT_IN = List.of(
+            "dev.ringpoll.uring.HybridBackend",
             "dev.ringpoll.uring.UringBackend",
             "dev.ringpoll.epoll.BestEpollBackend",
             "dev.ringpoll.epoll.EpollBackend");

@@ -77,16 +77,6 @@ public abstract class Descriptor {
         return out;
     }
 
-    /**
-     * Prefetches both sides, and the buffer of a waiting read that is about to get {@code bytes} bytes. With many
-     * sockets these are no longer in the CPU's caches. The misses overlap in a poller's short loop. Otherwise each
-     * reader would stall on its own miss at its next atomic instruction. Any thread may call it.
-     */
-    public final void prefetch(int bytes) {
-        in.prefetch(bytes);
-        out.prefetch(0);
-    }
-
     public Object subject() {
         return subject;
     }
@@ -137,6 +127,16 @@ public abstract class Descriptor {
     public int counted(long result) {
         processors.countDirectCall(result == -EAGAIN);
         return (int) result;
+    }
+
+    /** Whether the thread that is writing is likely to read this descriptor next. Only a hint. */
+    public boolean writerReadsNext() {
+        return false;
+    }
+
+    /** Whether the kernel can start this call on a file and finish it later, with no thread waiting meanwhile. */
+    public boolean isAsynchronous(FileCall call) {
+        return false;
     }
 
     /** Whether a write ends once its bytes are in the page cache, so that it seldom waits for a device. */

@@ -29,11 +29,6 @@ public abstract class Endpoint {
         this.descriptor = descriptor;
     }
 
-    /** As {@link Descriptor#prefetch}. */
-    public final void prefetch(int bytes) {
-        descriptor.prefetch(bytes);
-    }
-
     /** Makes sure that {@link Side#signalReady} is called once the side, which just gave EAGAIN, is ready. */
     protected abstract void watch(Side side) throws IOException;
 

@@ -35,6 +35,9 @@ public abstract class Processor {
         return runnable() > 0;
     }
 
+    /** Whether recent turns were short, so that the present pass is likely to end soon. Only a hint. */
+    public abstract boolean hasQuickTurns();
+
     /** The caller must hold the processor. */
     public abstract BufferCache buffers();
 

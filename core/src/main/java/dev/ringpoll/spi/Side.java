@@ -1,7 +1,7 @@
 package dev.ringpoll.spi;
 
 import dev.ringpoll.jdk.Fields;
-import dev.ringpoll.jdk.Parking;
+import dev.ringpoll.thread.Parking;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -164,6 +164,15 @@ public final class Side extends Span {
         if ((state & LOCKED) != 0) {
             signal(WOKEN);
         }
+    }
+
+    /**
+     * Whether it is open, has no readiness pending, and has no call that is running. A call that begins or resumes later makes an
+     * atomic update first, and so sees every volatile store that came before this.
+     */
+    public boolean isDormant() {
+        int seen = state;
+        return (seen & (CLOSED | READY)) == 0 && (seen & (LOCKED | PARKED)) != LOCKED;
     }
 
     /** Called before a system call is tried, so that readiness that comes after the try is not lost. */

@@ -47,10 +47,6 @@ public sealed class Span permits Side {
     private @Nullable Lease lease;
     private int leaseBytes = MIN_LEASE_BYTES;
 
-    /** The sum of what {@link #prefetch} last loaded. Storing it keeps the compiler from dropping the loads. */
-    @SuppressWarnings("UnusedVariable")
-    private byte prefetched;
-
     public Span() {}
 
     public Span set(byte[] bytes, int offset, int length) {
@@ -174,19 +170,6 @@ public sealed class Span permits Side {
         return slice.isNative()
                 ? Syscalls.call(number, fd, slice, length, a4, a5, a6)
                 : Syscalls.fast(number, fd, slice, length, a4, a5, a6);
-    }
-
-    /**
-     * Prefetches this object and, if its memory is an array, the start, middle and end of the next {@code bytes} bytes.
-     * Any thread may call it, since a race only fetches the wrong lines.
-     */
-    final void prefetch(int bytes) {
-        byte[] target = array;
-        long first = position;
-        long last = first + Math.min(bytes, remaining) - 1;
-        prefetched = target != null && first >= 0 && first <= last && last < target.length
-                ? (byte) (target[(int) first] + target[(int) ((first + last) / 2)] + target[(int) last])
-                : 0;
     }
 
     /** Copies received bytes to the start of the span. */

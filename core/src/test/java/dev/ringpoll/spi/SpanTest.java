@@ -2,7 +2,6 @@ package dev.ringpoll.spi;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ringpoll.pool.Buffer;
@@ -132,14 +131,5 @@ class SpanTest {
                     return span.setLease().remaining() >> 10;
                 })
                 .containsExactly(16, 64, 256, 256, 64, 16, 4, 4);
-    }
-
-    /** The poller may see one call's array with another call's position, and must not throw. */
-    @Test
-    void prefetchSurvivesAPositionOutsideTheArray() {
-        for (int offset : new int[] {-1, 2, 4, Integer.MAX_VALUE}) {
-            Span torn = new Span().set(new byte[4], offset, 4);
-            assertThatCode(() -> torn.prefetch(4)).doesNotThrowAnyException();
-        }
     }
 }

@@ -1,6 +1,8 @@
 package dev.ringpoll.epoll;
 
 import dev.ringpoll.Statistic;
+import dev.ringpoll.epoll.poller.EpollDriver;
+import dev.ringpoll.epoll.poller.EpollOptions;
 import dev.ringpoll.jdk.Preloader;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.spi.Driver;
@@ -8,19 +10,17 @@ import dev.ringpoll.spi.Processors;
 import java.io.IOException;
 import java.util.List;
 
-/** By default this works as Go's netpoller does. Its two options depart from Go to make epoll as fast as it can be. */
+/** By default this works as Go's netpoller does. Its options depart from Go to make epoll as fast as it can be. */
 public sealed class EpollBackend implements Backend permits BestEpollBackend {
-    private final boolean perProcessor;
-    private final boolean skipEmptyRead;
+    private final EpollOptions options;
 
     /** Creates the default backend, which works as Go's netpoller does. */
     public EpollBackend() {
-        this(false, false);
+        this(EpollOptions.NONE);
     }
 
-    EpollBackend(boolean perProcessor, boolean skipEmptyRead) {
-        this.perProcessor = perProcessor;
-        this.skipEmptyRead = skipEmptyRead;
+    EpollBackend(EpollOptions options) {
+        this.options = options;
     }
 
     public static Builder builder() {
@@ -45,17 +45,18 @@ public sealed class EpollBackend implements Backend permits BestEpollBackend {
     @Override
     public Driver open(Processors processors) throws IOException {
         Preloader.loadClassesUsedBy(EpollDriver.class);
-        return new EpollDriver(processors, perProcessor, skipEmptyRead);
+        return new EpollDriver(processors, options, List.of());
     }
 
     private boolean isBest() {
-        return perProcessor && skipEmptyRead;
+        return options.equals(EpollOptions.BEST);
     }
 
-    /** The backend's options, both off by default. */
+    /** The backend's options, all off by default. */
     public static final class Builder {
         private boolean perProcessor;
         private boolean skipEmptyRead;
+        private boolean groupWrites;
 
         private Builder() {}
 
@@ -71,8 +72,14 @@ public sealed class EpollBackend implements Backend permits BestEpollBackend {
             return this;
         }
 
+        /** In a busy pass, lets small replies wait for the end of the pass, and sends them together. */
+        public Builder groupWrites(boolean enabled) {
+            groupWrites = enabled;
+            return this;
+        }
+
         public EpollBackend build() {
-            return new EpollBackend(perProcessor, skipEmptyRead);
+            return new EpollBackend(EpollOptions.plain(perProcessor, skipEmptyRead, groupWrites));
         }
     }
 }

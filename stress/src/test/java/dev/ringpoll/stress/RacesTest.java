@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.Timeout;
 import org.openjdk.jcstress.infra.Status;
@@ -22,6 +23,7 @@ import org.openjdk.jcstress.infra.grading.ReportUtils;
 import org.openjdk.jcstress.infra.runners.TestList;
 
 /** Runs jcstress, and turns its results into one test a race. jcstress itself passes a race that it could not run. */
+@Tag("slow")
 class RacesTest {
     private static final String RUNTIME_FLAGS =
             "-ea --add-opens=java.base/java.lang=ALL-UNNAMED --enable-native-access=ALL-UNNAMED";

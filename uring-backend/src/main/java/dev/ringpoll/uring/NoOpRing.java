@@ -1,6 +1,7 @@
 package dev.ringpoll.uring;
 
 import dev.ringpoll.BackendUnavailableException;
+import dev.ringpoll.uring.kernel.Queues;
 import java.util.Objects;
 
 /** A ring that runs only no-ops, to measure what a batch costs apart from any I/O. For one thread at a time. */

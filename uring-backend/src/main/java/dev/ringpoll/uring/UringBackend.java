@@ -9,11 +9,15 @@ import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Processors;
+import dev.ringpoll.uring.driver.KernelFeatures;
+import dev.ringpoll.uring.driver.UringDriver;
+import dev.ringpoll.uring.ring.Settings;
+import dev.ringpoll.uring.ring.Sizing;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 
-/** An io_uring ring for each processor. It needs Linux 6.1. The defaults need no tuning; the settings are for experiments. */
+/** An io_uring ring for each processor, in which operations wait. It needs Linux 6.1. The defaults need no tuning; the settings are for experiments. */
 public final class UringBackend implements Backend {
     private static final int MAX_SQ_ENTRIES = 32_768;
     private static final int MAX_CQ_ENTRIES = 65_536;
@@ -63,7 +67,7 @@ public final class UringBackend implements Backend {
 
     @Override
     public int preference() {
-        return 20;
+        return 5;
     }
 
     @Override
@@ -79,7 +83,7 @@ public final class UringBackend implements Backend {
     }
 
     private static RingSizes sizes(Settings given, int processors) {
-        return RingSizes.resolve(given, processors, Syscalls.softLimit(RLIMIT_MEMLOCK), Memory.PAGE_BYTES);
+        return Sizing.resolve(given, processors, Syscalls.softLimit(RLIMIT_MEMLOCK), Memory.PAGE_BYTES);
     }
 
     /** The backend's settings. Sizes are for each ring, and are refused, never rounded, if the kernel cannot take them. */

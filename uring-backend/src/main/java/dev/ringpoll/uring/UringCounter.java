@@ -2,7 +2,7 @@ package dev.ringpoll.uring;
 
 import dev.ringpoll.Statistic;
 
-/** What the io_uring backend counts. */
+/** What the backends that use io_uring count. */
 public enum UringCounter implements Statistic {
     /** Entries submitted to a ring. */
     SUBMISSIONS,
@@ -48,6 +48,8 @@ public enum UringCounter implements Statistic {
     FIXED_DESCRIPTOR_USES,
     /** Connections that came from a multishot accept. */
     MULTISHOT_ACCEPTS,
+    /** Reads that the hybrid backend made together, ahead of their threads. */
+    BATCHED_READS,
     /** Gauge: bytes mapped for queues shared with the kernel, and for staging sends. */
     RING_BYTES;
 

@@ -1,8 +1,15 @@
 package dev.ringpoll.uring;
 
-import static dev.ringpoll.uring.UringAbi.IORING_FEAT_NO_IOWAIT;
-import static dev.ringpoll.uring.UringAbi.IORING_OP_SEND_ZC;
+import static dev.ringpoll.uring.kernel.UringAbi.IORING_FEAT_NO_IOWAIT;
+import static dev.ringpoll.uring.kernel.UringAbi.IORING_OP_SEND_ZC;
 
+import dev.ringpoll.uring.driver.KernelFeatures;
+import dev.ringpoll.uring.kernel.BufferRing;
+import dev.ringpoll.uring.kernel.ProbeRing;
+import dev.ringpoll.uring.kernel.Queues;
+import dev.ringpoll.uring.kernel.RingRequirements;
+import dev.ringpoll.uring.policy.RegisteredBuffers;
+import dev.ringpoll.uring.ring.FixedDescriptors;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +38,7 @@ public final class UringSupport {
     public static List<Feature> probe() {
         RingMode usual = RingMode.COOPERATIVE;
         return List.of(
-                attempt("io_uring", "6.1", "the uring backend", usual, queues -> true),
+                attempt("io_uring", "6.1", "the hybrid and uring backends", usual, queues -> true),
                 attempt("provided buffers", "6.1", "the provided, multishot and adaptive policies", usual, queues -> {
                     queues.bufferRings.add(new BufferRing(queues, 0, ProbeRing.SIZES.poolBuffers()));
                     return true;
@@ -57,7 +64,7 @@ public final class UringSupport {
                         "6.1",
                         "the zero-copy write path",
                         usual,
-                        queues -> KernelFeatures.opcodes(queues).contains(IORING_OP_SEND_ZC)),
+                        queues -> RingRequirements.opcodes(queues).contains(IORING_OP_SEND_ZC)),
                 attempt("deferred ring", "6.1", "the default ring mode", RingMode.DEFERRED, queues -> true),
                 attempt("SQPOLL", "6.1", "the sqpoll ring mode", RingMode.SQPOLL, queues -> true),
                 attempt(

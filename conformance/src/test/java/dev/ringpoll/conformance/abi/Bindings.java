@@ -30,7 +30,8 @@ final class Bindings {
     }
 
     static Bindings ofLibrary() throws ReflectiveOperationException {
-        return new Bindings(Class.forName("dev.ringpoll.linux.Abi"), Class.forName("dev.ringpoll.uring.UringAbi"));
+        return new Bindings(
+                Class.forName("dev.ringpoll.linux.Abi"), Class.forName("dev.ringpoll.uring.kernel.UringAbi"));
     }
 
     Set<Fact> facts() {

@@ -12,6 +12,7 @@ enum SocketProvider {
     JDK,
     EPOLL,
     EPOLL_BEST,
+    HYBRID,
     URING,
     URING_READINESS,
     URING_CALLER,
@@ -28,6 +29,7 @@ enum SocketProvider {
         switch (this) {
             case EPOLL -> builder.backend("epoll");
             case EPOLL_BEST -> builder.backend("epoll-best");
+            case HYBRID -> builder.backend("hybrid");
             case URING -> builder.backend("uring");
             default ->
                 builder.backend(UringBackend.builder()

@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
 import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.HYBRID;
 import static dev.ringpoll.experiments.catalog.Contestants.JDK;
 import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.model.Metric.CLIENT_CPU_US;
@@ -22,7 +23,7 @@ import dev.ringpoll.experiments.model.Workload;
 import java.util.List;
 
 final class Applications {
-    private static final List<Contestant> ALL = List.of(JDK, EPOLL, URING);
+    private static final List<Contestant> ALL = List.of(JDK, EPOLL, HYBRID, URING);
     private static final Contestant EPOLL_SOCKET = EPOLL.variant("epoll-socket", "api=socket");
     private static final Contestant URING_SOCKET = URING.variant("uring-socket", "api=socket");
 

@@ -7,6 +7,7 @@ import static dev.ringpoll.experiments.catalog.Contestants.C_URING;
 import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
 import static dev.ringpoll.experiments.catalog.Contestants.EPOLL_BEST;
 import static dev.ringpoll.experiments.catalog.Contestants.GO;
+import static dev.ringpoll.experiments.catalog.Contestants.HYBRID;
 import static dev.ringpoll.experiments.catalog.Contestants.JDK;
 import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.model.Claim.COSTS_LESS;
@@ -41,7 +42,7 @@ public final class Backends {
     /** The stage that sweeps the offered rate. */
     public static final String RATES = "rates";
 
-    private static final List<Contestant> OWN = List.of(JDK, EPOLL, EPOLL_BEST, URING);
+    private static final List<Contestant> OWN = List.of(JDK, EPOLL, EPOLL_BEST, HYBRID, URING);
 
     private Backends() {}
 
@@ -54,10 +55,20 @@ public final class Backends {
                 .moreColumns(REQUESTS_PER_PASS)
                 .repeated(profile.headline());
         Stage syscalls = syscalls("System calls, counted apart since tracing costs CPU")
-                .contestants(EPOLL, EPOLL_BEST, URING)
+                .contestants(EPOLL, EPOLL_BEST, HYBRID, URING)
                 .repeated(profile.pick(1, 2, 5));
+        Stage steps = Stage.echo("steps", "From Go's netpoller to the default, one step at a time")
+                .contestants(
+                        EPOLL,
+                        EPOLL_BEST.variant("epoll-ungrouped", "group-writes=false"),
+                        EPOLL_BEST,
+                        HYBRID.variant("hybrid-writes", "ring-reads=false"),
+                        HYBRID)
+                .points(HEADLINE)
+                .moreColumns(REQUESTS_PER_PASS)
+                .repeated(profile.figure());
         Stage rates = paced(RATES, "Equal offered rates, from idle to overload")
-                .contestants(EPOLL_BEST, URING)
+                .contestants(EPOLL_BEST, HYBRID, URING)
                 .contestants(profile.pick(List.of(), List.of(EPOLL, JDK)))
                 .contestants(profile.pick(List.of(), Contestants.NEAREST_PEERS))
                 .points(HEADLINE + " rate="
@@ -68,14 +79,14 @@ public final class Backends {
                         Plot.curve(WINDOW_P99_US, REQUESTS_PER_S))
                 .repeated(profile.primary());
         Stage bursts = paced("bursts", "One rate, in ever larger bursts")
-                .contestants(EPOLL_BEST, URING, C_EPOLL, C_URING)
+                .contestants(EPOLL_BEST, HYBRID, URING, C_EPOLL, C_URING)
                 .points(PACED + " burst=4,32,256")
                 .plots(
                         Plot.relativeBySetting(SERVER_CPU_US, Setting.BURST),
                         Plot.bySetting(WINDOW_P99_US, Setting.BURST))
                 .repeated(profile.figure());
         Stage shapes = Stage.echo("shapes", "Other shapes of traffic")
-                .contestants(EPOLL_BEST, URING)
+                .contestants(EPOLL_BEST, HYBRID, URING)
                 .contestants(profile.pick(List.of(), Contestants.NETTY))
                 .contestants(GO)
                 .points(
@@ -85,7 +96,7 @@ public final class Backends {
                         HEADLINE + " requests-per-connection=1")
                 .repeated(profile.figure());
         Stage silent = paced("silent", "Twenty busy connections, alone and among silent ones")
-                .contestants(Contestants.C_POLL, Contestants.C_EPOLL, EPOLL_BEST, URING)
+                .contestants(Contestants.C_POLL, Contestants.C_EPOLL, EPOLL_BEST, HYBRID, URING)
                 .points(
                         "connections=20 payload=128 rate=10000",
                         "connections=2000 payload=128 rate=10000 active-percent=1")
@@ -111,7 +122,7 @@ public final class Backends {
         return new Experiment(
                 "backends",
                 "At what load does io_uring cost less than epoll, and how do both compare with other runtimes?",
-                List.of(headline, syscalls, rates, bursts, shapes, silent, threads, split, stacks),
+                List.of(headline, syscalls, steps, rates, bursts, shapes, silent, threads, split, stacks),
                 List.of(
                         Claim.of(
                                 "io_uring can cut the system calls of network reads",

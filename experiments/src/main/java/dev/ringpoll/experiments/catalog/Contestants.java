@@ -12,6 +12,7 @@ final class Contestants {
     static final Contestant PLATFORM_THREADS = backend("threads");
     static final Contestant EPOLL = backend("epoll");
     static final Contestant EPOLL_BEST = backend("epoll-best");
+    static final Contestant HYBRID = backend("hybrid");
     static final Contestant URING = backend("uring");
 
     static final Contestant EPOLL_BEHIND = EPOLL_BEST.variant("epoll-behind", "write-behind=true");

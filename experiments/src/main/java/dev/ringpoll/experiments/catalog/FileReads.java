@@ -1,6 +1,7 @@
 package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.HYBRID;
 import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.model.Claim.COST_MARGIN;
 import static dev.ringpoll.experiments.model.Metric.KERNEL_WORKERS;
@@ -17,8 +18,8 @@ import dev.ringpoll.experiments.model.Workload;
 import java.util.List;
 
 final class FileReads {
-    private static final List<Contestant> ALL =
-            List.of(Contestants.JDK, Contestants.PLATFORM_THREADS, EPOLL, URING, Contestants.GO, Contestants.FIO);
+    private static final List<Contestant> ALL = List.of(
+            Contestants.JDK, Contestants.PLATFORM_THREADS, EPOLL, HYBRID, URING, Contestants.GO, Contestants.FIO);
     private static final String DEEP = "payload=4096 direct=true depth=64";
 
     private FileReads() {}
@@ -31,8 +32,8 @@ final class FileReads {
                 .points(DEEP)
                 .repeated(profile.primary());
         Stage depths = stage("depths", "Other depths, and cached reads")
-                .contestants(profile.pick(List.of(Contestants.PLATFORM_THREADS, EPOLL, URING), ALL))
-                .points("payload=4096 direct=false depth=1,64", "payload=4096 direct=true depth=1")
+                .contestants(profile.pick(List.of(Contestants.PLATFORM_THREADS, EPOLL, HYBRID, URING), ALL))
+                .points("payload=4096 direct=false depth=1,64", "payload=4096 direct=true depth=1,8")
                 .repeated(profile.pick(1, 1, 5));
         return new Experiment(
                 "files",

@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.catalog;
 import static dev.ringpoll.experiments.catalog.Catalog.HEADLINE;
 import static dev.ringpoll.experiments.catalog.Contestants.COOPERATIVE;
 import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
+import static dev.ringpoll.experiments.catalog.Contestants.HYBRID;
 import static dev.ringpoll.experiments.catalog.Contestants.JDK;
 import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.catalog.Contestants.policy;
@@ -96,11 +97,11 @@ final class Scheduling {
                         SERVER_CPU_US, WINDOW_P50_US, WINDOW_P99_US, STEALS_PER_REQUEST, CROSS_RING_CANCELS_PER_REQUEST)
                 .repeated(profile.grid());
         Stage stalls = stalled("stalls", "One thread holds the processor: spinning, asleep or uninterruptible")
-                .contestants(EPOLL, URING, COOPERATIVE, CALLER)
+                .contestants(EPOLL, HYBRID, URING, COOPERATIVE, CALLER)
                 .points(STALLED + " stall=vfork,spin,sleep stall-ms=100")
                 .repeated(profile.headline());
         Stage lengths = stalled("lengths", "Short and long stalls, rare and recurring, on few connections and on many")
-                .contestants(EPOLL, URING, COOPERATIVE)
+                .contestants(EPOLL, HYBRID, URING, COOPERATIVE)
                 .points(
                         "connections=16,9000 payload=128 rate=4000 stall=vfork stall-ms=300 stall-every-ms=1000",
                         "connections=256 payload=128 rate=4000 stall=spin stall-ms=1 stall-every-ms=5",

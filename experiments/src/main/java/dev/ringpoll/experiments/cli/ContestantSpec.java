@@ -3,6 +3,8 @@ package dev.ringpoll.experiments.cli;
 import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.uring.HybridBackend;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.jar.JarFile;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -61,7 +64,22 @@ final class ContestantSpec {
         if (!values.containsKey(Setting.BACKEND.key()) && !values.containsKey(Setting.COMMAND.key())) {
             throw new IllegalArgumentException("name a backend or a peer, or give command=...");
         }
-        return new Settings(values).checked(Setting.ofContestant());
+        Settings checked = new Settings(values).checked(Setting.ofContestant());
+        // In such a build epoll-best is only the other two options, and this one is refused.
+        return checked.has(Setting.JAR)
+                        && !values.containsKey(Setting.GROUP_WRITES.key())
+                        && checked.has(Setting.GROUP_WRITES)
+                        && predatesGroupedWrites(checked.decoded(Setting.JAR))
+                ? checked.without(List.of(Setting.GROUP_WRITES))
+                : checked;
+    }
+
+    private static boolean predatesGroupedWrites(String jar) {
+        try (var entries = new JarFile(jar)) {
+            return entries.getEntry(HybridBackend.class.getName().replace('.', '/') + ".class") == null;
+        } catch (IOException e) {
+            throw new IllegalArgumentException(jar + " is not a jar: " + e.getMessage(), e);
+        }
     }
 
     /** Passes on the pattern's group, and returns the text without the match. */

@@ -34,7 +34,7 @@ public class CallBench {
     private static final int QUIET_SLICES = 3;
     private static final long QUIET_MILLIS = 10;
 
-    @Param({"jdk", "epoll", "epoll-best", "uring"})
+    @Param({"jdk", "epoll", "epoll-best", "hybrid", "uring"})
     public String backend;
 
     @Param("heap-buffer")

@@ -20,7 +20,7 @@ public enum Setting {
                     String.join(" ", Installed.BACKENDS),
                     "jdk threads netty-epoll netty-uring go c-poll c-epoll c-uring libuv tokio erlang fio"),
             "auto",
-            "Whose sockets and threads to use. epoll-best is epoll with both of its options on."
+            "Whose sockets and threads to use. epoll-best is epoll with all of its options on."
                     + " Other projects' are for run and compare alone."),
     PROCESSORS(count(1, 1024), "1", "Threads that run handlers."),
     HANDOFF(SWITCH, "true", "Move a stuck processor to a spare carrier."),
@@ -28,6 +28,10 @@ public enum Setting {
     BATCH_WINDOW_US(count(0, 10_000), "Let arrivals gather for this long after a pass."),
     EPOLL_PER_PROCESSOR(SWITCH, "epoll: an instance for each processor."),
     SKIP_EMPTY_READ(SWITCH, "epoll: skip the read that would only return EAGAIN."),
+    GROUP_WRITES(SWITCH, "epoll, hybrid: send the small replies of a busy pass together."),
+    RING_WRITES(SWITCH, "hybrid: send each group of writes through a ring. On unless given."),
+    RING_READS(SWITCH, "hybrid: read many ready sockets through a ring. On unless given."),
+    RING_FILES(SWITCH, "hybrid: make file calls through a ring where that pays. On unless given."),
     BUFFERS(new Values.Choice(Installed.POLICIES), "uring: who owns the memory while a read waits."),
     SQ_ENTRIES(size(32_768), "uring: submission entries a ring."),
     CQ_ENTRIES(size(65_536), "uring: completion slots a ring."),

@@ -62,7 +62,7 @@ public record Settings(SortedMap<String, String> values) {
 
     /**
      * The same in its one spelling. That of {@code epoll-best} is {@code epoll} with each option on that is not given,
-     * which is how stored folders have it and what the jar of any release takes.
+     * so that a stored folder says which options the name stood for.
      *
      * @throws IllegalArgumentException for a setting that is not allowed, or a value out of its range
      */
@@ -81,6 +81,7 @@ public record Settings(SortedMap<String, String> values) {
                 ? spelled.with(Setting.BACKEND, "epoll")
                         .withDefault(Setting.EPOLL_PER_PROCESSOR, true)
                         .withDefault(Setting.SKIP_EMPTY_READ, true)
+                        .withDefault(Setting.GROUP_WRITES, true)
                 : spelled;
     }
 

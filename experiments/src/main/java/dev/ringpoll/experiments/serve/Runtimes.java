@@ -6,6 +6,7 @@ import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.spi.Backend;
 import dev.ringpoll.uring.BufferPolicy;
+import dev.ringpoll.uring.HybridBackend;
 import dev.ringpoll.uring.RingMode;
 import dev.ringpoll.uring.SubmitMode;
 import dev.ringpoll.uring.UringBackend;
@@ -24,6 +25,7 @@ final class Runtimes {
         runtime.batchWindow(Duration.ofNanos(1000L * settings.number(Setting.BATCH_WINDOW_US)));
         switch (settings.text(Setting.BACKEND)) {
             case "epoll" -> runtime.backend(epoll(settings));
+            case "hybrid" -> runtime.backend(hybrid(settings));
             case "uring" -> runtime.backend(uring(settings));
             default -> runtime.backend(settings.text(Setting.BACKEND));
         }
@@ -34,7 +36,17 @@ final class Runtimes {
         var epoll = EpollBackend.builder();
         settings.given(Setting.EPOLL_PER_PROCESSOR).map(Boolean::valueOf).ifPresent(epoll::perProcessor);
         settings.given(Setting.SKIP_EMPTY_READ).map(Boolean::valueOf).ifPresent(epoll::skipEmptyRead);
+        settings.given(Setting.GROUP_WRITES).map(Boolean::valueOf).ifPresent(epoll::groupWrites);
         return epoll.build();
+    }
+
+    private static Backend hybrid(Settings settings) {
+        var hybrid = HybridBackend.builder();
+        settings.given(Setting.RING_WRITES).map(Boolean::valueOf).ifPresent(hybrid::ringWrites);
+        settings.given(Setting.RING_READS).map(Boolean::valueOf).ifPresent(hybrid::ringReads);
+        settings.given(Setting.RING_FILES).map(Boolean::valueOf).ifPresent(hybrid::ringFiles);
+        settings.given(Setting.GROUP_WRITES).map(Boolean::valueOf).ifPresent(hybrid::groupWrites);
+        return hybrid.build();
     }
 
     static Backend uring(Settings settings) {

@@ -36,7 +36,7 @@ public final class ServerRules {
         String api = settings.text(Setting.API);
         if (!usesRuntime(settings) && api.equals("lease")) {
             throw new IllegalArgumentException(
-                    "--api lease needs --backend epoll, epoll-best or uring; the JDK has no leases");
+                    "--api lease needs --backend epoll, epoll-best, hybrid or uring; the JDK has no leases");
         }
         if (!usesRuntime(settings) && api.equals("native")) {
             settings.refuse(
@@ -86,6 +86,14 @@ public final class ServerRules {
             settings.refuse(
                     List.of(Setting.EPOLL_PER_PROCESSOR, Setting.SKIP_EMPTY_READ), "applies only to epoll" + instead);
         }
+        if (!backend.equals("hybrid")) {
+            settings.refuse(Setting.from(Setting.RING_WRITES, Setting.RING_FILES), "applies only to hybrid" + instead);
+        }
+        if (!backend.equals("epoll") && !backend.equals("hybrid")) {
+            settings.refuse(List.of(Setting.GROUP_WRITES), "applies only to epoll and hybrid" + instead);
+        } else if (settings.is(Setting.GROUP_WRITES, "false")) {
+            settings.refuse(List.of(Setting.RING_WRITES), "needs grouped writes");
+        }
         if (!backend.equals("netty-uring")) {
             settings.refuse(
                     Setting.from(Setting.NETTY_BUFFER_RING, Setting.NETTY_BUNDLES),
@@ -97,7 +105,7 @@ public final class ServerRules {
         if (!usesRuntime(settings)) {
             settings.refuse(
                     Setting.from(Setting.HANDOFF, Setting.BATCH_WINDOW_US),
-                    "applies only to epoll and uring" + instead);
+                    "applies only to epoll, hybrid and uring" + instead);
         }
     }
 }

@@ -3,7 +3,10 @@ package dev.ringpoll.experiments.soak;
 import dev.ringpoll.Counter;
 import dev.ringpoll.FD;
 import dev.ringpoll.IoRuntime;
+import dev.ringpoll.Statistic;
+import dev.ringpoll.epoll.EpollCounter;
 import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.uring.UringCounter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -60,6 +63,7 @@ final class Churn {
         clients.add(platform.unstarted(() -> repeat(this::echo)));
         clients.add(platform.unstarted(() -> repeat(listener -> UrgentSession.run(io, listener, counts))));
         clients.add(io.threadFactory().newThread(() -> repeat(_ -> FileSession.run(io, counts))));
+        clients.add(io.threadFactory().newThread(() -> repeat(listener -> BurstSession.run(io, listener, counts))));
         clients.add(io.threadFactory().newThread(this::stallNowAndThen));
         clients.forEach(Thread::start);
     }
@@ -85,18 +89,25 @@ final class Churn {
 
     String summary() {
         return String.format(
-                Locale.ROOT,
-                "%d connections, %d bytes checked, %d resets, %d timeouts, %d interrupts, %d leases,"
-                        + " %d urgent bytes, %d file syncs, %d handoffs",
-                connections(),
-                counts.bytes.sum(),
-                counts.resets.sum(),
-                counts.timeouts.sum(),
-                counts.interrupts.sum(),
-                counts.leases.sum(),
-                counts.urgentBytes.sum(),
-                counts.syncs.sum(),
-                io.stats().get(Counter.HANDOFFS));
+                        Locale.ROOT,
+                        "%d connections, %d bytes checked, %d resets, %d timeouts, %d interrupts, %d leases,"
+                                + " %d urgent bytes, %d file syncs, %d handoffs",
+                        connections(),
+                        counts.bytes.sum(),
+                        counts.resets.sum(),
+                        counts.timeouts.sum(),
+                        counts.interrupts.sum(),
+                        counts.leases.sum(),
+                        counts.urgentBytes.sum(),
+                        counts.syncs.sum(),
+                        io.stats().get(Counter.HANDOFFS))
+                + countIfAny(EpollCounter.GROUPED_WRITES, "grouped writes")
+                + countIfAny(UringCounter.BATCHED_READS, "batched reads");
+    }
+
+    private String countIfAny(Statistic counter, String what) {
+        long count = io.stats().get(counter);
+        return count == 0 ? "" : ", " + count + " " + what;
     }
 
     /**

@@ -39,7 +39,7 @@ public final class SoakCommand implements Callable<Integer> {
             names = "--backend",
             split = ",",
             paramLabel = "BACKEND",
-            description = "epoll, epoll-best or uring, or several (default: all at once).")
+            description = "epoll, epoll-best, hybrid or uring, or several (default: all at once).")
     List<String> backends = new ArrayList<>();
 
     @Option(

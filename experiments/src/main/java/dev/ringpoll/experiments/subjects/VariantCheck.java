@@ -27,6 +27,15 @@ record VariantCheck(Settings settings, Map<String, Long> counters) {
         if (settings.has(Setting.RING) && !settings.is(Setting.RING, "deferred")) {
             expect(Setting.RING, "count_rescues", false);
         }
+        if (settings.is(Setting.GROUP_WRITES, "false")) {
+            expect(Setting.GROUP_WRITES, "count_grouped_writes", false);
+        }
+        if (settings.is(Setting.RING_WRITES, "false")) {
+            expect(Setting.RING_WRITES, "count_ring_sends", false);
+        }
+        if (settings.is(Setting.RING_READS, "false")) {
+            expect(Setting.RING_READS, "count_batched_reads", false);
+        }
         checkWrites();
         checkBuffers();
     }

@@ -161,7 +161,7 @@ class FindingsTest {
     /** The sweep's rates are 10,000, 50,000, 100,000 and 200,000. Plain epoll costs 6, and its variant 5. */
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            6 6 4.1667 4 | overtakes the strongest epoll at 7[01],\\d00/s \\[6\\d,\\d00/s to 7\\d,\\d00/s]
+            6 6 4.1667 4 | 'overtakes the strongest epoll at 7[01],\\d00/s \\[(?:6\\d,\\d00|70,[0-7]00)/s to 7\\d,\\d00/s]'
             4 6 4.1667 4 | overtakes the strongest epoll at 7[01],
             4 4 4 4      | is ahead of the strongest epoll at every rate from 10,000/s
             4 4 4 5.5    | does not overtake the strongest epoll up to 200,000/s

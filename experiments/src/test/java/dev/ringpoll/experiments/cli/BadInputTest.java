@@ -19,13 +19,13 @@ class BadInputTest {
     @CsvSource(delimiter = '|', textBlock = """
             serve ftp                                            | ftp
             serve echo --bakend epoll                            | --backend
-            serve echo --backend kqueue                          | auto, epoll, epoll-best, uring, jdk, threads
+            serve echo --backend kqueue                          | auto, epoll, epoll-best, hybrid, uring, jdk, threads
             serve echo --backend epoll --sq-entries 8            | applies only to uring
             serve echo --backend Epoll_Best --sq-entries 8       | applies only to uring
             serve echo --backend uring --buffers provided --ring deferred | or provided buffers
             serve echo --buffers provided                        | applies only to uring
             serve echo --backend uring --skip-empty-read         | applies only to epoll
-            serve echo --backend jdk --handoff=false             | applies only to epoll and uring
+            serve echo --backend jdk --handoff=false             | applies only to epoll, hybrid and uring
             serve echo --backend jdk --api lease                 | no leases
             serve echo --backend threads --processors 2          | taskset
             serve echo --backend uring --sq-entries 100          | power of two

@@ -12,15 +12,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The name {@code epoll-best} stands for the settings that stored folders and released jars know it by. */
+/** The name {@code epoll-best} stands for {@code epoll} with every option that a build has. */
 class EpollBestTest {
     private static final Settings SPELLED_OUT =
-            Settings.of("backend=epoll epoll-per-processor=true skip-empty-read=true");
+            Settings.of("backend=epoll epoll-per-processor=true skip-empty-read=true group-writes=true");
 
     @ParameterizedTest
     @CsvSource({
@@ -28,6 +30,7 @@ class EpollBestTest {
         "EPOLL_Best, '', epoll-best",
         "epoll-best, skip-empty-read=true, epoll-best",
         "epoll-best, skip-empty-read=false, epoll",
+        "epoll-best, group-writes=false, epoll",
         "epoll-best, epoll-per-processor=false, epoll"
     })
     void serveAndCompareTurnOnEachOptionThatIsNotGiven(String name, String option, String started) throws IOException {
@@ -39,16 +42,23 @@ class EpollBestTest {
         }
     }
 
-    @Test
-    void anotherBuildsJarIsNotToldTheName(@TempDir Path folder) throws IOException {
-        Path jar = Files.createFile(folder.resolve("old.jar"));
+    @ParameterizedTest
+    @CsvSource({"UringBackend, false", "HybridBackend, true"})
+    void anotherBuildsJarIsToldTheOptionsThatItHas(String newestBackend, boolean groups, @TempDir Path folder)
+            throws IOException {
+        Path jar = folder.resolve("other.jar");
+        try (var entries = new JarOutputStream(Files.newOutputStream(jar))) {
+            entries.putNextEntry(new JarEntry("dev/ringpoll/uring/" + newestBackend + ".class"));
+        }
 
-        assertThat(ServerProcess.of(ofCompare("epoll-best jar=" + jar)).command())
-                .endsWith("serve", "echo", "--backend=epoll", "--epoll-per-processor=true", "--skip-empty-read=true");
+        List<String> command =
+                ServerProcess.of(ofCompare("epoll-best jar=" + jar)).command();
+        assertThat(command).contains("--backend=epoll", "--epoll-per-processor=true", "--skip-empty-read=true");
+        assertThat(command.contains("--group-writes=true")).isEqualTo(groups);
     }
 
     @Test
-    void runStoresItAsTheReleasesDid(@TempDir Path folder) throws IOException {
+    void runStoresTheOptionsThatItStandsFor(@TempDir Path folder) throws IOException {
         Invocation run = Invocation.run(new FakeBench(), folder, "model --profile smoke --contestants EPOLL_BEST");
 
         assertThat(run.status()).as(run.output()).isZero();

@@ -27,14 +27,14 @@ class ResumeTest {
         var whole = new FakeBench();
         Invocation.run(whole, folder.resolve("whole"), "applications --profile smoke --seed 3");
         Path parts = folder.resolve("in parts");
-        Invocation first = Invocation.run(interruptedAfter(18), parts, "applications --profile smoke --seed 3");
+        Invocation first = Invocation.run(interruptedAfter(22), parts, "applications --profile smoke --seed 3");
         var rest = new FakeBench((_, metrics) -> metrics.put("requests_per_s", 1.0));
 
         assertThat(first.status()).isEqualTo(130);
         assertThat(first.err()).contains("ringpoll run --resume '" + parts + "'");
         assertThat(Invocation.report(parts).out()).contains("not measured");
         assertThat(Invocation.of(rest, "run", "--resume", parts).status()).isZero();
-        assertThat(rest.measured).isEqualTo(whole.measured.subList(17, 20));
+        assertThat(rest.measured).isEqualTo(whole.measured.subList(21, 25));
     }
 
     @Test
@@ -64,7 +64,7 @@ class ResumeTest {
 
     @Test
     void anotherBuildMayStartAnExperimentButNotFinishOne() throws IOException {
-        Invocation.run(interruptedAfter(15), folder, "backends files --profile smoke");
+        Invocation.run(interruptedAfter(16), folder, "backends files --profile smoke");
         Path manifest = folder.resolve("manifest.json");
         Files.writeString(manifest, Files.readString(manifest).replaceAll("(\"build\" : \")\\w+", "$1older"));
         Invocation resumed = Invocation.of(new FakeBench(), "run", "--resume", folder);
@@ -74,7 +74,7 @@ class ResumeTest {
         Results results = Results.read(folder);
         assertThat(results.runs())
                 .filteredOn(run -> run.experiment().equals("backends"))
-                .hasSize(14);
+                .hasSize(15);
         assertThat(results.runs()).extracting(Run::experiment).contains("files");
         assertThat(results.manifest().entry("files").orElseThrow().environment().build())
                 .isNotEqualTo("older");
@@ -153,7 +153,7 @@ class ResumeTest {
 
         assertThat(log).content().contains("Go on with: ringpoll run --resume").doesNotContain("\tat ");
         assertThat(results.resolve("report.html")).exists();
-        assertThat(Results.read(results).runs()).hasSize(7);
+        assertThat(Results.read(results).runs()).hasSize(8);
         assertThat(Invocation.of(new FakeBench(), "run", "--resume", results).status())
                 .isZero();
     }
@@ -172,7 +172,7 @@ class ResumeTest {
         public static void main(String[] args) {
             var calls = new AtomicInteger();
             var bench = new FakeBench((_, _) -> {
-                if (calls.incrementAndGet() == 8) {
+                if (calls.incrementAndGet() == 9) {
                     System.out.println("hanging");
                     Thread.sleep(Duration.ofMinutes(2));
                 }

@@ -55,10 +55,10 @@ class RunCommandTest {
                         .map(Trial::settings)
                         .toList())
                 .isNotEqualTo(first.stream().map(Trial::settings).toList());
-        assertThat(first.subList(0, 4))
+        assertThat(first.subList(0, 5))
                 .extracting(Trial::seed)
                 .containsOnly(first.getFirst().seed());
-        assertThat(first.get(4).seed()).isNotEqualTo(first.getFirst().seed());
+        assertThat(first.get(5).seed()).isNotEqualTo(first.getFirst().seed());
     }
 
     @Test
@@ -81,7 +81,7 @@ class RunCommandTest {
                 .map(trial -> Long.parseLong(trial.settings().values().get("rate")))
                 .toList();
 
-        assertThat(rates).hasSize(3).containsOnly(rates.getFirst());
+        assertThat(rates).hasSize(4).containsOnly(rates.getFirst());
         assertThat(rates.getFirst()).isCloseTo(50_000, within(600L));
     }
 
@@ -194,7 +194,7 @@ class RunCommandTest {
         Invocation run = Invocation.run(dying, folder, "backends --profile smoke");
 
         assertThat(run.status()).isEqualTo(1);
-        assertThat(run.err()).contains("1 of 42 trials failed");
+        assertThat(run.err()).contains("1 of 54 trials failed");
         assertThat(folder.resolve("results.csv")).content().contains("'=the server died");
         assertThat(folder.resolve("report.html")).content().contains("1 FAILED");
 
@@ -209,7 +209,7 @@ class RunCommandTest {
         var bench = new FakeBench((_, metrics) -> metrics.put("steal_percent", 30.0));
 
         assertThat(Invocation.run(bench, folder, "files").out()).contains("high steal");
-        assertThat(bench.measured).hasSize(33);
+        assertThat(bench.measured).hasSize(43);
     }
 
     @Test
