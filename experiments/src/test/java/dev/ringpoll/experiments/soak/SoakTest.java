@@ -39,12 +39,12 @@ class SoakTest {
     @Test
     void aShortSoakMeetsEveryKindOfTroubleEverywhereAndPasses() throws IOException {
         try (IoRuntime auto = IoRuntime.builder().processors(1).start()) {
-            Prerequisites.require(auto.backendName().equals("uring"), "io_uring is not available");
+            Prerequisites.require(auto.backendName().equals("hybrid"), "io_uring is not available");
         }
         Invocation soak = soak("--duration", "3S");
         assertThat(soak.status()).as(soak.output()).isZero();
         assertThat(soak.output().lines().filter(line -> line.contains("bytes checked")))
-                .hasSize(3 + BufferPolicy.values().length)
+                .hasSize(4 + BufferPolicy.values().length)
                 .noneMatch(line -> line.contains(" 0 "));
         assertThat(soak.output()).contains("descriptors", "threads", "heap", "native", "Passed");
     }
