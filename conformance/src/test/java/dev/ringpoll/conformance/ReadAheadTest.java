@@ -82,7 +82,11 @@ class ReadAheadTest {
             Wait.until("the sockets are read", () -> fixture.count(UringCounter.BATCHED_READS) == links.size());
             Wait.until("their bytes are counted", () -> links.getLast().fd().available() == 2000);
             for (Link link : links.subList(1, links.size())) {
-                Bytes.expect(link.fd(), 1, 2000);
+                byte[] message = new byte[4096];
+                assertThat(link.fd().read(message))
+                        .as("more than the batch read, in one call")
+                        .isEqualTo(2000);
+                Bytes.check(1, message, 2000);
             }
             Link unread = links.getFirst();
             unread.fd().close();

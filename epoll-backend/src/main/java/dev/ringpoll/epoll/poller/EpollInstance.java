@@ -35,6 +35,7 @@ final class EpollInstance {
     private static final long EVENTS_OFFSET = Abi.offset(EPOLL_EVENT, "events");
     private static final long DATA_OFFSET = Abi.offset(EPOLL_EVENT, "data");
     private static final long WAKE_KEY = -1;
+
     /** Null unless reads are batched, in which case only one processor polls this instance. */
     final @Nullable ReadGroup reads;
 

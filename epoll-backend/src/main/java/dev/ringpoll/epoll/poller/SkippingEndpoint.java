@@ -97,8 +97,8 @@ final class SkippingEndpoint extends EpollEndpoint {
             descriptor.processors().count(EpollCounter.SKIPPED_READS, 1);
         }
         while (true) {
-            if (readAhead != null && !readAhead.isEmpty()) {
-                return readAhead.take(into);
+            if (hasReadAhead()) {
+                return takeReadAhead(into);
             }
             if (mayHaveBytes || in.isReady()) {
                 // If the read throws, the next one must not wait for the event that is used up here.
@@ -118,7 +118,7 @@ final class SkippingEndpoint extends EpollEndpoint {
     @Override
     public int readWithoutWaiting(Span into) {
         awaitReadGroup();
-        return readAhead != null && !readAhead.isEmpty() ? readAhead.take(into) : super.readWithoutWaiting(into);
+        return hasReadAhead() ? takeReadAhead(into) : super.readWithoutWaiting(into);
     }
 
     @Override
@@ -162,8 +162,32 @@ final class SkippingEndpoint extends EpollEndpoint {
         }
     }
 
-    private int tryRead(Span into) {
+    /**
+     * If the read-ahead's buffer cut a message short, this adds the rest. Many programs count on getting a small message in
+     * one read, and would otherwise fail only under load.
+     */
+    private int takeReadAhead(Span into) {
+        ReadAhead ahead = readAhead();
+        int count = ahead.take(into);
+        if (drained || count < 0 || count == into.remaining() || into.wantsLease() || into.isRevocable()) {
+            return count;
+        }
+        smallMessages = false;
+        into.advance(count);
+        int more;
+        try {
+            more = descriptor.tryRead(into);
+        } catch (OutOfMemoryError _) {
+            return count;
+        }
+        noteShortness(more, into.syscallBytes());
+        // An error is kept for the next read.
+        ahead.outcome = Math.min(more, 0);
+        ahead.keepOutcome();
+        return count + Math.max(more, 0);
+    }
 
+    private int tryRead(Span into) {
         int asked = into.syscallBytes();
         ReadAhead ahead = filledRequest && asked <= LARGEST_SMALL_READ_BYTES ? readAhead() : null;
         int result = ahead == null ? descriptor.tryRead(into) : fill(ahead);
