@@ -99,22 +99,6 @@ class SharedLocksTest {
                             file.sync();
                         })
                         .get();
-                if (config == Config.HYBRID) {
-                    try (DirectReads _ = new DirectReads(fixture, 32)) {
-                        Wait.until("a file ring and a batch of reads have been used", () -> {
-                            fixture.run(() -> {
-                                        for (Link link : links) {
-                                            Bytes.send(link.peer(), 0, 1);
-                                        }
-                                    })
-                                    .get();
-                            return !Proc.threads("ringpoll-files").isEmpty()
-                                    && fixture.count(UringCounter.BATCHED_READS) > 0;
-                        });
-                    }
-                    links.set(0, fixture.link());
-                    fixture.echo(links.getFirst().fd());
-                }
                 stall(fixture, links.getFirst(), Counter.HANDOFFS);
                 if (config.isUring()) {
                     // The next rescue then fails to open a ring, and starts an issuer for the reserve.
@@ -122,6 +106,38 @@ class SharedLocksTest {
                     stall(fixture, links.getFirst(), UringCounter.DELEGATED_POLLS);
                 }
                 Wait.until("the spare carriers end", () -> fixture.count(Counter.CARRIERS) == 2);
+            }
+            if (config == Config.HYBRID) {
+                useTheHybridRings();
+            }
+        }
+
+        /** On one processor that is never handed off, all that a thread sends has arrived before the next poll. */
+        private static void useTheHybridRings() throws IOException {
+            try (RuntimeFixture fixture = new RuntimeFixture(
+                    Config.HYBRID.builder().processors(1).handoff(false).writeBehind(true))) {
+                List<Link> links = fixture.links(20);
+                for (Link link : links) {
+                    Task<Void> echo = fixture.echo(link.fd());
+                    link.ping(0);
+                    echo.blocked();
+                }
+                fixture.run(() -> {
+                            for (Link link : links) {
+                                Bytes.send(link.peer(), 0, 1);
+                            }
+                        })
+                        .get();
+                for (Link link : links) {
+                    Bytes.expect(link.peer(), 0, 1);
+                }
+                assertThat(fixture.count(UringCounter.BATCHED_READS)).isPositive();
+                try (DirectReads reads = new DirectReads(fixture, 32)) {
+                    Wait.until(
+                            "the file ring has a thread",
+                            () -> !Proc.threads("ringpoll-files").isEmpty());
+                    reads.await(100);
+                }
             }
         }
 
