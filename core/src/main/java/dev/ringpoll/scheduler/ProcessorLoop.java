@@ -35,6 +35,12 @@ final class ProcessorLoop extends Processor {
     /** Beside turns that take longer on average, what a batch saves is not worth the wait for it. */
     private static final long SLOW_TURN_NANOS = 50_000;
 
+    /** As long as a thread that closes sockets on epoll, and so never waits, can keep the processor. */
+    private static final long CLOSERS_NANOS = 10_000_000;
+
+    /** About what a closer on another thread needs to be woken, to close its socket and to begin on the next. */
+    private static final long NEXT_CLOSE_NANOS = 200_000;
+
     private static final int POSTS_PER_PASS = 1024;
     static final long TRIM_NANOS = 1_000_000_000;
 
@@ -73,6 +79,9 @@ final class ProcessorLoop extends Processor {
 
     /** Where {@link #enqueue} puts a thread. Accessed only by the thread that holds the processor, like the fields below. */
     private boolean toFront;
+
+    /** Whether a poll has woken a closer since {@link #serveClosers} last looked. */
+    private boolean wokeCloser;
 
     private boolean lastFromFront;
     private boolean quickTurns = true;
@@ -114,6 +123,9 @@ final class ProcessorLoop extends Processor {
                 if (carrier.holding) {
                     adoptPoller();
                     findWork(ran);
+                    if (wokeCloser) {
+                        serveClosers(carrier);
+                    }
                 }
             } catch (OutOfMemoryError _) {
                 // Each step of the loop allocates before it changes anything, so it can be made again.
@@ -239,6 +251,41 @@ final class ProcessorLoop extends Processor {
             scheduleTrim();
             runPosts();
             takeFromOthers();
+        }
+    }
+
+    /**
+     * On a ring, each close waits for a poll. Beside slow turns, a thread that closes many sockets would wait for a whole turn at
+     * each, so closers get some time to themselves.
+     */
+    private void serveClosers(Carrier carrier) {
+        long endNanos = System.nanoTime() + CLOSERS_NANOS;
+        while (wokeCloser && !quickTurns && System.nanoTime() - endNanos < 0) {
+            wokeCloser = false;
+            Runnable closer = frontQueue.take();
+            if (closer == null) {
+                awaitPost();
+            } else {
+                count(Counter.THREADS_RUN, 1);
+                if (!carrier.carry(closer, ownership, true)) {
+                    return;
+                }
+            }
+            pollOnly();
+        }
+        wokeCloser = false;
+        passEndRequested = false;
+    }
+
+    private void awaitPost() {
+        sleep.announce();
+        try {
+            if (posts.isEmpty()) {
+                poller().poll(NEXT_CLOSE_NANOS);
+            }
+        } finally {
+            sleep.claim();
+            scheduler.monitor.resume();
         }
     }
 
@@ -402,6 +449,7 @@ final class ProcessorLoop extends Processor {
 
     @Override
     public void unparkFirst(Thread thread) {
+        wokeCloser = true;
         toFront = true;
         try {
             LockSupport.unpark(thread);
