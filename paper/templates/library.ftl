@@ -1,4 +1,4 @@
-[#-- Included before every .tex file. docs/report.md describes the vocabulary. --]
+[#-- Included before every .tex file. docs/study/report.md describes the vocabulary. --]
 [#include "figures.ftl"]
 
 [#assign NETTY = ["netty-epoll", "netty-uring", "netty-uring-plain", "netty-uring-bundles"] C_LOOPS = ["c-epoll", "c-uring"]]

@@ -26,7 +26,7 @@ public final class ManualPages {
         Path checkout = sources.toRealPath().resolve("..").normalize();
         Path readme = checkout.resolve("README.md");
         return Map.of(
-                checkout.resolve("docs/results.md"),
+                checkout.resolve("docs/study/results.md"),
                 Templates.fill(templates, "manual/results.md", model).stripLeading(),
                 readme,
                 withGeneratedPart(readme, Templates.fill(templates, "manual/figures.md", model)));

@@ -32,7 +32,7 @@ class CatalogTest {
     @Tag("slow")
     @Test
     void theManualsExampleRunsUnderSmoke(@TempDir Path folder) throws Exception {
-        String manual = Files.readString(Path.of("../docs/extending.md"));
+        String manual = Files.readString(Path.of("../docs/develop/extending.md"));
         Path source = Files.writeString(
                 folder.resolve("Example.java"), """
                 package dev.ringpoll.experiments.catalog;

@@ -37,7 +37,7 @@ class BuildTest {
     @CsvSource({
         "paper/results/results.csv, false",
         "paper/results/latency/00001.hlog, false",
-        "docs/results.md, false",
+        "docs/study/results.md, false",
         "pom.xml, true",
         "core/pom.xml, true",
         "core/src/main/java/A.java, true",
