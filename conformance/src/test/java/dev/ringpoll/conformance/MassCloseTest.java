@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 
-/** Closing many idle sockets beside threads whose turns are slow. */
+/** Closing many idle sockets beside threads whose turns are slow. A closer outside the runtime also depends on the kernel's scheduler, so it is not counted here. */
 class MassCloseTest {
     private static final int SOCKETS = 200;
 
@@ -17,31 +17,30 @@ class MassCloseTest {
     void aCloseDoesNotWaitForATurnEach(Config config) throws IOException {
         try (RuntimeFixture fixture =
                 new RuntimeFixture(config.builder().processors(1).handoff(false))) {
-            for (Caller closer : List.of(Caller.RUNTIME_THREAD, Caller.PLATFORM_THREAD)) {
-                List<FD> sockets = fixture.ends(SOCKETS);
-                fixture.blockedReads(sockets);
-                AtomicLong slowTurns = new AtomicLong();
-                List<Task<Void>> slow = Stream.generate(() -> fixture.run(() -> {
-                            while (!Thread.interrupted()) {
-                                Libc.sleepPinned(Duration.ofMillis(2));
-                                slowTurns.incrementAndGet();
-                                Thread.yield();
-                            }
-                        }))
-                        .limit(4)
-                        .toList();
-                long turns = new Task<>(closer.threads(fixture.io), () -> {
-                            long before = slowTurns.get();
-                            for (FD socket : sockets) {
-                                socket.close();
-                            }
-                            return slowTurns.get() - before;
-                        })
-                        .get();
-                slow.forEach(task -> task.thread.interrupt());
-                Task.joinAll(slow);
-                assertThat(turns).as(closer.name()).isLessThan(SOCKETS * 3 / 4);
-            }
+
+            List<FD> sockets = fixture.ends(SOCKETS);
+            fixture.blockedReads(sockets);
+            AtomicLong slowTurns = new AtomicLong();
+            List<Task<Void>> slow = Stream.generate(() -> fixture.run(() -> {
+                        while (!Thread.interrupted()) {
+                            Libc.sleepPinned(Duration.ofMillis(2));
+                            slowTurns.incrementAndGet();
+                            Thread.yield();
+                        }
+                    }))
+                    .limit(4)
+                    .toList();
+            long turns = fixture.call(() -> {
+                        long before = slowTurns.get();
+                        for (FD socket : sockets) {
+                            socket.close();
+                        }
+                        return slowTurns.get() - before;
+                    })
+                    .get();
+            slow.forEach(task -> task.thread.interrupt());
+            Task.joinAll(slow);
+            assertThat(turns).isLessThan(SOCKETS / 2);
         }
     }
 }

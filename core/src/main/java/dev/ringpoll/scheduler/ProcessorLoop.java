@@ -264,7 +264,8 @@ final class ProcessorLoop extends Processor {
             wokeCloser = false;
             Runnable closer = frontQueue.take();
             if (closer == null) {
-                awaitPost();
+                // Its cancel may end before it has begun to wait, and then no poll wakes it.
+                wokeCloser = awaitPost();
             } else {
                 count(Counter.THREADS_RUN, 1);
                 if (!carrier.carry(closer, ownership, true)) {
@@ -277,16 +278,19 @@ final class ProcessorLoop extends Processor {
         passEndRequested = false;
     }
 
-    private void awaitPost() {
-        sleep.announce();
-        try {
-            if (posts.isEmpty()) {
-                poller().poll(NEXT_CLOSE_NANOS);
+    /** Returns whether one came in time. */
+    private boolean awaitPost() {
+        long endNanos = System.nanoTime() + NEXT_CLOSE_NANOS;
+        for (long left = NEXT_CLOSE_NANOS; left > 0 && posts.isEmpty(); left = endNanos - System.nanoTime()) {
+            sleep.announce();
+            try {
+                poller().poll(posts.isEmpty() ? left : 0);
+            } finally {
+                sleep.claim();
+                scheduler.monitor.resume();
             }
-        } finally {
-            sleep.claim();
-            scheduler.monitor.resume();
         }
+        return !posts.isEmpty();
     }
 
     /**
