@@ -4,7 +4,7 @@ package dev.ringpoll;
 public enum Counter implements Statistic {
     /** Times that a virtual thread was mounted. */
     THREADS_RUN,
-    /** Iterations of a processor's loop. */
+    /** Times that a processor ran its runnable threads, between two polls. */
     PASSES,
     /** Calls of {@code epoll_wait} or {@code io_uring_enter}. */
     POLLS,
@@ -20,9 +20,9 @@ public enum Counter implements Statistic {
     HANDOFFS,
     /** Processors moved to a spare carrier for a blocking system call of the runtime's own. */
     SYSCALL_HANDOFFS,
-    /** Handoffs that found no spare carrier. */
+    /** Handoffs that found no spare carrier, or too many threads computing. */
     HANDOFFS_REFUSED,
-    /** Deadline timers that came due. */
+    /** Timers that came due: deadlines, sleeps and timed waits. */
     TIMERS_FIRED,
     /** Non-blocking read, write and accept system calls. */
     DIRECT_CALLS,

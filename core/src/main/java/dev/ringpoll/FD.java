@@ -33,7 +33,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>One reader and one writer proceed at once. Further ones queue, and two writes never interleave.
  *   <li>A deadline that has passed fails a call with {@link java.net.SocketTimeoutException}, and an interrupt with
  *       {@link java.io.InterruptedIOException}, keeping the interrupt status. Neither loses a byte, a datagram or a
- *       connection, and the FD stays usable. A call on a file that cannot be polled, such as a regular one, runs to its end once it has started.
+ *       connection, and the FD stays usable. A call on a file that cannot be polled, such as a regular one, runs to its
+ *       end once it has started.
  *   <li>When a call returns or throws, its buffer is the caller's again.
  *   <li>A call that this kind of descriptor does not have throws {@link UnsupportedOperationException}.
  *   <li>An FD that nothing refers to is closed after a garbage collection.
@@ -91,7 +92,7 @@ public final class FD implements ByteChannel, Flushable {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         Side side = handle.beginIn("read");
         try {
-            return handle.read(side.set(bytes, offset, length));
+            return handle.read(side.span().set(bytes, offset, length));
         } finally {
             end(side);
         }
@@ -102,7 +103,7 @@ public final class FD implements ByteChannel, Flushable {
         requireWritable(buffer.isReadOnly());
         Side side = handle.beginIn("read");
         try {
-            return advance(buffer, handle.read(side.set(buffer)));
+            return advance(buffer, handle.read(side.span().set(buffer)));
         } finally {
             end(side);
         }
@@ -112,7 +113,7 @@ public final class FD implements ByteChannel, Flushable {
         requireWritable(segment.isReadOnly());
         Side side = handle.beginIn("read");
         try {
-            return handle.read(side.set(segment));
+            return handle.read(side.span().set(segment));
         } finally {
             end(side);
             Reference.reachabilityFence(segment);
@@ -128,8 +129,8 @@ public final class FD implements ByteChannel, Flushable {
     public @Nullable Lease readLease() throws IOException {
         Side side = handle.beginIn("read");
         try {
-            handle.read(side.setLease());
-            return side.takeLease();
+            handle.read(side.span().setLease());
+            return side.span().takeLease();
         } finally {
             end(side);
         }
@@ -139,12 +140,15 @@ public final class FD implements ByteChannel, Flushable {
         return write(bytes, 0, bytes.length);
     }
 
-    /** Returns {@code length} once the kernel, or with write-behind the runtime, has every byte. If it fails midway, see {@link #bytesWritten}. */
+    /**
+     * Returns {@code length} once the kernel, or with write-behind the runtime, has every byte. If it fails midway, see
+     * {@link #bytesWritten}.
+     */
     public int write(byte[] bytes, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, bytes.length);
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.set(bytes, offset, length));
+            handle.write(side.span().set(bytes, offset, length));
             return length;
         } finally {
             end(side);
@@ -156,7 +160,7 @@ public final class FD implements ByteChannel, Flushable {
     public int write(ByteBuffer buffer) throws IOException {
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.set(buffer));
+            handle.write(side.span().set(buffer));
             return advance(buffer, buffer.remaining());
         } catch (IOException e) {
             advance(buffer, (int) bytesWritten(e));
@@ -171,7 +175,7 @@ public final class FD implements ByteChannel, Flushable {
         int length = requireIntSize(segment);
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.set(segment));
+            handle.write(side.span().set(segment));
             return length;
         } finally {
             end(side);
@@ -195,7 +199,7 @@ public final class FD implements ByteChannel, Flushable {
         Side side = handle.beginOut("write");
         try {
             if (total <= JOINED_BYTES && !mapped) {
-                handle.write(side.set(join(buffers, (int) total), 0, (int) total));
+                handle.write(side.span().set(join(buffers, (int) total), 0, (int) total));
             } else {
                 handle.write(new Gather(buffers));
             }
@@ -350,7 +354,7 @@ public final class FD implements ByteChannel, Flushable {
     private int writeNative(long address, int length) throws IOException {
         Side side = handle.beginOut("write");
         try {
-            handle.write(side.set(address, length));
+            handle.write(side.span().set(address, length));
             return length;
         } finally {
             end(side);

@@ -14,11 +14,11 @@ import dev.ringpoll.descriptor.Pollable;
 import dev.ringpoll.descriptor.SocketHandle;
 import dev.ringpoll.jdk.JvmRequirements;
 import dev.ringpoll.jdk.Preloader;
-import dev.ringpoll.linux.MappedSlabs;
 import dev.ringpoll.linux.SocketAddresses;
 import dev.ringpoll.pool.BufferPool;
 import dev.ringpoll.scheduler.Scheduler;
 import dev.ringpoll.spi.Backend;
+import dev.ringpoll.spi.Buffers;
 import dev.ringpoll.spi.Deadline;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.thread.StackRoom;
@@ -76,22 +76,19 @@ public final class IoRuntime implements AutoCloseable {
     public record Pipe(FD source, FD sink) {}
 
     private IoRuntime(Builder settings) throws IOException {
-        pool = BufferPool.builder()
-                .sizeClasses(Scheduler.bufferSizes())
-                .allocator(new MappedSlabs())
-                .build();
         scheduler = new Scheduler(
                 settings.processors,
                 settings.handoff,
                 settings.maxSpareCarriers,
                 settings.spareKeepAlive,
-                settings.batchWindow,
-                pool);
+                settings.batchWindow);
+        Buffers buffers = new Buffers(scheduler);
+        pool = buffers.pool();
         threads = scheduler.newThreadFactory();
         backend = settings.backend == null
                 ? BackendChoice.automatic(scheduler)
                 : BackendChoice.exactly(settings.backend, scheduler);
-        handles = new Handles(scheduler, backend.driver(), settings.writeBehind);
+        handles = new Handles(scheduler, buffers, backend.driver(), settings.writeBehind);
     }
 
     public static Builder builder() {
@@ -158,8 +155,8 @@ public final class IoRuntime implements AutoCloseable {
     }
 
     /**
-     * A new executor that starts a thread from {@link #threadFactory} for each task. Closing it waits for its tasks, and
-     * leaves the runtime open.
+     * A new executor that starts a thread from {@link #threadFactory} for each task. Closing it waits for its tasks,
+     * and leaves the runtime open.
      */
     public ExecutorService executor() {
         return Executors.newThreadPerTaskExecutor(threads);
@@ -179,9 +176,9 @@ public final class IoRuntime implements AutoCloseable {
     }
 
     /**
-     * Makes every later {@code new Socket()} and {@code new ServerSocket()} in this JVM use this runtime. The JDK cannot
-     * undo that: once this runtime is closed, new sockets throw {@link java.net.SocketException} until another runtime
-     * is installed.
+     * Makes every later {@code new Socket()} and {@code new ServerSocket()} in this JVM use this runtime. The JDK
+     * cannot undo that: once this runtime is closed, new sockets throw {@link java.net.SocketException} until another
+     * runtime is installed.
      *
      * @throws IllegalStateException if this runtime is closed, or another one is installed and still open
      * @throws java.net.SocketException if other code has set the JVM's socket factories
@@ -220,7 +217,8 @@ public final class IoRuntime implements AutoCloseable {
      * Closes every FD, and releases the carriers, rings and memory. It does not wait for users' threads, which go on
      * running on daemon threads. Open leases stay valid until they are closed.
      *
-     * @throws UncheckedIOException if closing a file reported an error, or bytes that were written behind were not sent; everything is released all the same
+     * @throws UncheckedIOException if closing a file reported an error, or bytes that were written behind were not
+     *     sent; everything is released all the same
      */
     @Override
     public void close() {
@@ -298,7 +296,10 @@ public final class IoRuntime implements AutoCloseable {
             JvmRequirements.check();
         }
 
-        /** {@code hybrid}, {@code epoll-best}, {@code epoll}, {@code uring}, or the default {@code auto}: the first of those that works. */
+        /**
+         * {@code hybrid}, {@code epoll-best}, {@code epoll}, {@code uring}, or the default {@code auto}: the first of
+         * those that works.
+         */
         public Builder backend(String name) {
             String plain = name.strip().toLowerCase(Locale.ROOT).replace('_', '-');
             backend = plain.equals(BackendChoice.AUTO) ? null : BackendChoice.named(plain);
@@ -317,7 +318,9 @@ public final class IoRuntime implements AutoCloseable {
             return this;
         }
 
-        /** Turns off moving a stuck processor to a spare carrier. For experiments: one stuck thread then stops others. */
+        /**
+         * Turns off moving a stuck processor to a spare carrier. For experiments: one stuck thread then stops others.
+         */
         public Builder handoff(boolean enabled) {
             handoff = enabled;
             return this;

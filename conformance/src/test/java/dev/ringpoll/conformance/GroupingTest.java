@@ -5,8 +5,10 @@ import static java.net.StandardSocketOptions.SO_SNDBUF;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.IoRuntime;
 import dev.ringpoll.epoll.EpollCounter;
 import dev.ringpoll.uring.UringCounter;
+import dev.ringpoll.uring.hybrid.ShortSubmitBackend;
 import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -16,6 +18,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -199,12 +203,52 @@ class GroupingTest {
             assertThat(fixture.count(UringCounter.RING_SENDS)).isPositive();
             assertThat(fixture.count(UringCounter.BATCHED_READS)).isPositive();
             assertThat(fixture.count(Counter.HANDOFFS)).isPositive();
-            assertThat(Proc.rings().stream().filter(ring -> !others.contains(ring)))
-                    .allSatisfy(ring -> assertThat(List.of("SqTail", "CqHead", "CqTail"))
-                            .allSatisfy(name ->
-                                    assertThat(Proc.field(ring, name)).as(name).isEqualTo(Proc.field(ring, "SqHead"))))
-                    .anySatisfy(ring -> assertThat(Proc.field(ring, "CqTail")).isEqualTo(submitted));
+            expectEmptyRings(others, submitted);
         }
+    }
+
+    @Test
+    void noByteIsLostOrRepeatedAndTheRingHoldsNothingAfterShortSubmits() throws IOException {
+        Config.HYBRID.assumeAvailable();
+        Set<Path> others = Proc.rings();
+        try (ShortSubmitBackend backend = new ShortSubmitBackend();
+                RuntimeFixture fixture =
+                        new RuntimeFixture(IoRuntime.builder().backend(backend).processors(1))) {
+            Wait.until("the kernel takes part of a batch", () -> {
+                new ExchangeRun(fixture, new SplittableRandom(1)).play();
+                return backend.hasSubmittedPartOfABatch();
+            });
+            expectEmptyRings(others, fixture.count(UringCounter.SUBMISSIONS));
+        }
+    }
+
+    @EveryGroupingBackend
+    void aGroupedWriteReturnsInABusyRuntimeEvenIfThePeerNeverAnswers(Config config) throws IOException {
+        try (RuntimeFixture fixture = config.start(1);
+                Crowd _ = new Crowd(fixture)) {
+            Link link = fixture.link();
+            AtomicInteger writing = new AtomicInteger();
+            fixture.run(() -> {
+                byte[] buffer = new byte[4096];
+                for (int count = link.fd().read(buffer);
+                        count > 0;
+                        count = link.fd().read(buffer)) {
+                    writing.incrementAndGet();
+                    link.fd().write(buffer, 0, count);
+                    writing.decrementAndGet();
+                }
+            });
+            pingUntilGrouped(fixture, link);
+            Wait.until("the write returns", () -> writing.get() == 0);
+        }
+    }
+
+    private static void expectEmptyRings(Set<Path> others, long submitted) throws IOException {
+        assertThat(Proc.rings().stream().filter(ring -> !others.contains(ring)))
+                .allSatisfy(ring -> assertThat(List.of("SqTail", "CqHead", "CqTail"))
+                        .allSatisfy(name ->
+                                assertThat(Proc.field(ring, name)).as(name).isEqualTo(Proc.field(ring, "SqHead"))))
+                .anySatisfy(ring -> assertThat(Proc.field(ring, "CqTail")).isEqualTo(submitted));
     }
 
     static void pingUntilGrouped(RuntimeFixture fixture, Link link) {

@@ -35,7 +35,8 @@ import java.util.function.BiConsumer;
 
 /**
  * Runs a child JVM under a debugger, with a breakpoint wherever any class takes a lock: at each {@code synchronized}
- * block and method, and in the locks of {@code java.util.concurrent}. So it sees a lock whether or not that is contended.
+ * block and method, and in the locks of {@code java.util.concurrent}. So it sees a lock whether or not that is
+ * contended.
  */
 final class LockWatch {
     private static final String LOCKS = "java.util.concurrent.locks.";
@@ -68,8 +69,9 @@ final class LockWatch {
                     program.option("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1:" + port)::succeeds);
             try {
                 new LockWatch(connector.accept(arguments)).follow(taking);
-            } catch (VMDisconnectedException _) {
-                // The child exited while a thread was at a breakpoint. Its status says whether it had finished.
+            } catch (VMDisconnectedException | IncompatibleThreadStateException _) {
+                // The child exited, which resumes its threads, while one was at a breakpoint. Its status says whether
+                // it had finished.
             }
             running.get();
         } finally {

@@ -65,7 +65,7 @@ final class SocketCalls {
         try {
             Side side = begin(socket.out(), "write");
             try {
-                socket.write(side.set(bytes, offset, length));
+                socket.write(side.span().set(bytes, offset, length));
             } finally {
                 side.end();
             }
@@ -107,10 +107,10 @@ final class SocketCalls {
     private int readBegun(Side side, byte[] bytes, int offset, int length, long timeoutNanos) throws IOException {
         limit(side, timeoutNanos);
         try {
-            return socket.read(side.set(bytes, offset, length));
+            return socket.read(side.span().set(bytes, offset, length));
         } catch (InterruptedIOException stopped) {
             // A backend may park before it tries the socket, so bytes may have arrived before the timeout or interrupt.
-            int count = socket.readWithoutWaiting(side.set(bytes, offset, length));
+            int count = socket.readWithoutWaiting(side.span().set(bytes, offset, length));
             if (count == 0) {
                 throw stopped;
             }

@@ -8,7 +8,6 @@ import static dev.ringpoll.pool.SlabAllocator.ALIGNMENT_BYTES;
 
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
-import dev.ringpoll.scheduler.Staging;
 import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.FileCall;
 import dev.ringpoll.spi.Side;

@@ -6,7 +6,6 @@ import dev.ringpoll.jdk.Fields;
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.SlabAllocator;
 import dev.ringpoll.scheduler.Scheduler;
-import dev.ringpoll.scheduler.Staging;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Failures;
 import dev.ringpoll.spi.Side;
@@ -61,7 +60,7 @@ public abstract class Handle extends Descriptor {
     private int reads;
 
     Handle(Handles handles, int fd, Kind kind, Object subject) {
-        super(handles.scheduler, fd, kind, subject);
+        super(handles.scheduler, handles.buffers, fd, kind, subject);
         this.handles = handles;
         this.scheduler = handles.scheduler;
     }
@@ -174,15 +173,15 @@ public abstract class Handle extends Descriptor {
     }
 
     final Staging stage(int bytes, boolean direct) {
-        Staging ofCarrier = direct ? null : scheduler.tryStage(bytes);
-        return ofCarrier != null ? ofCarrier : new Staging(borrow(bytes, direct));
+        Staging kept = direct ? null : handles.tryStage(bytes);
+        return kept != null ? kept : new Staging(borrow(bytes, direct));
     }
 
     /** For direct I/O the buffer starts on a page, as those of at least a page do. */
     final Buffer borrow(int bytes, boolean direct) {
         int size = direct ? Math.max(bytes, SlabAllocator.ALIGNMENT_BYTES) : bytes;
         Buffer registered = direct ? handles.driver.borrowForDirectIo(size) : null;
-        return registered != null ? registered : scheduler.borrow(size);
+        return registered != null ? registered : buffers().borrow(size);
     }
 
     final long check(String operation, long result) throws IOException {
@@ -203,16 +202,28 @@ public abstract class Handle extends Descriptor {
         out().close();
     }
 
-    /** Can be called again after an {@link OutOfMemoryError}. */
-    public final synchronized void close() throws IOException {
-        if (released) {
-            return;
-        }
+    /** Does what it can of {@link #close} now, so that the closes of many handles wait for the backend together. */
+    void prepareClose() {}
+
+    /** Returns when no call uses the descriptor. The caller holds this object's monitor. */
+    final void endCalls() {
         StackRoom.require();
         stopCalls();
         in().awaitClosed();
         out().awaitClosed();
         awaitUnpinned();
+    }
+
+    final synchronized boolean isReleased() {
+        return released;
+    }
+
+    /** Can be called again after an {@link OutOfMemoryError}. */
+    public final synchronized void close() throws IOException {
+        if (released) {
+            return;
+        }
+        endCalls();
         long result = release();
         released = true;
         handles.forget(this);
@@ -225,8 +236,8 @@ public abstract class Handle extends Descriptor {
     }
 
     /**
-     * Closes this handle once the collector finds that nothing refers to its owner. The handle must not refer to it, and
-     * each of the owner's methods must keep it reachable to its end.
+     * Closes this handle once the collector finds that nothing refers to its owner. The handle must not refer to it,
+     * and each of the owner's methods must keep it reachable to its end.
      */
     public final void closeWhenUnreachable(Object owner) {
         cleanable = Handles.CLEANER.register(owner, () -> {

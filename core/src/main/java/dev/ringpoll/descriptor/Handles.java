@@ -2,6 +2,7 @@ package dev.ringpoll.descriptor;
 
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.spi.Buffers;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Endpoint;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A runtime's open descriptors, so that closing the runtime closes each, and none can be opened afterwards. */
@@ -23,9 +25,13 @@ public final class Handles {
     static final Cleaner CLEANER = Cleaner.create();
 
     final Scheduler scheduler;
+    final Buffers buffers;
     final Driver driver;
     /** Null unless the runtime writes behind. */
     final @Nullable ExitFlush exitFlush;
+
+    /** One for each processor. */
+    private final Staging[] stagings;
 
     private final Set<Handle> open = ConcurrentHashMap.newKeySet();
     /** The read lock is held to adopt a descriptor, and the write lock to set {@code closed}. */
@@ -39,7 +45,9 @@ public final class Handles {
         H make() throws IOException;
     }
 
-    public Handles(Scheduler scheduler, Driver driver, boolean writesBehind) {
+    public Handles(Scheduler scheduler, Buffers buffers, Driver driver, boolean writesBehind) {
+        this.buffers = buffers;
+        this.stagings = Stream.generate(Staging::new).limit(scheduler.size()).toArray(Staging[]::new);
         this.scheduler = scheduler;
         this.driver = driver;
         this.exitFlush = writesBehind ? new ExitFlush(this::backlogged) : null;
@@ -93,6 +101,13 @@ public final class Handles {
         scheduler.addPollables(-1);
     }
 
+    /** The staging memory of the caller's processor, if it is free and large enough. */
+    @Nullable
+    Staging tryStage(int bytes) {
+        int index = bytes <= Staging.KEPT_BYTES ? scheduler.currentIndex() : -1;
+        return index >= 0 && stagings[index].tryTake() ? stagings[index] : null;
+    }
+
     void forget(Handle handle) {
         open.remove(handle);
     }
@@ -110,6 +125,7 @@ public final class Handles {
             admission.writeLock().unlock();
         }
         open.forEach(Handle::stopCalls);
+        open.forEach(Handle::prepareClose);
         // Sockets that may linger are closed concurrently, so that none delays the others' peers.
         List<CompletableFuture<Optional<IOException>>> closes = open.stream()
                 .map(handle -> CompletableFuture.supplyAsync(

@@ -6,7 +6,6 @@ import static dev.ringpoll.pool.SlabAllocator.ALIGNMENT_BYTES;
 
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Memory;
-import dev.ringpoll.scheduler.Staging;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.FileCall;
 import dev.ringpoll.spi.Span;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A socket or pipe: a non-blocking descriptor that the backend serves through an endpoint. */
 public class Pollable extends Handle {
-    private static final int SMALL_WRITE_BYTES = 4 << 10;
+
     private static final VarHandle SEND_PHASE = Fields.handle(MethodHandles.lookup(), "sendPhase", int.class);
 
     final Endpoint endpoint;
@@ -44,8 +44,9 @@ public class Pollable extends Handle {
     private volatile int connectionError;
 
     /**
-     * Odd from before a send until its error is in {@code connectionError}. The kernel's socket lock orders the first store
-     * before a read that comes after the send; the second is volatile, which orders {@code connectionError} before the second.
+     * Odd from before a send until its error is in {@code connectionError}. The kernel's socket lock orders the first
+     * store before a read that comes after the send; the second is volatile, which orders {@code connectionError}
+     * before the second.
      */
     private volatile int sendPhase;
 
@@ -87,7 +88,7 @@ public class Pollable extends Handle {
         if (!writable) {
             throw unsupported("write");
         }
-        if (from.remaining() <= SMALL_WRITE_BYTES) {
+        if (from.remaining() <= Endpoint.SMALL_WRITE_BYTES) {
             scheduler.countSmallWrite(pattern.lastWriteCall());
         }
         if (writeBehind == null || !writeBehind.add(from)) {
@@ -167,6 +168,21 @@ public class Pollable extends Handle {
             return inputShut ? 0 : buffered + queued;
         } finally {
             unpin();
+        }
+    }
+
+    @Override
+    final void prepareClose() {
+        // A backlog still needs the backend, and another closer may hold the monitor while it lingers.
+        if (!mayWaitToClose()) {
+            synchronized (this) {
+                if (!isReleased()) {
+                    endCalls();
+                    if (!hasBacklog()) {
+                        endpoint.prepareDetach();
+                    }
+                }
+            }
         }
     }
 

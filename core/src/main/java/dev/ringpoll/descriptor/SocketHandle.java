@@ -188,7 +188,7 @@ public final class SocketHandle extends Pollable {
         Side side = beginOut("send");
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = SocketAddresses.encode(target, family, arena);
-            long result = transferDatagram(side, side.set(buffer), SYS_sendto, name.address(), name.byteSize());
+            long result = transferDatagram(side, side.span().set(buffer), SYS_sendto, name.address(), name.byteSize());
             if (result < 0) {
                 throw Errno.ofSocket("send to", target, result);
             }
@@ -203,8 +203,8 @@ public final class SocketHandle extends Pollable {
         Side side = beginIn("receive");
         try (Arena arena = Arena.ofConfined()) {
             SocketAddresses.Slot slot = new SocketAddresses.Slot(arena);
-            long result =
-                    transferDatagram(side, side.set(buffer), SYS_recvfrom, slot.reset(family), slot.lengthAddress());
+            long result = transferDatagram(
+                    side, side.span().set(buffer), SYS_recvfrom, slot.reset(family), slot.lengthAddress());
             buffer.position(buffer.position() + (int) check("receive", result));
             return (InetSocketAddress) slot.decode();
         } finally {
@@ -274,7 +274,9 @@ public final class SocketHandle extends Pollable {
         }
     }
 
-    /** Makes {@link #close} send the end of the stream first, so that a peer sees it even if unread bytes cause a reset. */
+    /**
+     * Makes {@link #close} send the end of the stream first, so that a peer sees it even if unread bytes cause a reset.
+     */
     public void endStreamOnClose() {
         endsStreamOnClose = true;
     }

@@ -42,7 +42,6 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     /** How long a close or the JVM's exit waits for a stalled backlog. */
     static final Duration PATIENCE = Duration.ofSeconds(10);
 
-    private static final int LARGEST_WRITE_BYTES = 4 << 10;
     private static final int MAX_BACKLOG_BYTES = 16 << 10;
     private static final int RELEASING = MAX_BACKLOG_BYTES + 1;
 
@@ -63,8 +62,8 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     private volatile boolean reported;
 
     /**
-     * How much of the send buffer is sure to be free once the backlog is sent. Asking the kernel takes a system call, so the
-     * writer counts down from its last answer. A {@link #forgetRoom} that races with a write may be missed.
+     * How much of the send buffer is sure to be free once the backlog is sent. Asking the kernel takes a system call,
+     * so the writer counts down from its last answer. A {@link #forgetRoom} that races with a write may be missed.
      */
     private int room;
     /** What the kernel took before the failure and will not deliver. Guarded by the side, or by its being closed. */
@@ -94,7 +93,10 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         endStall();
     }
 
-    /** Called with the side begun. Takes all of the span, or returns false with no backlog left: the caller then sends it. */
+    /**
+     * Called with the side begun. Takes all of the span, or returns false with no backlog left: the caller then sends
+     * it.
+     */
     boolean add(Span from) throws IOException {
         if (!tryAdd(from)) {
             awaitSent("write");
@@ -117,7 +119,7 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
 
     private boolean tryAdd(Span from) {
         int count = from.remaining();
-        if (count == 0 || count > LARGEST_WRITE_BYTES || from.isMapped() || isOff()) {
+        if (count == 0 || count > Endpoint.SMALL_WRITE_BYTES || from.isMapped() || isOff()) {
             return false;
         }
         for (int held = length; held != 0; held = length) {
@@ -148,7 +150,9 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
         }
     }
 
-    /** @param held the backlog's length, read before this call so that the kernel's answer cannot miss any of its bytes */
+    /**
+     * @param held the backlog's length, read before this call so that the kernel's answer cannot miss any of its bytes
+     */
     private boolean takeRoom(int held, int count) {
         int cost = SendQueue.cost(count, held == 0);
         if (room < cost) {
@@ -192,8 +196,8 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     }
 
     /**
-     * Called with the side begun and no backlog, when the writer's own send has found the connection broken. Adds to the
-     * writer's exception what earlier writes have lost.
+     * Called with the side begun and no backlog, when the writer's own send has found the connection broken. Adds to
+     * the writer's exception what earlier writes have lost.
      */
     void failedDirectly(int error, IOException failure) {
         // Once the side is closed, the descriptor's number may have been reused.
@@ -217,8 +221,8 @@ final class WriteBehind extends PassTask implements Endpoint.WriteListener {
     }
 
     /**
-     * Tries a stalled backlog again now, where it would wait for much of the send buffer to be free. The caller keeps the
-     * descriptor open.
+     * Tries a stalled backlog again now, where it would wait for much of the send buffer to be free. The caller keeps
+     * the descriptor open.
      */
     void hurry() {
         if (stalled) {

@@ -4,11 +4,16 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
+import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 
-/** The only use of the JDK's internals: a scheduler of our own for virtual threads, their carrier, and pinning. */
+/**
+ * The only use of the JDK's internals: a scheduler of our own for virtual threads, their carrier, their state, and
+ * pinning.
+ */
 public final class VirtualThreads {
     /** Holds a failure as a value: had the initialiser thrown, later callers would get a bare NoClassDefFoundError. */
     private static final Internals INTERNALS = lookUp();
@@ -23,7 +28,13 @@ public final class VirtualThreads {
 
     /** A record, because the JIT compiler treats a record's fields as constants and so inlines the handle. */
     private record Found(
-            Constructor<?> builder, MethodHandle currentCarrier, MethodHandle pin, MethodHandle unpin, Class<?> poller)
+            Constructor<?> builder,
+            MethodHandle currentCarrier,
+            MethodHandle pin,
+            MethodHandle unpin,
+            MethodHandle state,
+            int startedState,
+            Class<?> poller)
             implements Internals {}
 
     private record Missing(Exception cause) implements Internals {}
@@ -42,6 +53,15 @@ public final class VirtualThreads {
     public static Thread currentCarrier() {
         try {
             return (Thread) internals().currentCarrier().invokeExact();
+        } catch (Throwable e) {
+            throw Trampoline.unchecked(e);
+        }
+    }
+
+    /** Whether the task that the JDK has given to a scheduler is a thread's first turn. */
+    public static boolean hasNeverRun(Runnable task) {
+        try {
+            return (int) internals().state().invokeExact(task) == internals().startedState();
         } catch (Throwable e) {
             throw Trampoline.unchecked(e);
         }
@@ -104,15 +124,43 @@ public final class VirtualThreads {
                     currentCarrier,
                     virtualThreadMethod("disableSuspendAndPreempt"),
                     virtualThreadMethod("enableSuspendAndPreempt"),
+                    stateOfTask(),
+                    field(virtualThreadType(), "STARTED").getInt(null),
                     Class.forName("sun.nio.ch.Poller", false, null));
         } catch (ReflectiveOperationException | InaccessibleObjectException e) {
             return new Missing(e);
         }
     }
 
+    /** A scheduler's task has its thread in a field. Only its class says which. */
+    private static MethodHandle stateOfTask() throws ReflectiveOperationException {
+        Class<?> type = virtualThreadType();
+        Object task = field(type, "runContinuation").get(Thread.ofVirtual().unstarted(() -> {}));
+        String name = Arrays.stream(task.getClass().getDeclaredFields())
+                .filter(candidate -> candidate.getType() == type)
+                .map(Field::getName)
+                .findFirst()
+                .orElseThrow(() -> new NoSuchFieldException("the thread of " + task.getClass()));
+        MethodHandles.Lookup lookup = MethodHandles.lookup();
+        return MethodHandles.filterReturnValue(
+                        lookup.unreflectGetter(field(task.getClass(), name)),
+                        lookup.unreflectGetter(field(type, "state")))
+                .asType(MethodType.methodType(int.class, Runnable.class));
+    }
+
+    private static Field field(Class<?> type, String name) throws NoSuchFieldException {
+        Field field = type.getDeclaredField(name);
+        field.setAccessible(true);
+        return field;
+    }
+
+    private static Class<?> virtualThreadType() throws ClassNotFoundException {
+        return Class.forName("java.lang.VirtualThread");
+    }
+
     /** Continuation.pin itself is in a package that would need a JVM flag of its own. */
     private static MethodHandle virtualThreadMethod(String name) throws ReflectiveOperationException {
-        Class<?> type = Class.forName("java.lang.VirtualThread");
+        Class<?> type = virtualThreadType();
         return MethodHandles.privateLookupIn(type, MethodHandles.lookup())
                 .findVirtual(type, name, MethodType.methodType(void.class))
                 .asType(MethodType.methodType(void.class, Thread.class));

@@ -3,6 +3,7 @@ package dev.ringpoll.linux;
 import static dev.ringpoll.linux.Abi.AT_FDCWD;
 import static dev.ringpoll.linux.Abi.O_CLOEXEC;
 import static dev.ringpoll.linux.Abi.PR_SET_TIMERSLACK;
+import static dev.ringpoll.linux.Abi.SYS_clock_gettime;
 import static dev.ringpoll.linux.Abi.SYS_gettid;
 import static dev.ringpoll.linux.Abi.SYS_openat;
 import static dev.ringpoll.linux.Abi.SYS_prctl;
@@ -14,8 +15,11 @@ import java.nio.charset.StandardCharsets;
 
 /** This process's threads as the kernel sees them. It takes none of the JDK's locks, as reading a file there would. */
 public final class KernelThreads {
-    /** Enough for the id, the name in brackets and the state. */
+    /** Enough for the id, the name in brackets and the state, or for two counts of nanoseconds. */
     private static final int PREFIX_BYTES = 48;
+
+    /** The low bits of a clock's id, as in the kernel's {@code MAKE_THREAD_CPUCLOCK} with {@code CPUCLOCK_SCHED}. */
+    private static final int THREAD_CPU_CLOCK = 6;
 
     private KernelThreads() {}
 
@@ -31,23 +35,45 @@ public final class KernelThreads {
         Syscalls.call(SYS_prctl, PR_SET_TIMERSLACK, 10_000, 0);
     }
 
-    /** Whether a thread waits for anything but a CPU. False if /proc does not say. */
-    public static boolean isSleeping(int id) {
+    /** The CPU time that a thread of this process has used, or 0 if it has ended. */
+    public static long cpuNanos(int id) {
+        long time = SyscallThread.scratchAddress();
+        return Syscalls.call(SYS_clock_gettime, ~id << 3 | THREAD_CPU_CLOCK, time, 0) < 0
+                ? 0
+                : Memory.getLong(time) * 1_000_000_000 + Memory.getLong(time + Long.BYTES);
+    }
+
+    /** Whether a thread runs or waits only for a CPU. False if /proc does not say. */
+    public static boolean isRunnable(int id) {
+        String stat = readStart(id, "stat");
+        return stat.startsWith("R", stat.lastIndexOf(") ") + 2);
+    }
+
+    /** How long a thread has been runnable without running, or -1 if /proc does not say. */
+    public static long delayNanos(int id) {
+        String text = readStart(id, "schedstat");
+        int start = text.indexOf(' ') + 1;
+        int end = text.indexOf(' ', start);
+        return end < 0 ? -1 : Long.parseLong(text, start, end, 10);
+    }
+
+    private static String readStart(int id, String file) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment path = arena.allocateFrom("/proc/self/task/" + id + "/stat");
+            MemorySegment path = arena.allocateFrom("/proc/self/task/" + id + "/" + file);
             MemorySegment text = arena.allocate(PREFIX_BYTES + 1);
             long fd = Syscalls.call(SYS_openat, AT_FDCWD, path.address(), O_CLOEXEC);
             if (fd < 0) {
-                return false;
+                return "";
             }
             try {
                 Syscalls.call(SYS_read, fd, text.address(), PREFIX_BYTES);
             } finally {
                 Syscalls.close((int) fd);
             }
-            String stat = text.getString(0, StandardCharsets.ISO_8859_1);
-            int state = stat.lastIndexOf(") ") + 2;
-            return stat.startsWith("S", state) || stat.startsWith("D", state);
+            return text.getString(0, StandardCharsets.ISO_8859_1);
+        } catch (OutOfMemoryError _) {
+            // The monitor must go on, since a timer of its own may lead to memory being freed.
+            return "";
         }
     }
 }

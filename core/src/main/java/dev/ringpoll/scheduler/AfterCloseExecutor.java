@@ -1,7 +1,9 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.jdk.FullHeap;
+import dev.ringpoll.spi.Processors;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +28,17 @@ final class AfterCloseExecutor {
             TimeUnit.MILLISECONDS);
 
     private AfterCloseExecutor() {}
+
+    static Processors.Timer schedule(Runnable action, long delayNanos) {
+        while (true) {
+            try {
+                Future<?> timer = POOL.schedule(action, delayNanos, TimeUnit.NANOSECONDS);
+                return () -> timer.cancel(false);
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
+        }
+    }
 
     /** Takes threads until the source gives null. */
     static void executeAll(Supplier<@Nullable Runnable> source) {

@@ -67,8 +67,8 @@ final class BlockingCalls {
     }
 
     /**
-     * Takes the processor back if its present thread is in a blocking call too. Threads that do little else then pass it
-     * round with no carrier woken.
+     * Takes the processor back if its present thread is in a blocking call too. Threads that do little else then pass
+     * it round with no carrier woken.
      */
     private boolean retake(Carrier carrier, ProcessorLoop processor) {
         // Starting a spare carrier takes JDK locks, and while it waited for one the thread may have moved to another
@@ -81,6 +81,7 @@ final class BlockingCalls {
                 || !processor.ownership.seize(observed)) {
             return false;
         }
+        carrier.endDisplacement();
         processor.changeCarrier(carrier);
         carrier.ticket = processor.ownership.lend();
         return true;
@@ -100,7 +101,7 @@ final class BlockingCalls {
      * more call in flight, and costs as much CPU as the call, so short calls make one only now and then.
      */
     private boolean isHandoffDue(CallHistory history) {
-        if (pollables.get() > 0) {
+        if (hasPollables()) {
             return true;
         }
         long nowNanos = System.nanoTime();
@@ -114,12 +115,19 @@ final class BlockingCalls {
     private void handOff(ProcessorLoop processor, long ticket) {
         long observed = processor.ownership.observe();
         if (Ownership.turn(observed) == Ownership.turn(ticket)
-                && scheduler.handOff(processor, observed) == Scheduler.Handoff.NO_CARRIER) {
+                && scheduler.handOff(processor, observed, true) == Scheduler.Handoff.NO_CARRIER) {
             scheduler.count(Counter.HANDOFFS_REFUSED, 1);
         }
     }
 
+    boolean hasPollables() {
+        return pollables.get() > 0;
+    }
+
     boolean hasWaitingWork(ProcessorLoop processor) {
-        return processor.hasRunnable() || processor.hasWorkFromOthers() || pollables.get() > 0;
+        return processor.hasRunnable()
+                || processor.hasWorkFromOthers()
+                || hasPollables()
+                || processor.timers.needsClock();
     }
 }

@@ -13,8 +13,8 @@ final class Carrier extends SyscallThread {
     private static final int CALL_COST = 16;
 
     /**
-     * The cost of a small write to a socket that the turn has not written before. A broadcast ends by itself, and each yield
-     * would put the rest of it behind every runnable thread.
+     * The cost of a small write to a socket that the turn has not written before. A broadcast ends by itself, and each
+     * yield would put the rest of it behind every runnable thread.
      */
     private static final int BROADCAST_COST = 1;
 
@@ -22,9 +22,15 @@ final class Carrier extends SyscallThread {
     /** Written only by this carrier and the virtual thread mounted on it. */
     final Counts counts;
 
-    final Staging staging = new Staging();
-
     private final Carriers carriers;
+
+    /** Set before it first takes a processor. */
+    volatile int kernelId;
+    /**
+     * How often it has stopped running a thread without a processor. Written only by this carrier or the thread mounted
+     * on it.
+     */
+    volatile int losses;
 
     /** Written by whoever took this carrier from the spares, and cleared by the carrier. */
     private volatile @Nullable ProcessorLoop assignment;
@@ -36,19 +42,22 @@ final class Carrier extends SyscallThread {
     @Nullable
     ProcessorLoop processor;
 
-    int kernelId;
     long ticket;
     /** Whether the processor is HELD by this carrier. */
     boolean holding;
 
-    /** Whether the mounted thread has just come from another processor. */
-    boolean mountedThreadMoved;
+    /** The processor to which the sockets that the present turn reads should go, or -1. */
+    int homeOfSockets;
 
     /** Counts calls, and skips a number between turns. */
     private long callNumber;
 
     private long turnStart;
     private int spent;
+    /** Whether the last turn woke a thread, and when it first did. */
+    boolean woke;
+
+    long wokeNanos;
 
     Carrier(Scheduler scheduler, Carriers carriers, Counts counts, String name) {
         super(name);
@@ -76,6 +85,7 @@ final class Carrier extends SyscallThread {
                     scheduler.retired(this);
                     return;
                 }
+                endDisplacement();
                 carriers.addSpare(this);
             }
         } finally {
@@ -84,12 +94,13 @@ final class Carrier extends SyscallThread {
     }
 
     /** Runs one turn. Returns whether this carrier still has the processor. */
-    boolean carry(Runnable thread, Ownership ownership, boolean moved) {
+    boolean carry(Runnable thread, Ownership ownership, int home) {
         holding = false;
-        mountedThreadMoved = moved;
+        homeOfSockets = home;
         ticket = ownership.lend();
         turnStart = ++callNumber;
         spent = 0;
+        woke = false;
         try {
             thread.run();
         } finally {
@@ -117,13 +128,20 @@ final class Carrier extends SyscallThread {
         }
     }
 
-    long callNumber() {
-        return callNumber;
+    void endDisplacement() {
+        int before = losses;
+        losses = before + 1;
     }
 
-    /** The calls of the last turn, and at least one. */
-    int workOfTurn() {
-        return (int) Math.max(1, callNumber - turnStart);
+    void noteWake() {
+        if (!woke) {
+            woke = true;
+            wokeNanos = System.nanoTime();
+        }
+    }
+
+    long callNumber() {
+        return callNumber;
     }
 
     private void setUp() {

@@ -2,10 +2,13 @@ package dev.ringpoll.scheduler;
 
 import static dev.ringpoll.linux.Abi.PR_SET_TIMERSLACK;
 import static dev.ringpoll.linux.Abi.SYS_prctl;
+import static dev.ringpoll.policy.StallPolicy.SHORT_PAUSE_NANOS;
+import static dev.ringpoll.policy.StallPolicy.USUAL_PAUSE_NANOS;
 
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.linux.SyscallThread;
 import dev.ringpoll.linux.Syscalls;
+import dev.ringpoll.policy.StallPolicy;
 import dev.ringpoll.thread.Uninterruptibly;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -16,8 +19,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Monitor {
     static final long SHORTEST_PAUSE_NANOS = 20_000;
-    static final long LONGEST_PAUSE_NANOS = 5_000_000;
-    private static final long SHORT_PAUSE_NANOS = 250_000;
+
     /**
      * Quiet rounds before a sleep. Sleeping sooner would make a lightly loaded runtime wake the monitor for each
      * application request.
@@ -26,6 +28,9 @@ final class Monitor {
 
     private final Scheduler scheduler;
     private final ProcessorMonitor[] processorMonitors;
+    final StallPolicy policy;
+    private final DisplacedThreads displaced;
+    private final UsageSampler usage;
     private final SleepFlag sleep = new SleepFlag();
     final Thread thread = new SyscallThread("ringpoll-monitor") {
         @Override
@@ -35,19 +40,26 @@ final class Monitor {
     };
 
     /** Only a hint, which any thread may lower. */
-    private volatile long pauseNanos = LONGEST_PAUSE_NANOS;
+    private volatile long pauseNanos = USUAL_PAUSE_NANOS;
+
+    /** Whether that pause was asked for, and so grows only step by step. */
+    private volatile boolean urgent;
 
     private volatile boolean stopped;
 
-    /** Accessed only by the monitor's thread, like the next field. */
+    /** Accessed only by the monitor's thread, like the fields below. */
     private long lastLookNanos = System.nanoTime();
 
     private int quietRounds;
+    private boolean inDoubt;
 
     Monitor(Scheduler scheduler, List<ProcessorLoop> processors) {
         this.scheduler = scheduler;
+        this.policy = new StallPolicy(processors.size(), Runtime.getRuntime().availableProcessors(), lastLookNanos);
+        this.displaced = new DisplacedThreads(policy);
+        this.usage = new UsageSampler(scheduler, processors);
         this.processorMonitors = processors.stream()
-                .map(processor -> new ProcessorMonitor(scheduler, processor))
+                .map(processor -> new ProcessorMonitor(scheduler, processor, policy, displaced))
                 .toArray(ProcessorMonitor[]::new);
     }
 
@@ -68,12 +80,13 @@ final class Monitor {
 
     /** Called when threads were queued and no processor was woken for them, so they may be held up. */
     void lookSoon() {
-        shortenPause(SHORT_PAUSE_NANOS, LONGEST_PAUSE_NANOS / 2);
+        shortenPause(SHORT_PAUSE_NANOS, USUAL_PAUSE_NANOS / 2);
     }
 
     /** Stores half of {@code nanos}, because the monitor's next look doubles the pause. */
     private void shortenPause(long nanos, long ifOverNanos) {
         if (pauseNanos > ifOverNanos) {
+            urgent = true;
             pauseNanos = nanos / 2;
             LockSupport.unpark(thread);
         }
@@ -104,17 +117,31 @@ final class Monitor {
         scheduler.scheduleStranded();
         long nowNanos = System.nanoTime();
         // A long gap is a collector's pause or a busy CPU, which delayed the carriers as much as the monitor.
-        long elapsedNanos = Math.min(nowNanos - lastLookNanos, LONGEST_PAUSE_NANOS);
+        long elapsedNanos = Math.min(nowNanos - lastLookNanos, USUAL_PAUSE_NANOS);
         lastLookNanos = nowNanos;
-        // As in Go, the pause doubles while no processor needs a short one.
-        long nextNanos = Math.min(2 * pauseNanos, LONGEST_PAUSE_NANOS);
-        boolean quiet = true;
+        displaced.update(nowNanos, elapsedNanos);
+        int busy = displaced.computing();
+        boolean quiet = busy == 0;
         for (ProcessorMonitor processorMonitor : processorMonitors) {
+            busy += processorMonitor.isAwake() ? 1 : 0;
             quiet &= processorMonitor.isIdle();
-            nextNanos = Math.min(nextNanos, processorMonitor.inspect(nowNanos, elapsedNanos));
         }
-        pauseNanos = nextNanos;
-        quietRounds = quiet ? quietRounds + 1 : 0;
+        // A calm pause is as long as all the quiet rounds of a wary monitor.
+        quietRounds = !quiet ? 0 : pauseNanos > USUAL_PAUSE_NANOS ? QUIET_ROUNDS : quietRounds + 1;
+        boolean freeCpu = policy.hasFreeCpu(Math.max(1, busy));
+
+        // As in Go, a short pause doubles while no processor needs one.
+        long nextNanos = pauseNanos < USUAL_PAUSE_NANOS && urgent ? 2 * pauseNanos : Long.MAX_VALUE;
+        boolean inTurn = false;
+        for (ProcessorMonitor processorMonitor : processorMonitors) {
+            nextNanos = Math.min(nextNanos, processorMonitor.inspect(nowNanos, elapsedNanos, freeCpu));
+            inTurn |= processorMonitor.isInTurn();
+        }
+        urgent = nextNanos < USUAL_PAUSE_NANOS;
+        // A turn that is found after a calm pause may be old already, so one more look comes soon.
+        inDoubt = inTurn && !inDoubt;
+        pauseNanos = Math.min(nextNanos, policy.pauseNanos(nowNanos, freeCpu, inDoubt));
+        usage.sampleIfDue(nowNanos);
     }
 
     private void pause() {

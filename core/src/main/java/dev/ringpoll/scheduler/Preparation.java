@@ -31,7 +31,9 @@ final class Preparation {
         StackSplit.make();
         LockSupport.unpark(Thread.currentThread());
         boolean _ = Parking.parkUninterruptibly(Preparation.class);
-        KernelThreads.isSleeping(KernelThreads.currentId());
+        KernelThreads.isRunnable(KernelThreads.currentId());
+        KernelThreads.cpuNanos(KernelThreads.currentId());
+        KernelThreads.delayNanos(KernelThreads.currentId());
         FullHeap.add(new ArrayDeque<>(), Preparation.class);
         // Linking a downcall also takes locks, and a processor's loop makes these. The descriptor is not a valid one.
         Syscalls.fast(SYS_write, -1, 0, 0, 0, 0, 0);

@@ -4,9 +4,10 @@ import dev.ringpoll.Counter;
 import dev.ringpoll.Statistic;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.VirtualThreads;
-import dev.ringpoll.pool.BufferCache;
+import dev.ringpoll.policy.Balancer;
 import dev.ringpoll.spi.Poller;
 import dev.ringpoll.spi.Processor;
+import dev.ringpoll.spi.Processors;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -35,24 +36,10 @@ final class ProcessorLoop extends Processor {
     /** Beside turns that take longer on average, what a batch saves is not worth the wait for it. */
     private static final long SLOW_TURN_NANOS = 50_000;
 
-    /** As long as a thread that closes sockets on epoll, and so never waits, can keep the processor. */
-    private static final long CLOSERS_NANOS = 10_000_000;
-
-    /** About what a closer on another thread needs to be woken, to close its socket and to begin on the next. */
-    private static final long NEXT_CLOSE_NANOS = 200_000;
-
     private static final int POSTS_PER_PASS = 1024;
-    static final long TRIM_NANOS = 1_000_000_000;
 
     final Ownership ownership = new Ownership();
-    final RunQueue runQueue;
-    /**
-     * Threads that have already waited, on another processor or for a close. They get every other turn, and bring their
-     * sockets to this processor.
-     */
-    final RunQueue frontQueue;
-
-    final ProcessorLoad load = new ProcessorLoad();
+    final ReadyThreads ready;
     final SleepFlag sleep = new SleepFlag();
     final Timers timers = new Timers();
     final PassTask.Queue passTasks = new PassTask.Queue();
@@ -60,45 +47,39 @@ final class ProcessorLoop extends Processor {
     /** Tells the monitor one blocking call from the next. */
     final AtomicLong syscalls = new AtomicLong();
 
-    /** The kernel's id of the thread that serves this processor, for the monitor. */
-    volatile int carrierId;
+    /** The thread that serves this processor, for the monitor. */
+    volatile @Nullable Carrier carrier;
 
     private final Scheduler scheduler;
     private final int index;
     private final boolean onlyProcessor;
     private final long batchWindowNanos;
-    private final BufferCache buffers;
+    private final Closers closers = new Closers();
+    /** Each descriptor, timer or file ring has only a few posts under way, so their number bounds this. */
     private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
-    /** Threads that other processors have given to this one. */
-    final Queue<Runnable> received = new ConcurrentLinkedQueue<>();
 
     /** Set once, before any carrier starts. */
     private @Nullable Poller poller;
 
-    private volatile boolean passEndRequested;
+    /**
+     * How long the last pass took, if it was timed and its turns were slow. Otherwise 0. Accessed only by the holder,
+     * like the fields below.
+     */
+    private long slowPassNanos;
 
-    /** Where {@link #enqueue} puts a thread. Accessed only by the thread that holds the processor, like the fields below. */
-    private boolean toFront;
-
-    /** Whether a poll has woken a closer since {@link #serveClosers} last looked. */
-    private boolean wokeCloser;
-
-    private boolean lastFromFront;
-    private boolean quickTurns = true;
     private boolean pollerAdopted;
-    private boolean foundHeapFull;
+    /** Whether the next sleep begins with the batch window, since threads have run after the last one. */
+    private boolean awaitsBatch;
 
     /** Written by the holder, and also read by the monitor. */
     private boolean trimScheduled;
 
-    ProcessorLoop(Scheduler scheduler, int index, boolean onlyProcessor, long batchWindowNanos, BufferCache buffers) {
+    ProcessorLoop(Scheduler scheduler, int index, boolean onlyProcessor, long batchWindowNanos) {
         this.scheduler = scheduler;
         this.index = index;
         this.onlyProcessor = onlyProcessor;
-        this.runQueue = new RunQueue(!onlyProcessor);
-        this.frontQueue = new RunQueue(!onlyProcessor);
+        this.ready = new ReadyThreads(!onlyProcessor);
         this.batchWindowNanos = batchWindowNanos;
-        this.buffers = buffers;
     }
 
     void use(Poller newPoller) {
@@ -113,39 +94,20 @@ final class ProcessorLoop extends Processor {
     boolean serve(Carrier carrier) {
         changeCarrier(carrier);
         while (!scheduler.isStopped()) {
-            try {
-                if (!pollerAdopted) {
-                    // Poll first: if every pass ended in a handoff, the poll after the pass would never run.
-                    pollOnly();
-                    takeFromOthers();
-                }
-                int ran = runPass(carrier);
-                if (carrier.holding) {
-                    adoptPoller();
-                    findWork(ran);
-                    if (wokeCloser) {
-                        serveClosers(carrier);
-                    }
-                }
-            } catch (OutOfMemoryError _) {
-                // Each step of the loop allocates before it changes anything, so it can be made again.
-                foundHeapFull = true;
-                FullHeap.pause();
-            } catch (Throwable broken) {
-                scheduler.fail(broken);
-            }
+            step(carrier);
             if (!carrier.holding) {
                 return false;
             }
         }
-        AfterCloseExecutor.executeAll(this::take);
-        AfterCloseExecutor.executeAll(received::poll);
+        AfterCloseExecutor.executeAll(ready::take);
+        timers.drain(WaitTimer::continueAfterClose);
+        posts.forEach(WaitTimer::continueAfterClose);
         return true;
     }
 
     /** Called by the carrier that has just taken over the processor. */
-    void changeCarrier(Carrier carrier) {
-        carrierId = carrier.kernelId;
+    void changeCarrier(Carrier next) {
+        carrier = next;
         pollerAdopted = false;
     }
 
@@ -154,176 +116,144 @@ final class ProcessorLoop extends Processor {
         pollerAdopted = false;
     }
 
-    private void adoptPoller() {
+    /** One iteration: a pass, and then a poll that waits only if there is nothing else to do. */
+    private void step(Carrier carrier) {
+        try {
+            // A new carrier polls first. If every pass ended in a handoff, the poll after it would never run.
+            boolean mayWait = pollerAdopted && runPass(carrier);
+            if (carrier.holding) {
+                try {
+                    poll(mayWait);
+                } finally {
+                    // Every poll may fail until memory is freed, perhaps by one of these threads.
+                    takeFromOthers();
+                }
+            }
+        } catch (OutOfMemoryError _) {
+            // Each part of the loop allocates before it changes anything, so it can be made again.
+            FullHeap.pause();
+        } catch (Throwable broken) {
+            scheduler.fail(broken);
+        }
+    }
+
+    /** Serves posts, timers and I/O. The monitor calls it too, for a processor that has no carrier. */
+    void poll(boolean mayWait) {
         if (!pollerAdopted) {
             poller().adopt();
             pollerAdopted = true;
         }
-    }
-
-    /** Serves I/O and timers without waiting: after a busy pass, or by the monitor for a processor with no carrier. */
-    void pollOnly() {
-        adoptPoller();
-        scheduleTrim();
         runPosts();
         passTasks.runAll(this);
-        serveTimers();
-        poller().poll(0);
+        long timeoutNanos = serveTimers();
+        boolean sleeps = mayWait && beginSleep(timeoutNanos);
+        boolean woken;
+        try {
+            poller().poll(!sleeps ? 0 : awaitsBatch ? awaitBatch(timeoutNanos) : timeoutNanos);
+        } finally {
+            woken = sleeps && endSleep();
+        }
+        if (woken) {
+            runPosts();
+        }
+        if (woken || !sleeps) {
+            // At light load this is left to the monitor, which wakes the processor for it.
+            scheduleTrim();
+        }
     }
 
     /**
-     * Runs the threads that are runnable now. Those that they make runnable wait for the next pass, after a poll, unless
-     * the pass has been very short.
+     * Runs the threads that are runnable now. Those that they make runnable wait for the next pass, after a poll,
+     * unless the pass has been very short.
+     *
+     * @return whether the next poll may wait
      */
-    private int runPass(Carrier carrier) {
-        count(Counter.PASSES, 1);
+    private boolean runPass(Carrier carrier) {
         int runnable = runnable();
         if (runnable == 0) {
-            return 0;
+            return true;
         }
         // A runtime's only processor skips reading the clock when it has one thread to run, as at any light load.
         boolean timed = runnable > 1 || !onlyProcessor;
         long startNanos = timed ? System.nanoTime() : 0;
-        if (!onlyProcessor) {
-            scheduler.balancer.balance(this, startNanos);
+        // The events of a shared poller wait for the first turn too.
+        if (!onlyProcessor
+                && scheduler.balancer.beginPass(index, poller().isShared() ? runnable : runnable - 1)
+                && poller().hasMoreEvents()) {
+            // Only this processor can find that work, and others are free to do it.
+            return false;
         }
-        int moved = frontQueue.size();
+        count(Counter.PASSES, 1);
+        ready.beginPass();
+        boolean onlyClosers = closers.takePass(slowPassNanos);
         int turns = Math.max(runnable, MIN_TURNS_PER_PASS);
         int ran = 0;
-        int work = 0;
         while (ran < turns) {
-            // The two queues take turns, so that threads which keep coming to the front cannot starve the others.
-            lastFromFront = moved > 0 && (!lastFromFront || runQueue.size() == 0);
-            moved -= lastFromFront ? 1 : 0;
-            Runnable thread = lastFromFront ? take() : runQueue.take();
+            Runnable thread = onlyClosers ? ready.takeCloser() : ready.take();
             if (thread == null) {
                 break;
             }
             count(Counter.THREADS_RUN, 1);
             ran++;
-            if (!carrier.carry(thread, ownership, lastFromFront)) {
-                return ran;
+            if (!carrier.carry(
+                    thread, ownership, onlyProcessor ? Balancer.NONE : scheduler.balancer.beginTurn(index))) {
+                return false;
             }
-            work += carrier.workOfTurn();
-            // Reading the clock after every thread would cost 1% of the time of an application request.
-            if (ran < turns && (ran < 3 || ran % 8 == 0) && hasRunnable()) {
+            if (carrier.woke) {
+                scheduler.balancer.wentOn(index, System.nanoTime() - carrier.wokeNanos);
+            }
+            // Reading the clock after every thread costs 1% of the time of an application request.
+            if (ran < turns && (ran < 3 || ran % 8 == 0 || scheduler.monitor.policy.isWary()) && hasRunnable()) {
                 long nowNanos = System.nanoTime();
                 startNanos = timed ? startNanos : nowNanos;
                 timed = true;
-                quickTurns = nowNanos - startNanos < ran * SLOW_TURN_NANOS;
-                if (nowNanos - startNanos > passNanos(Math.min(ran, runnable)) || (passEndRequested && ran >= 8)) {
+                if (!onlyClosers) {
+                    slowPassNanos = nowNanos - startNanos < ran * SLOW_TURN_NANOS ? 0 : nowNanos - startNanos;
+                }
+                if (nowNanos - startNanos > passNanos(Math.min(ran, runnable)) || (closers.isWaiting() && ran >= 8)) {
                     break;
                 }
             }
         }
         if (!onlyProcessor && ran > 0) {
-            load.endPass(ran, work, System.nanoTime() - startNanos);
+            scheduler.balancer.endPass(index, runnable, ran, System.nanoTime() - startNanos);
         }
-        return ran;
+        // Poll before a batch window too, so that what the pass queued is not delayed by it.
+        awaitsBatch = batchWindowNanos > 0;
+        return ran < BUSY_PASS_THREADS && !awaitsBatch && !hasRunnable();
     }
 
     private static long passNanos(int turns) {
         return Math.min(PASS_NANOS + turns * QUICK_TURN_NANOS, LONGEST_PASS_NANOS);
     }
 
-    /** At light load this runs once for each application request, so it looks at each source of work once. */
-    private void findWork(int ran) {
-        if (passEndRequested) {
-            passEndRequested = false;
-        }
-        if (foundHeapFull) {
-            // Every poll may fail until memory is freed, perhaps by one of these threads or posted tasks.
-            foundHeapFull = false;
-            takeFromOthers();
-            runPosts();
-        }
-        // Poll before a batch window too, so that what the pass queued is not delayed by it.
-        boolean awaitsBatch = batchWindowNanos > 0 && ran > 0;
-        if (ran >= BUSY_PASS_THREADS || awaitsBatch || hasRunnable()) {
-            pollOnly();
-            takeFromOthers();
-            if (hasRunnable()) {
-                return;
-            }
-        }
-        passTasks.runAll(this);
-        if (sleep(serveTimers(), awaitsBatch)) {
-            scheduleTrim();
-            runPosts();
-            takeFromOthers();
-        }
-    }
-
-    /**
-     * On a ring, each close waits for a poll. Beside slow turns, a thread that closes many sockets would wait for a whole turn at
-     * each, so closers get some time to themselves.
-     */
-    private void serveClosers(Carrier carrier) {
-        long endNanos = System.nanoTime() + CLOSERS_NANOS;
-        while (wokeCloser && !quickTurns && System.nanoTime() - endNanos < 0) {
-            wokeCloser = false;
-            Runnable closer = frontQueue.take();
-            if (closer == null) {
-                // Its cancel may end before it has begun to wait, and then no poll wakes it.
-                wokeCloser = awaitPost();
-            } else {
-                count(Counter.THREADS_RUN, 1);
-                if (!carrier.carry(closer, ownership, true)) {
-                    return;
-                }
-            }
-            pollOnly();
-        }
-        wokeCloser = false;
-        passEndRequested = false;
-    }
-
-    /** Returns whether one came in time. */
-    private boolean awaitPost() {
-        long endNanos = System.nanoTime() + NEXT_CLOSE_NANOS;
-        for (long left = NEXT_CLOSE_NANOS; left > 0 && posts.isEmpty(); left = endNanos - System.nanoTime()) {
-            sleep.announce();
-            try {
-                poller().poll(posts.isEmpty() ? left : 0);
-            } finally {
-                sleep.claim();
-                scheduler.monitor.resume();
-            }
-        }
-        return !posts.isEmpty();
-    }
-
-    /**
-     * Submits and waits in one call, which returns at once if there are events.
-     *
-     * @return whether there may be work from elsewhere, because some was found or another thread ended the sleep
-     */
-    private boolean sleep(long timeoutNanos, boolean awaitsBatch) {
-        runQueue.sweep();
-        frontQueue.sweep();
+    /** Returns false, and stays awake, if there is work. */
+    private boolean beginSleep(long timeoutNanos) {
+        ready.sweep();
         sleep.announce();
-        boolean hasWork = true;
-        try {
-            hasWork = hasRunnable()
-                    || !passTasks.isEmpty()
-                    || hasWorkFromOthers()
-                    || (!onlyProcessor && scheduler.balancer.hasStealable(this))
-                    || scheduler.isStopped()
-                    || (timeoutNanos == Poller.FOREVER && timers.needsClock());
-            if (!hasWork) {
-                load.slept();
-                count(Counter.SLEEPS, 1);
-            }
-            poller().poll(hasWork ? 0 : awaitsBatch ? awaitBatch(timeoutNanos) : timeoutNanos);
-        } finally {
-            hasWork |= !sleep.claim();
-            scheduler.monitor.resume();
+        if (hasRunnable()
+                || !passTasks.isEmpty()
+                || hasWorkFromOthers()
+                || (!onlyProcessor && !scheduler.balancer.maySleep(index))
+                || scheduler.isStopped()
+                || (timeoutNanos == Poller.FOREVER && timers.needsClock())) {
+            boolean _ = endSleep();
+            return false;
         }
-        return hasWork;
+        count(Counter.SLEEPS, 1);
+        return true;
+    }
+
+    /** Returns whether another thread ended the sleep. */
+    private boolean endSleep() {
+        boolean woken = !sleep.claim();
+        scheduler.monitor.resume();
+        return woken;
     }
 
     /** Lets the batch window pass outside the poller, where no arrival ends it. Returns what is left of the timeout. */
     private long awaitBatch(long timeoutNanos) {
+        awaitsBatch = false;
         boolean forever = timeoutNanos == Poller.FOREVER;
         long startNanos = System.nanoTime();
         Thread.interrupted();
@@ -337,7 +267,7 @@ final class ProcessorLoop extends Processor {
             return Poller.FOREVER;
         }
         long nowNanos = System.nanoTime();
-        count(Counter.TIMERS_FIRED, timers.fire(nowNanos));
+        count(Counter.TIMERS_FIRED, timers.fire(nowNanos, ready));
         return timers.planSleep(nowNanos);
     }
 
@@ -355,53 +285,28 @@ final class ProcessorLoop extends Processor {
     }
 
     private void takeFromOthers() {
-        scheduler.balancer.takeInjected(this);
-        if (onlyProcessor) {
-            return;
-        }
-        if (!received.isEmpty()) {
-            load.gotThreads();
-            frontQueue.addFrom(received);
-        }
-        if (!hasRunnable()) {
-            scheduler.balancer.steal(this);
+        ready.addFrom(scheduler.injected);
+        int victim = onlyProcessor || hasRunnable() ? Balancer.NONE : scheduler.balancer.victimFor(index);
+        if (victim != Balancer.NONE) {
+            int stolen = ready.stealFrom(scheduler.readyOn(victim));
+            count(Counter.STEALS, stolen);
+            scheduler.balancer.stole(index, victim, stolen);
         }
     }
 
-    /** Whether there is spare memory and no trim is scheduled. The monitor also asks, and gets only a hint. */
+    /** Whether the poller needs a trim that is not scheduled. The monitor also asks, and gets only a hint. */
     boolean needsTrim() {
-        return !trimScheduled && (!buffers.isEmpty() || poller().holdsSpareMemory());
+        return !trimScheduled && poller().needsTrim();
     }
 
     private void scheduleTrim() {
         if (needsTrim()) {
-            timers.add(timers.new Entry(System.nanoTime() + TRIM_NANOS, () -> {
+            schedule(Poller.TRIM_NANOS, () -> {
                 trimScheduled = false;
-                buffers.trim();
                 poller().trim();
                 scheduleTrim();
-            }));
+            });
             trimScheduled = true;
-        }
-    }
-
-    /** Only the thread that holds the processor may call this. */
-    void enqueue(Runnable thread) {
-        (toFront ? frontQueue : runQueue).add(thread);
-    }
-
-    /** The next runnable thread, for the holder of this or another processor. */
-    @Nullable
-    Runnable take() {
-        Runnable first = frontQueue.take();
-        return first != null ? first : runQueue.take();
-    }
-
-    /** Takes over another processor's thread. The giver then wakes this processor. */
-    void receive(Runnable thread) {
-        FullHeap.add(received, thread);
-        if (scheduler.isStopped()) {
-            AfterCloseExecutor.executeAll(received::poll);
         }
     }
 
@@ -422,7 +327,7 @@ final class ProcessorLoop extends Processor {
     }
 
     boolean hasWorkFromOthers() {
-        return !posts.isEmpty() || !received.isEmpty() || scheduler.balancer.hasInjected();
+        return !posts.isEmpty() || scheduler.hasInjected();
     }
 
     @Override
@@ -442,39 +347,39 @@ final class ProcessorLoop extends Processor {
     @Override
     public void post(Runnable task) {
         scheduler.count(Counter.REMOTE_POSTS, 1);
-        posts.add(task);
+        FullHeap.add(posts, task);
         wake();
     }
 
     @Override
     public void endPassEarly() {
-        passEndRequested = true;
+        closers.announce();
     }
 
     @Override
     public void unparkFirst(Thread thread) {
-        wokeCloser = true;
-        toFront = true;
+        closers.woke();
+        ready.wakesCloser = true;
         try {
             LockSupport.unpark(thread);
         } finally {
-            toFront = false;
+            ready.wakesCloser = false;
         }
     }
 
     @Override
     public int runnable() {
-        return runQueue.size() + frontQueue.size();
+        return ready.size();
     }
 
     @Override
     public boolean hasQuickTurns() {
-        return quickTurns;
+        return slowPassNanos == 0;
     }
 
     @Override
-    public BufferCache buffers() {
-        return buffers;
+    public Processors.Timer schedule(long delayNanos, Runnable action) {
+        return timers.add(System.nanoTime() + delayNanos, action);
     }
 
     @Override

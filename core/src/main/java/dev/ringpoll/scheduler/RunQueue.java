@@ -3,7 +3,6 @@ package dev.ringpoll.scheduler;
 import dev.ringpoll.jdk.Fields;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunQueue {
     private static final int INITIAL_CAPACITY = 256;
-    private static final int MAX_FROM_OTHERS = 64;
+
     private static final VarHandle HEAD = Fields.handle(MethodHandles.lookup(), "head", long.class);
 
     private final boolean hasThieves;
@@ -55,15 +54,18 @@ final class RunQueue {
         tail = end + 1;
     }
 
-    /** Takes a bounded number, so that threads from elsewhere cannot starve the processor's own. */
-    void addFrom(Queue<Runnable> others) {
-        for (int i = 0; i < MAX_FROM_OTHERS && !others.isEmpty(); i++) {
+    /** Returns how many threads it took. */
+    int stealHalf(RunQueue victim, int most) {
+        int wanted = Math.min((victim.size() + 1) / 2, most);
+        for (int taken = 0; taken < wanted; taken++) {
             makeRoom();
-            Runnable thread = others.poll();
-            if (thread != null) {
-                add(thread);
+            Runnable thread = victim.take();
+            if (thread == null) {
+                return taken;
             }
+            add(thread);
         }
+        return wanted;
     }
 
     @Nullable
@@ -86,9 +88,28 @@ final class RunQueue {
         }
     }
 
+    /**
+     * Only the holder may call this. It lowers the tail and then reads the head, and a taker reads them the other way
+     * round.
+     */
+    @Nullable
+    Runnable takeNewest() {
+        long last = tail - 1;
+        tail = last;
+        if (head >= last) {
+            // A thief may be taking the same thread, and only the head can decide between them.
+            tail = last + 1;
+            return take();
+        }
+        @Nullable Object[] array = slots;
+        Object thread = array[(int) last & (array.length - 1)];
+        array[(int) last & (array.length - 1)] = null;
+        return (Runnable) thread;
+    }
+
     int size() {
         long first = head;
-        return (int) (tail - first);
+        return (int) Math.max(0, tail - first);
     }
 
     /**

@@ -1,16 +1,11 @@
 package dev.ringpoll.scheduler;
 
-import static dev.ringpoll.linux.Abi.MADV_HUGEPAGE;
-import static dev.ringpoll.linux.Abi.SYS_madvise;
-
 import dev.ringpoll.Counter;
 import dev.ringpoll.Statistic;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.OptionalModules;
 import dev.ringpoll.jdk.VirtualThreads;
-import dev.ringpoll.linux.Syscalls;
-import dev.ringpoll.pool.Buffer;
-import dev.ringpoll.pool.BufferPool;
+import dev.ringpoll.policy.Balancer;
 import dev.ringpoll.spi.CallHistory;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Processor;
@@ -34,18 +29,22 @@ import org.jspecify.annotations.Nullable;
 
 /** A runtime's processors: starts, hands off and stops them, and lets a thread reach the one that it is on. */
 public final class Scheduler extends Processors {
-    private static final int LARGEST_POOLED_BYTES = 4 << 20;
 
     private final List<ProcessorLoop> processors;
-    private final BufferPool pool;
+
     private final boolean handoff;
     private final Carriers carriers;
     final Monitor monitor;
     final Balancer balancer;
+    /** How many processors there are CPUs for. */
+    final int usable;
+    /** Threads made runnable from off any processor: Go's global run queue. A thread is in it once at most. */
+    final Queue<Runnable> injected = new ConcurrentLinkedQueue<>();
+
     final BlockingCalls blockingCalls = new BlockingCalls(this);
 
     private final Counts externalCounts = new Counts();
-    private final ExternalBufferCache externalBuffers;
+
     private final Queue<Carrier> retiredCarriers = new ConcurrentLinkedQueue<>();
     private final CountDownLatch running;
     private final AtomicReference<@Nullable Runnable> onFailure = new AtomicReference<>();
@@ -66,35 +65,40 @@ public final class Scheduler extends Processors {
 
     private volatile Phase phase = Phase.RUNNING;
 
+    private record Peers(List<ProcessorLoop> processors) implements Balancer.Peers {
+        @Override
+        public boolean isAsleep(int index) {
+            return processors.get(index).sleep.isSet();
+        }
+
+        @Override
+        public boolean wake(int index) {
+            return processors.get(index).wake();
+        }
+
+        @Override
+        public int runnable(int index) {
+            return processors.get(index).runnable();
+        }
+    }
+
     enum Handoff {
         DONE,
         NOT_DONE,
         NO_CARRIER
     }
 
-    public Scheduler(
-            int size,
-            boolean handoff,
-            int maxSpareCarriers,
-            Duration spareKeepAlive,
-            Duration batchWindow,
-            BufferPool pool) {
-        this.pool = pool;
+    public Scheduler(int size, boolean handoff, int maxSpareCarriers, Duration spareKeepAlive, Duration batchWindow) {
         this.handoff = handoff;
-        this.externalBuffers = new ExternalBufferCache(this, pool.newCache());
+
         this.processors = IntStream.range(0, size)
-                .mapToObj(index -> new ProcessorLoop(this, index, size == 1, batchWindow.toNanos(), pool.newCache()))
+                .mapToObj(index -> new ProcessorLoop(this, index, size == 1, batchWindow.toNanos()))
                 .toList();
-        this.balancer = new Balancer(processors);
+        this.usable = Math.min(size, Runtime.getRuntime().availableProcessors());
+        this.balancer = new Balancer(size, usable, new Peers(processors));
         this.carriers = new Carriers(this, size + maxSpareCarriers, TimeUnit.NANOSECONDS.convert(spareKeepAlive));
         this.monitor = new Monitor(this, processors);
         this.running = new CountDownLatch(size);
-    }
-
-    /** The size classes that the pool must have. */
-    public static int[] bufferSizes() {
-        return IntStream.iterate(256, bytes -> bytes <= LARGEST_POOLED_BYTES, bytes -> 4 * bytes)
-                .toArray();
     }
 
     /**
@@ -125,14 +129,14 @@ public final class Scheduler extends Processors {
     }
 
     public ThreadFactory newThreadFactory() {
-        return VirtualThreads.factory(this::execute);
+        return VirtualThreads.factory(ThreadScheduler.of(this, handoff));
     }
 
     /**
      * Makes a thread runnable. The JDK calls this from its own service threads too, so it never blocks, and throws only
      * an {@link OutOfMemoryError}, after which the JDK tries again.
      */
-    private void execute(Runnable thread) {
+    void execute(Runnable thread) {
         ProcessorLoop held;
         try {
             held = Thread.currentThread() instanceof Carrier loop && loop.holding && loop.scheduler == this
@@ -150,7 +154,7 @@ public final class Scheduler extends Processors {
             return;
         }
         if (held != null) {
-            held.enqueue(thread);
+            held.ready.addWoken(thread);
         } else if (!enqueueOnOwnProcessor(thread)) {
             inject(thread);
         }
@@ -163,39 +167,47 @@ public final class Scheduler extends Processors {
             return false;
         }
         if (carrier.holding) {
-            processor.enqueue(thread);
+            processor.ready.addWoken(thread);
             return true;
         }
         if (!processor.ownership.hold(carrier.ticket)) {
             return false;
         }
         try {
-            processor.enqueue(thread);
+            processor.ready.add(thread);
         } finally {
             processor.ownership.release(carrier.ticket);
         }
         // A thread that has just yielded leaves its processor free to run it again.
-        if (balancer.usable > 1 && Thread.currentThread().isVirtual()) {
-            if (processor.load.isStealable()) {
-                balancer.wakeOne(balancer.usable);
-            } else if (processor.runnable() > 1) {
+        if (usable > 1 && Thread.currentThread().isVirtual()) {
+            carrier.noteWake();
+            int waiting = processor.runnable();
+            if (!balancer.queued(processor.index(), waiting - 1) && waiting > 1) {
                 monitor.lookSoon();
             }
         }
         return true;
     }
 
+    /** Any processor takes injected threads, but the first is asked first, so that light loads stay on it. */
     private void inject(Runnable thread) {
-        balancer.inject(thread);
+        injected.add(thread);
+        ProcessorLoop first = processors.getFirst();
         if (isStopped()) {
-            balancer.releaseInjected();
-        } else if (balancer.hasActiveProcessor()) {
-            if (balancer.usable > 1) {
-                monitor.lookSoon();
+            AfterCloseExecutor.executeAll(injected::poll);
+        } else if (first.wake()) {
+            return;
+        } else if (Ownership.isInSyscall(first.ownership.observe())) {
+            if (!balancer.wakeHelper(0, usable)) {
+                monitor.lookNow();
             }
-        } else if (!balancer.wakeOne(balancer.usable) && balancer.hasBlockingCall()) {
-            monitor.lookNow();
+        } else if (usable > 1 && !balancer.queued(0, 1)) {
+            monitor.lookSoon();
         }
+    }
+
+    boolean hasInjected() {
+        return !injected.isEmpty();
     }
 
     /** Called by the monitor. Schedules the threads whose waker had no stack left to do so. */
@@ -215,8 +227,8 @@ public final class Scheduler extends Processors {
     }
 
     /**
-     * The number of the calling thread's present call. It is one more than that of an earlier call only if the thread made
-     * both, one after the other in one turn. Other carriers have the same numbers, so that is only a hint.
+     * The number of the calling thread's present call. It is one more than that of an earlier call only if the thread
+     * made both, one after the other in one turn. Other carriers have the same numbers, so that is only a hint.
      */
     public long callNumber() {
         return VirtualThreads.currentCarrier() instanceof Carrier carrier ? carrier.callNumber() : 0;
@@ -231,9 +243,8 @@ public final class Scheduler extends Processors {
 
     @Override
     public int movedTo() {
-        return VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.mountedThreadMoved
-                ? currentIndex()
-                : -1;
+        Carrier carrier = currentCarrier();
+        return carrier == null ? -1 : carrier.homeOfSockets;
     }
 
     @Override
@@ -244,6 +255,10 @@ public final class Scheduler extends Processors {
     @Override
     public Processor get(int index) {
         return processors.get(index);
+    }
+
+    ReadyThreads readyOn(int index) {
+        return processors.get(index).ready;
     }
 
     @Override
@@ -267,71 +282,7 @@ public final class Scheduler extends Processors {
 
     @Override
     public Processor forExternalThread() {
-        return get((int) (Thread.currentThread().threadId() % balancer.usable));
-    }
-
-    @Override
-    public Buffer borrow(int bytes) {
-        if (bytes > LARGEST_POOLED_BYTES) {
-            Buffer large = pool.unpooled(bytes);
-            // Fresh memory that is used once costs more to fault in by small pages than to fill.
-            Syscalls.call(SYS_madvise, large.address(), bytes, MADV_HUGEPAGE);
-            return large;
-        }
-        Buffer buffer;
-        Processor processor = enter();
-        if (processor == null) {
-            buffer = externalBuffers.tryAcquire(bytes);
-        } else {
-            try {
-                buffer = processor.buffers().acquire(bytes);
-            } finally {
-                processor.exit();
-            }
-        }
-        if (buffer != null) {
-            return buffer;
-        }
-        countFallback();
-        return pool.unpooled(bytes);
-    }
-
-    /** The staging memory of the caller's carrier, if it is free and large enough. */
-    public @Nullable Staging tryStage(int bytes) {
-        return bytes <= Staging.CARRIER_BYTES
-                        && VirtualThreads.currentCarrier() instanceof Carrier carrier
-                        && carrier.staging.tryTake()
-                ? carrier.staging
-                : null;
-    }
-
-    @Override
-    public void countFallback() {
-        count(Counter.FALLBACKS, 1);
-        if (OptionalModules.HAS_JFR) {
-            new EmptyPoolEvent().commit();
-        }
-    }
-
-    @Override
-    public void countCopy(int bytes) {
-        countOneAnd(Counter.COPIES, Counter.COPIED_BYTES, bytes);
-    }
-
-    @Override
-    public void countDirectCall(boolean wouldBlock) {
-        countOneAnd(Counter.DIRECT_CALLS, Counter.WOULD_BLOCK, wouldBlock ? 1 : 0);
-    }
-
-    private void countOneAnd(Counter event, Counter other, long amount) {
-        Carrier carrier = currentCarrier();
-        if (carrier != null) {
-            carrier.counts.addPlain(event, 1);
-            carrier.counts.addPlain(other, amount);
-        } else {
-            externalCounts.add(event, 1);
-            externalCounts.add(other, amount);
-        }
+        return get((int) (Thread.currentThread().threadId() % usable));
     }
 
     @Override
@@ -346,18 +297,16 @@ public final class Scheduler extends Processors {
 
     @Override
     public Timer schedule(long delayNanos, Runnable action) {
-        long dueNanos = System.nanoTime() + delayNanos;
-        if (enter() instanceof ProcessorLoop processor) {
+        Processor held = enter();
+        if (held != null) {
             try {
-                Timers.Entry entry = processor.timers.new Entry(dueNanos, action);
-                processor.timers.add(entry);
-                return entry;
+                return held.schedule(delayNanos, action);
             } finally {
-                processor.exit();
+                held.exit();
             }
         }
         ProcessorLoop processor = processors.get(forExternalThread().index());
-        Timers.Entry entry = processor.timers.new Entry(dueNanos, action);
+        Timers.Entry entry = processor.timers.new Entry(System.nanoTime() + delayNanos, action);
         processor.post(() -> processor.timers.add(entry));
         return entry;
     }
@@ -374,7 +323,8 @@ public final class Scheduler extends Processors {
         blockingCalls.addPollables(change);
     }
 
-    Handoff handOff(ProcessorLoop processor, long observed) {
+    /** @param allowed as for {@link #reserveCarrier} */
+    Handoff handOff(ProcessorLoop processor, long observed, boolean allowed) {
         boolean syscall = Ownership.isInSyscall(observed);
         Phase now = phase;
         // A stopped processor's poller is not used again, so even one that is bound to its carrier can go.
@@ -382,7 +332,7 @@ public final class Scheduler extends Processors {
         if (!movable || Ownership.isHeld(observed) || !(handoff || now != Phase.RUNNING)) {
             return Handoff.NOT_DONE;
         }
-        Carrier spare = reserveCarrier();
+        Carrier spare = reserveCarrier(allowed);
         if (spare == null) {
             return Handoff.NO_CARRIER;
         }
@@ -394,10 +344,15 @@ public final class Scheduler extends Processors {
         return Handoff.DONE;
     }
 
-    /** A carrier that the caller must assign or put back, or null. Closing is not held to the bound on carriers. */
+    /**
+     * A carrier that the caller must assign or put back, or null. Closing is held to no bound.
+     *
+     * @param allowed false if too many threads compute already
+     */
     @Nullable
-    Carrier reserveCarrier() {
-        return carriers.reserve(phase != Phase.RUNNING);
+    Carrier reserveCarrier(boolean allowed) {
+        boolean closing = phase != Phase.RUNNING;
+        return allowed || closing ? carriers.reserve(closing) : null;
     }
 
     /** A stopped runtime has no descriptor left that a carrier's exit could disturb. */
@@ -445,11 +400,13 @@ public final class Scheduler extends Processors {
         phase = Phase.CLOSING;
     }
 
-    /** Returns once no processor runs. Threads that remain, the caller among them, move to {@link AfterCloseExecutor}. */
+    /**
+     * Returns once no processor runs. Threads that remain, the caller among them, move to {@link AfterCloseExecutor}.
+     */
     public void stop() {
         phase = Phase.STOPPED;
         processors.forEach(ProcessorLoop::wake);
-        balancer.releaseInjected();
+        AfterCloseExecutor.executeAll(injected::poll);
         Uninterruptibly.await(running::await);
         monitor.stop();
         scheduleStranded();
@@ -459,6 +416,10 @@ public final class Scheduler extends Processors {
         for (Carrier carrier : carriers.dismissSpares()) {
             Uninterruptibly.await(carrier::join);
         }
+    }
+
+    boolean isRunning() {
+        return phase == Phase.RUNNING;
     }
 
     boolean isStopped() {

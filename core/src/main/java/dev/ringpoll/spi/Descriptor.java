@@ -10,6 +10,7 @@ import static dev.ringpoll.linux.Abi.SYS_recvfrom;
 import static dev.ringpoll.linux.Abi.SYS_sendto;
 import static dev.ringpoll.linux.Abi.SYS_write;
 
+import dev.ringpoll.Counter;
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.pool.Buffer;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** An open descriptor's number and kind, its two sides, and the system calls on it that every backend makes. */
 public abstract class Descriptor {
     private final Processors processors;
+    private final Buffers buffers;
     private final int fd;
     private final Kind kind;
     private final Side in;
@@ -46,8 +48,9 @@ public abstract class Descriptor {
     }
 
     @SuppressWarnings("this-escape") // A side only keeps the reference.
-    protected Descriptor(Processors processors, int fd, Kind kind, Object subject) {
+    protected Descriptor(Processors processors, Buffers buffers, int fd, Kind kind, Object subject) {
         this.processors = processors;
+        this.buffers = buffers;
         this.fd = fd;
         this.kind = kind;
         this.subject = subject;
@@ -57,6 +60,10 @@ public abstract class Descriptor {
 
     public Processors processors() {
         return processors;
+    }
+
+    public final Buffers buffers() {
+        return buffers;
     }
 
     public final int fd() {
@@ -95,7 +102,7 @@ public abstract class Descriptor {
         return subjectHidden ? nameWith("socket") : toString();
     }
 
-    /** If the scheduler has just moved the reader to another processor, moves the descriptor's events there too. */
+    /** Moves the descriptor's events to another processor, if the scheduler wants its reader there. */
     protected final void followThread(Side side) {
         int processor = processors.movedTo();
         if (processor >= 0 && side == in) {
@@ -112,7 +119,7 @@ public abstract class Descriptor {
         if (!into.wantsLease()) {
             return counted(into.syscall(number, fd, 0, 0, 0));
         }
-        Buffer buffer = processors.borrow(into.remaining());
+        Buffer buffer = buffers.borrow(into.remaining());
         int result = counted(Syscalls.fast(number, fd, buffer.address(), into.remaining(), 0, 0, 0));
         into.lendOrRelease(buffer, result);
         return result;
@@ -125,7 +132,10 @@ public abstract class Descriptor {
 
     /** Counts a non-blocking system call, and passes on its result. */
     public int counted(long result) {
-        processors.countDirectCall(result == -EAGAIN);
+        processors.count(Counter.DIRECT_CALLS, 1);
+        if (result == -EAGAIN) {
+            processors.count(Counter.WOULD_BLOCK, 1);
+        }
         return (int) result;
     }
 

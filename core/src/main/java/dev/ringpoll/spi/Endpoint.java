@@ -16,6 +16,11 @@ import java.io.IOException;
  * means that a wait was cut short.
  */
 public abstract class Endpoint {
+    /**
+     * The largest write that waits to be sent beside others. A larger one costs so much that this would save nothing.
+     */
+    public static final int SMALL_WRITE_BYTES = 4 << 10;
+
     protected final Descriptor descriptor;
 
     /**
@@ -33,12 +38,18 @@ public abstract class Endpoint {
     protected abstract void watch(Side side) throws IOException;
 
     /**
-     * Returns once the kernel holds nothing of this endpoint's and no event can reach it. The descriptor is closed next.
-     * A call may still be parked in {@link Side#await}, which will throw, or in {@link Side#awaitUninterruptibly}.
+     * Returns once the kernel holds nothing of this endpoint's and no event can reach it. The descriptor is closed
+     * next. A call may still be parked in {@link Side#await}, which will throw, or in {@link
+     * Side#awaitUninterruptibly}.
      */
     public abstract void detach();
 
-    /** From now on, events should reach this processor, to which the reader has moved. Called with its side begun. */
+    /**
+     * Starts what {@link #detach} will wait for, so that many endpoints can share the wait. The same holds of calls.
+     */
+    public void prepareDetach() {}
+
+    /** From now on, events should reach this processor, where the reader is to run. Called with its side begun. */
     public void moveTo(int processor) {}
 
     /** Waits for at least one byte, or for the end of the stream, which is 0. The span is not empty. */
@@ -46,7 +57,9 @@ public abstract class Endpoint {
         return readWhenReady(into);
     }
 
-    /** Takes what has arrived, wherever it is by now: -EAGAIN if nothing has. A backend that reads ahead overrides it. */
+    /**
+     * Takes what has arrived, wherever it is by now: -EAGAIN if nothing has. A backend that reads ahead overrides it.
+     */
     public int readWithoutWaiting(Span into) {
         return descriptor.tryRead(into);
     }
@@ -57,8 +70,8 @@ public abstract class Endpoint {
     }
 
     /**
-     * Like {@link #write} with no call under way, for a backend that gains from sending a batch together. It is called at
-     * the end of a pass, and the span stays valid until the listener is told.
+     * Like {@link #write} with no call under way, for a backend that gains from sending a batch together. It is called
+     * at the end of a pass, and the span stays valid until the listener is told.
      *
      * @param batch how many sockets have bytes to send
      * @return false if it did nothing, and the caller should make a plain call

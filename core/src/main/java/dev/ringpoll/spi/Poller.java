@@ -5,6 +5,9 @@ public interface Poller {
     /** The timeout of a poll that waits until there is an event or a wake-up. */
     long FOREVER = -1;
 
+    /** The time between two trims. */
+    long TRIM_NANOS = 1_000_000_000;
+
     /** Called when a carrier has taken over the processor: at the start, and after each handoff. */
     default void adopt() {}
 
@@ -18,14 +21,19 @@ public interface Poller {
     /** Ends the current wait, or else the next one. Called from any thread, even after the driver is closed. */
     void wake();
 
+    /** Whether the last poll took as many events as it could, and so probably left some. */
+    default boolean hasMoreEvents() {
+        return false;
+    }
+
     /** Whether every processor gets the events of every descriptor. */
     default boolean isShared() {
         return false;
     }
 
     /**
-     * Whether a carrier that has lost the processor must stay alive, because its exit would disturb the poller until the
-     * next {@link #adopt}. Called by that carrier.
+     * Whether a carrier that has lost the processor must stay alive, because its exit would disturb the poller until
+     * the next {@link #adopt}. Called by that carrier.
      */
     default boolean isBoundTo(Thread carrier) {
         return false;
@@ -44,11 +52,11 @@ public interface Poller {
         return 0;
     }
 
-    /** Whether {@link #trim} could free something. Called from any thread, and then only a hint. */
-    default boolean holdsSpareMemory() {
+    /** Whether {@link #trim} has something to do. Called from any thread, and then only a hint. */
+    default boolean needsTrim() {
         return false;
     }
 
-    /** Frees memory that has not been used since the previous call, about a second ago. */
+    /** Gives back what has not been needed since the previous call. */
     default void trim() {}
 }

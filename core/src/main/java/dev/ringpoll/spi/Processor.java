@@ -1,10 +1,9 @@
 package dev.ringpoll.spi;
 
 import dev.ringpoll.Statistic;
-import dev.ringpoll.pool.BufferCache;
 
 /**
- * One of a runtime's processors. Its poller, cache and counters belong to whoever holds it: its carrier's loop, a task
+ * One of a runtime's processors. Its poller, timers and counters belong to whoever holds it: its carrier's loop, a task
  * that was {@linkplain #post posted}, or a thread between {@link Processors#enter} and {@link #exit}. A holder must not
  * park, yield or take a lock.
  */
@@ -17,8 +16,8 @@ public abstract class Processor {
     public abstract void exit();
 
     /**
-     * Has the processor's loop run a task, in order of posting. Called from any thread. A task that throws
-     * {@link OutOfMemoryError} is run again.
+     * Has the processor's loop run a task, in order of posting. Called from any thread, and waits out a full heap. A
+     * task that throws {@link OutOfMemoryError} is run again.
      */
     public abstract void post(Runnable task);
 
@@ -38,8 +37,8 @@ public abstract class Processor {
     /** Whether recent turns were short, so that the present pass is likely to end soon. Only a hint. */
     public abstract boolean hasQuickTurns();
 
-    /** The caller must hold the processor. */
-    public abstract BufferCache buffers();
+    /** As {@link Processors#schedule}, on this processor. The caller must hold it. */
+    public abstract Processors.Timer schedule(long delayNanos, Runnable action);
 
     /** The caller must hold the processor. */
     public abstract void count(Statistic counter, long amount);

@@ -1,7 +1,6 @@
 package dev.ringpoll.spi;
 
 import dev.ringpoll.Statistic;
-import dev.ringpoll.pool.Buffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,23 +25,11 @@ public abstract class Processors {
     /** The index of the calling thread's processor, or -1. Only a hint: a handoff can outdate it at once. */
     public abstract int currentIndex();
 
-    /** Like {@link #currentIndex} if the scheduler moved the thread there for its present turn, and otherwise -1. */
+    /** The processor to which the scheduler wants the sockets moved that the calling thread reads now, or -1. */
     public abstract int movedTo();
 
     /** A processor for a thread that has none: the same one for the same thread. */
     public abstract Processor forExternalThread();
-
-    /** A buffer of at least this size: from the pool if possible, and otherwise unpooled. */
-    public abstract Buffer borrow(int bytes);
-
-    /** Counts, and reports to the flight recorder, a call that found no pool buffer. The caller holds no processor. */
-    public abstract void countFallback();
-
-    /** Counts a copy between a buffer of the runtime's and a caller's. */
-    public abstract void countCopy(int bytes);
-
-    /** Counts a non-blocking system call. */
-    public abstract void countDirectCall(boolean wouldBlock);
 
     public abstract void count(Statistic counter, long amount);
 

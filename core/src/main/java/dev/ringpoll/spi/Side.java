@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * All are bits of one word, and every change is an atomic read-modify-write. So of a waker and a call that parks, the
  * later one sees the other's bit and all that it wrote before.
  */
-public final class Side extends Span {
+public final class Side {
     private static final int LOCKED = 1;
     private static final int PARKED = 1 << 1;
     private static final int WOKEN = 1 << 2;
@@ -36,6 +36,7 @@ public final class Side extends Span {
     private static final VarHandle STATE = Fields.handle(MethodHandles.lookup(), "state", int.class);
 
     private final Descriptor descriptor;
+    private final Span span = new Span();
     private volatile int state;
 
     /** Made on first use, under this object's monitor. */
@@ -87,8 +88,13 @@ public final class Side extends Span {
         }
     }
 
+    /** The buffer of the call under way. */
+    public Span span() {
+        return span;
+    }
+
     public void end() {
-        clear();
+        span.clear();
         // The thread's task may be all that refers to the FD, which the collector could then never close.
         waiter = null;
         boolean interrupt = interruptDeferred;
@@ -159,7 +165,9 @@ public final class Side extends Span {
         }
     }
 
-    /** The condition must have been written by a volatile store, which pairs with this load and a later call's LOCKED. */
+    /**
+     * The condition must have been written by a volatile store, which pairs with this load and a later call's LOCKED.
+     */
     public void wake() {
         if ((state & LOCKED) != 0) {
             signal(WOKEN);
@@ -167,8 +175,8 @@ public final class Side extends Span {
     }
 
     /**
-     * Whether it is open, has no readiness pending, and has no call that is running. A call that begins or resumes later makes an
-     * atomic update first, and so sees every volatile store that came before this.
+     * Whether it is open, has no readiness pending, and has no call that is running. A call that begins or resumes
+     * later makes an atomic update first, and so sees every volatile store that came before this.
      */
     public boolean isDormant() {
         int seen = state;
@@ -208,7 +216,9 @@ public final class Side extends Span {
         }
     }
 
-    /** Sets a deadline that no change of the wall clock affects. Unlike {@link #setDeadline}, it wakes no parked call. */
+    /**
+     * Sets a deadline that no change of the wall clock affects. Unlike {@link #setDeadline}, it wakes no parked call.
+     */
     public void setTimeout(long nanos) {
         deadline().setTimeout(nanos);
     }

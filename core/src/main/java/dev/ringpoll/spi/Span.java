@@ -2,6 +2,7 @@ package dev.ringpoll.spi;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.ringpoll.Counter;
 import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.linux.Syscalls;
@@ -14,10 +15,10 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a caller's buffer that a call has yet to transfer, whatever kind of buffer it is. A side is the span
- * of its calls, so that they allocate nothing. Only the calling thread changes it.
+ * The part of a caller's buffer that a call has yet to transfer, whatever kind of buffer it is. Each side has one for
+ * all its calls, so that they allocate nothing. Only the calling thread changes it.
  */
-public sealed class Span permits Side {
+public final class Span {
     /** A critical downcall holds off safepoints, so one call moves no more than takes about 100 µs. */
     public static final int MAX_SYSCALL_BYTES = 256 << 10;
 
@@ -174,7 +175,7 @@ public sealed class Span permits Side {
 
     /** Copies received bytes to the start of the span. */
     public void copyFrom(long address, int length, Processors counts) {
-        counts.countCopy(length);
+        countCopy(length, counts);
         if (array != null) {
             Memory.copy(address, array, (int) position, length);
         } else {
@@ -184,7 +185,7 @@ public sealed class Span permits Side {
 
     /** Copies received bytes from an array, for a span that wants no lease. */
     public void copyFrom(byte[] bytes, int offset, int length, Processors counts) {
-        counts.countCopy(length);
+        countCopy(length, counts);
         if (array != null) {
             System.arraycopy(bytes, offset, array, (int) position, length);
         } else {
@@ -194,7 +195,7 @@ public sealed class Span permits Side {
 
     /** Copies bytes to be sent from the start of the span. */
     public void copyTo(long address, int length, Processors counts) {
-        counts.countCopy(length);
+        countCopy(length, counts);
         if (array != null) {
             Memory.copy(array, (int) position, address, length);
         } else {
@@ -204,7 +205,7 @@ public sealed class Span permits Side {
 
     /** Copies all that remains, to be sent. */
     public void copyTo(byte[] bytes, int offset, Processors counts) {
-        counts.countCopy(remaining);
+        countCopy(remaining, counts);
         if (array != null) {
             System.arraycopy(array, (int) position, bytes, offset, remaining);
         } else {
@@ -259,6 +260,11 @@ public sealed class Span permits Side {
         Lease taken = lease;
         lease = null;
         return taken;
+    }
+
+    private static void countCopy(int bytes, Processors counts) {
+        counts.count(Counter.COPIES, 1);
+        counts.count(Counter.COPIED_BYTES, bytes);
     }
 
     /** What {@code position} counts from, unless that is an array. */

@@ -2,7 +2,6 @@ package dev.ringpoll.scheduler;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ringpoll.pool.BufferPool;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Endpoint;
@@ -43,8 +42,7 @@ class FailingPollTest {
 
     @Test
     void threadsAndPostsFromOutsideStillRun() throws IOException, InterruptedException {
-        Scheduler scheduler = new Scheduler(
-                1, false, 0, Duration.ZERO, Duration.ZERO, BufferPool.builder().build());
+        Scheduler scheduler = new Scheduler(1, false, 0, Duration.ZERO, Duration.ZERO);
         FullHeapDriver driver = new FullHeapDriver();
         scheduler.start(driver, () -> {});
         try {

@@ -3,7 +3,7 @@ package dev.ringpoll.scheduler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayDeque;
-import java.util.Queue;
+import java.util.Deque;
 import java.util.Random;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,13 +19,15 @@ class RunQueueTest {
     void behavesLikeAQueueThroughGrowthAndSweeps(long seed, boolean hasThieves) {
         Random random = new Random(seed);
         RunQueue queue = new RunQueue(hasThieves);
-        Queue<Runnable> model = new ArrayDeque<>();
+        Deque<Runnable> model = new ArrayDeque<>();
         for (int step = 0; step < 30_000; step++) {
             if (random.nextInt(100) == 0) {
                 queue.sweep();
             } else if (random.nextInt(10) < (step / 5000 % 2 == 0 ? 7 : 3)) {
                 queue.add(new Task(step));
                 model.add(new Task(step));
+            } else if (random.nextInt(4) == 0) {
+                assertThat(queue.takeNewest()).isEqualTo(model.pollLast());
             } else {
                 assertThat(queue.take()).isEqualTo(model.poll());
             }

@@ -30,7 +30,7 @@ class TimersTest {
         Collections.sort(expected);
         for (int now = 0; now <= 1000; now += 50) {
             int limit = now;
-            timers.fire(origin + now);
+            timers.fire(origin + now, new ReadyThreads(false));
             assertThat(fired)
                     .isEqualTo(expected.stream().filter(due -> due <= limit).toList());
         }

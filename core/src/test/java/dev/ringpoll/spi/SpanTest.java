@@ -31,7 +31,7 @@ class SpanTest {
     @AutoClose
     private final BufferPool pool = BufferPool.builder().build();
 
-    private final Processors counts = new Scheduler(1, false, 0, Duration.ZERO, Duration.ZERO, pool);
+    private final Processors counts = new Scheduler(1, false, 0, Duration.ZERO, Duration.ZERO);
 
     /** Some memory, and a way to set a span to a part of it. */
     private record Target(MemorySegment whole, Consumer<Span> setter) {

@@ -36,7 +36,7 @@ public class AddAgainstRelease {
     public void writer() {
         race.runActor(() -> {
             Side side = backlogged.socket.beginOut("write");
-            added = writeBehind.add(side.set(new byte[] {7}, 0, 1));
+            added = writeBehind.add(side.span().set(new byte[] {7}, 0, 1));
             side.end();
         });
     }

@@ -34,8 +34,8 @@ final class BackloggedSocket {
     /** Each socket has its own scheduler, since a processor keeps the senders that are queued on it. */
     private final Scheduler scheduler = Fixtures.newScheduler();
 
-    final Pollable socket = Fixtures.unchecked(
-            () -> new Pollable(new Handles(scheduler, SILENT, true), -1, Descriptor.Kind.TCP, "race", true, true));
+    final Pollable socket = Fixtures.unchecked(() -> new Pollable(
+            new Handles(scheduler, Fixtures.BUFFERS, SILENT, true), -1, Descriptor.Kind.TCP, "race", true, true));
 
     BackloggedSocket() {
         // Only a thread on a processor can start a backlog, and actors are on none.

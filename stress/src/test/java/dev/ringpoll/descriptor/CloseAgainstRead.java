@@ -35,7 +35,7 @@ public class CloseAgainstRead {
                 return;
             }
             try {
-                handle.read(side);
+                handle.read(side.span());
                 seen = "returned";
             } catch (ClosedChannelException e) {
                 seen = "stopped";

@@ -33,7 +33,7 @@ public class CloseAgainstResume {
     public void reader() {
         race.runActor(() -> {
             try {
-                handle.read(handle.in());
+                handle.read(handle.in().span());
             } catch (ClosedChannelException e) {
                 seen = "stopped";
             } finally {

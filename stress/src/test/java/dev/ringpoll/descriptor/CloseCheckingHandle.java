@@ -8,7 +8,7 @@ import java.io.IOException;
 
 /** A real handle on a socket that stays silent. It notes a system call on its number after the number was closed. */
 final class CloseCheckingHandle extends Handle {
-    private static final Handles HANDLES = new Handles(Fixtures.IDLE_SCHEDULER, null, false);
+    private static final Handles HANDLES = new Handles(Fixtures.IDLE_SCHEDULER, Fixtures.BUFFERS, null, false);
 
     private final Endpoint endpoint = Fixtures.newEndpoint(this);
     private volatile boolean numberClosed;

@@ -9,7 +9,6 @@ import dev.ringpoll.stress.BlockingRace;
 import dev.ringpoll.stress.Fixtures;
 import dev.ringpoll.uring.BufferPolicy;
 import dev.ringpoll.uring.UringBackend;
-import java.lang.reflect.Method;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -77,9 +76,6 @@ public final class WakeAgainstSleep {
 
     private static final class Sleeper {
         private final ProcessorLoop processor;
-        /** The whole loop needs a carrier thread; this is its step between two passes. */
-        private final Method findWork =
-                Fixtures.unchecked(() -> ProcessorLoop.class.getDeclaredMethod("findWork", int.class));
 
         private long carrierId = -1;
 
@@ -87,7 +83,6 @@ public final class WakeAgainstSleep {
             Scheduler scheduler = Fixtures.newScheduler();
             processor = (ProcessorLoop) scheduler.get(0);
             processor.use(Fixtures.unchecked(() -> backend.open(scheduler)).poller(0));
-            findWork.setAccessible(true);
         }
 
         /** jcstress changes threads between iterations, which is a handoff. */
@@ -98,14 +93,15 @@ public final class WakeAgainstSleep {
             }
         }
 
-        void serveUntilRunnable() throws ReflectiveOperationException {
-            while (processor.runQueue.take() == null) {
-                findWork.invoke(processor, 0);
+        /** The whole loop needs a carrier thread; this is its part between two passes. */
+        void serveUntilRunnable() {
+            while (processor.ready.take() == null) {
+                processor.poll(true);
             }
         }
 
         void postThread() {
-            processor.post(() -> processor.runQueue.add(() -> {}));
+            processor.post(() -> processor.ready.addWoken(() -> {}));
         }
 
         void forceWake() {

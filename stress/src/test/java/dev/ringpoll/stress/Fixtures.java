@@ -3,6 +3,7 @@ package dev.ringpoll.stress;
 import dev.ringpoll.pool.BufferPool;
 import dev.ringpoll.pool.SlabAllocator;
 import dev.ringpoll.scheduler.Scheduler;
+import dev.ringpoll.spi.Buffers;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Endpoint;
 import dev.ringpoll.spi.Side;
@@ -15,17 +16,18 @@ public final class Fixtures {
     /** For races that count events, and never run a processor. */
     public static final Scheduler IDLE_SCHEDULER = newScheduler();
 
+    public static final Buffers BUFFERS = new Buffers(IDLE_SCHEDULER);
+
     private Fixtures() {}
 
     /** One processor and no carrier: an actor takes the carrier's part. */
     public static Scheduler newScheduler() {
-        return new Scheduler(
-                1, false, 0, Duration.ZERO, Duration.ZERO, BufferPool.builder().build());
+        return new Scheduler(1, false, 0, Duration.ZERO, Duration.ZERO);
     }
 
     /** Real sides, on a number that is never passed to the kernel. */
     public static Descriptor newDescriptor() {
-        return new Descriptor(IDLE_SCHEDULER, -1, Descriptor.Kind.TCP, "race") {};
+        return new Descriptor(IDLE_SCHEDULER, BUFFERS, -1, Descriptor.Kind.TCP, "race") {};
     }
 
     /** The real waiting loop, with an actor as the source of readiness. */

@@ -33,7 +33,9 @@ public final class EpollDriver implements Driver {
                             options.batchReads() ? new ReadGroup(processors.get(i), batchers.get(i)) : null));
                 }
                 WriteGroup group = new WriteGroup(processors.get(i), options.batchWrites() ? batchers.get(i) : null);
-                pollers[i] = new EpollPoller(instances.getLast(), processors.get(i), shared, group);
+                pollers[i] = shared
+                        ? new SharedEpollPoller(instances.getLast(), processors.get(i), group)
+                        : new EpollPoller(instances.getLast(), processors.get(i), group);
             }
         } catch (IOException e) {
             close();

@@ -43,7 +43,7 @@ class EpollEndpoint extends Endpoint {
         this.in = descriptor.in();
         this.out = descriptor.out();
         this.grouped =
-                driver.groupsWrites() && descriptor.kind().isStreamSocket() ? new GroupedWrite(descriptor) : null;
+                driver.groupsWrites() && descriptor.kind().isStreamSocket() ? new GroupedWrite(descriptor, this) : null;
         this.key = GENERATIONS.incrementAndGet() << Integer.SIZE | descriptor.fd();
     }
 
@@ -113,7 +113,7 @@ class EpollEndpoint extends Endpoint {
     private boolean mayGroup(Span from) {
         return descriptor.writerReadsNext()
                 && !hasMoreToRead()
-                && from.remaining() <= WriteGroup.LARGEST_WRITE_BYTES
+                && from.remaining() <= SMALL_WRITE_BYTES
                 && !from.isRevocable()
                 && !from.isMapped();
     }

@@ -107,8 +107,8 @@ final class EpollInstance {
     }
 
     /**
-     * A call with a timeout must come between {@link #tryAcquire} and {@link #release}. Returns how many descriptors
-     * had events.
+     * If processors share the instance, a call with a timeout must come between {@link #tryAcquire} and {@link
+     * #release}. Returns how many descriptors had events.
      */
     int poll(MemorySegment scratch, long timeoutNanos) {
         int count = (int) waitForEvents(scratch, timeoutNanos);
@@ -172,11 +172,11 @@ final class EpollInstance {
     }
 
     /**
-     * If one poll can bring every socket's event, a grouped writer's next request comes with the end of its write, and it parks
-     * once for both. With too many sockets for that, a large pass only evicts each from the CPU's caches between its read
-     * and its write.
+     * If one poll can bring every socket's event, a grouped writer's next request comes with the end of its write, and
+     * it parks once for both. With too many sockets for that, a large pass only evicts each from the CPU's caches
+     * between its read and its write.
      */
-    private int eventsPerCall() {
+    int eventsPerCall() {
         return !groupsWrites ? GO_EVENTS : registered.get() < 2 * MAX_EVENTS ? MAX_EVENTS : EVENTS_AMONG_MANY;
     }
 

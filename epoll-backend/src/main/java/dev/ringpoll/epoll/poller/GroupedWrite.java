@@ -12,16 +12,18 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A socket's place in a {@link WriteGroup}, reused for each of its writes. From {@link #join} until {@code result} is no longer
- * QUEUED, the group's processor has the span and may use the descriptor.
+ * A socket's place in a {@link WriteGroup}, reused for each of its writes. From {@link #join} until {@code result} is
+ * no longer QUEUED, the group's processor has the span and may use the descriptor.
  *
- * <p>A close need not wait for the pass to end. It closes the side and then looks at {@link WriteGroup#isSending}, while the group
- * sets that and then looks at the side. So either the group leaves the write out, or the closer waits for the one send.
+ * <p>A close need not wait for the pass to end. It closes the side and then looks at {@link WriteGroup#isSending},
+ * while the group sets that and then looks at the side. So either the group leaves the write out, or the closer waits
+ * for the one send.
  */
 final class GroupedWrite extends Transfer {
     private static final int QUEUED = Integer.MIN_VALUE;
     private static final long SEND_PAUSE_NANOS = 20_000;
 
+    private final EpollEndpoint endpoint;
     private final Side out;
 
     /** This and the next field are written by whoever joins a group, while it holds that group's processor. */
@@ -32,8 +34,9 @@ final class GroupedWrite extends Transfer {
     /** QUEUED, until {@link #finish} publishes the outcome here. */
     private volatile int result;
 
-    GroupedWrite(Descriptor socket) {
-        super(socket, socket.out());
+    GroupedWrite(Descriptor socket, EpollEndpoint endpoint) {
+        super(socket, socket.out().span());
+        this.endpoint = endpoint;
         this.out = socket.out();
     }
 
@@ -81,14 +84,23 @@ final class GroupedWrite extends Transfer {
         }
     }
 
-    void finish(Processor held) {
+    /** Publishes the outcome. Returns whether there is a writer, which the caller must {@link #wake}. */
+    boolean finish(Processor held) {
         WriteListener told = listener;
         int sent = outcome;
         result = sent;
-        if (told == null) {
-            out.wake();
-        } else {
+        if (told != null) {
             told.written(held, sent);
         }
+        return told == null;
+    }
+
+    /** Whether the writer, once woken, would only park again in its next read. Only a hint. */
+    boolean awaitsPeer() {
+        return outcome == span.remaining() && !endpoint.in.isReady() && !endpoint.hasMoreToRead();
+    }
+
+    void wake() {
+        out.wake();
     }
 }

@@ -6,11 +6,12 @@ import dev.ringpoll.thread.Parking;
 import java.util.Arrays;
 
 /**
- * The sockets that one poll found ready, and that its processor reads together before their threads run. Only the processor's
- * holder uses it, apart from {@link #awaitEnd}.
+ * The sockets that one poll found ready, and that its processor reads together before their threads run. Only the
+ * processor's holder uses it, apart from {@link #awaitEnd}.
  *
- * <p>It takes no socket's lock. It makes {@code phase} odd, and then leaves out each socket whose reader is running or that is
- * closed. A reader or closer changes the side first and then waits for an even phase. So one of the two always sees the other.
+ * <p>It takes no socket's lock. It makes {@code phase} odd, and then leaves out each socket whose reader is running or
+ * that is closed. A reader or closer changes the side first and then waits for an even phase. So one of the two always
+ * sees the other.
  */
 final class ReadGroup {
     /** A smaller group saves less than its copies cost. */
@@ -48,7 +49,7 @@ final class ReadGroup {
         Buffer room;
         try {
             read = socket.readAhead();
-            room = processor.buffers().acquire(BUFFER_BYTES);
+            room = read.socket.buffers().tryBorrow(processor, BUFFER_BYTES);
         } catch (OutOfMemoryError _) {
             return false;
         }
@@ -79,7 +80,9 @@ final class ReadGroup {
         size = 0;
     }
 
-    /** Waits until the group that is being read, if there is one, has ended. Only threads on other processors ever wait. */
+    /**
+     * Waits until the group that is being read, if there is one, has ended. Only threads on other processors ever wait.
+     */
     void awaitEnd() {
         int seen = phase;
         while (seen % 2 != 0 && seen == phase) {

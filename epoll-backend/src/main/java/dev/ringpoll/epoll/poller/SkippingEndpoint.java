@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * A TCP socket that saves the read which would only return EAGAIN. A short read has emptied the socket, and whatever
  * comes after it makes a new edge, so the next read can wait first.
  *
- * <p>It reads ahead in two cases. A reader that asks for exactly a header and then a body, as TLS does, never makes a short read,
- * so its small reads are made into a larger buffer. And while its messages are small, a {@link ReadGroup} may read the next one.
+ * <p>It reads ahead in two cases. A reader that asks for exactly a header and then a body, as TLS does, never makes a
+ * short read, so its small reads are made into a larger buffer. And while its messages are small, a {@link ReadGroup}
+ * may read the next one.
  */
 final class SkippingEndpoint extends EpollEndpoint {
     private static final int READ_AHEAD_BYTES = 4 << 10;
@@ -35,13 +36,17 @@ final class SkippingEndpoint extends EpollEndpoint {
     /** Whether the reader's last read from the kernel was small enough for a {@link ReadGroup}. */
     private boolean smallMessages;
 
-    /** Whether the last read from the kernel was short. It and the fields below belong to whoever has the read-ahead. */
+    /**
+     * Whether the last read from the kernel was short. It and the fields below belong to whoever has the read-ahead.
+     */
     private boolean drained;
 
     /** Whether the last read brought all that the reader had asked for. */
     private boolean filledRequest;
 
-    /** Made on first use. Other threads that miss it only count too few bytes, as if they had looked a moment sooner. */
+    /**
+     * Made on first use. Other threads that miss it only count too few bytes, as if they had looked a moment sooner.
+     */
     private @Nullable ReadAhead readAhead;
 
     SkippingEndpoint(Descriptor descriptor, EpollDriver driver, EpollInstance instance) {
@@ -163,8 +168,8 @@ final class SkippingEndpoint extends EpollEndpoint {
     }
 
     /**
-     * If the read-ahead's buffer cut a message short, this adds the rest. Many programs count on getting a small message in
-     * one read, and would otherwise fail only under load.
+     * If the read-ahead's buffer cut a message short, this adds the rest. Many programs count on getting a small
+     * message in one read, and would otherwise fail only under load.
      */
     private int takeReadAhead(Span into) {
         ReadAhead ahead = readAhead();
@@ -200,7 +205,7 @@ final class SkippingEndpoint extends EpollEndpoint {
     }
 
     private int fill(ReadAhead ahead) {
-        ahead.prepare(descriptor.processors().borrow(READ_AHEAD_BYTES));
+        ahead.prepare(descriptor.buffers().borrow(READ_AHEAD_BYTES));
         try {
             ahead.outcome = descriptor.tryRead(ahead.span);
         } finally {

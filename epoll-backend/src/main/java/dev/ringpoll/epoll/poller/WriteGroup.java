@@ -6,13 +6,10 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The small writes of a processor's present pass, which are sent together when it ends. Only the processor's holder uses it,
- * apart from {@link #isSending} and {@link #isWorthWaitingFor}.
+ * The small writes of a processor's present pass, which are sent together when it ends. Only the processor's holder
+ * uses it, apart from {@link #isSending} and {@link #isWorthWaitingFor}.
  */
 final class WriteGroup {
-    /** A larger write costs so much that making it beside others saves nothing. */
-    static final int LARGEST_WRITE_BYTES = 4 << 10;
-
     /** A smaller group saves less than it costs to park its writers. */
     private static final int MIN_WRITES = 8;
 
@@ -25,6 +22,15 @@ final class WriteGroup {
 
     private final GroupedWrite[] writes = new GroupedWrite[MAX_WRITES];
     private int size;
+
+    /**
+     * Writes that have ended, and whose writers are still parked. The first {@code overdue} are of the pass before
+     * last.
+     */
+    private final GroupedWrite[] ended = new GroupedWrite[2 * MAX_WRITES];
+
+    private int endedCount;
+    private int overdue;
 
     private volatile boolean sending;
 
@@ -51,8 +57,9 @@ final class WriteGroup {
         writes[size++] = write;
     }
 
+    /** Whether there is nothing to send and nobody to wake. */
     boolean isEmpty() {
-        return size == 0;
+        return size == 0 && endedCount == 0;
     }
 
     /** Called by any thread. */
@@ -60,8 +67,11 @@ final class WriteGroup {
         return sending;
     }
 
-    /** Sends every write, and wakes the writers. */
+    /** Sends every write. {@link #wakeWriters} must come before the next call. */
     void send() {
+        if (size == 0) {
+            return;
+        }
         sending = true;
         try {
             int count = dropWithdrawn();
@@ -74,12 +84,44 @@ final class WriteGroup {
                 writes[i].sendIfNotTried();
             }
             for (int i = 0; i < count; i++) {
-                writes[i].finish(processor);
+                finish(writes[i]);
             }
         } finally {
             Arrays.fill(writes, 0, size, null);
             size = 0;
             sending = false;
+        }
+    }
+
+    /**
+     * Called after the poll that follows {@link #send}. A writer whose peer has not answered yet would only park again,
+     * in its read. While there is other work it stays parked until the next poll, and so one wake-up serves both of its
+     * calls.
+     */
+    void wakeWriters() {
+        int kept = 0;
+        for (int i = 0; i < endedCount; i++) {
+            GroupedWrite write = ended[i];
+            if (i >= overdue && write.awaitsPeer()) {
+                ended[kept++] = write;
+            } else {
+                write.wake();
+            }
+        }
+        if (!processor.hasRunnable()) {
+            for (int i = 0; i < kept; i++) {
+                ended[i].wake();
+            }
+            kept = 0;
+        }
+        Arrays.fill(ended, kept, endedCount, null);
+        endedCount = kept;
+        overdue = kept;
+    }
+
+    private void finish(GroupedWrite write) {
+        if (write.finish(processor)) {
+            ended[endedCount++] = write;
         }
     }
 
@@ -89,7 +131,7 @@ final class WriteGroup {
         for (int i = 0; i < size; i++) {
             GroupedWrite write = writes[i];
             if (write.isWithdrawn()) {
-                write.finish(processor);
+                finish(write);
             } else {
                 writes[kept++] = write;
             }

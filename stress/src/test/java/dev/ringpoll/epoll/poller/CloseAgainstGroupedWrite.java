@@ -14,7 +14,9 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.L_Result;
 
-/** A socket is closed, without waiting for its parked writer, while its processor sends the group that has the write. */
+/**
+ * A socket is closed, without waiting for its parked writer, while its processor sends the group that has the write.
+ */
 @JCStressTest
 @Outcome(id = "sent", expect = ACCEPTABLE, desc = "The group came first, and the closer waited for the send.")
 @Outcome(id = "withdrawn", expect = ACCEPTABLE, desc = "The close came first.")
@@ -22,21 +24,22 @@ import org.openjdk.jcstress.infra.results.L_Result;
 @State
 public class CloseAgainstGroupedWrite {
     private final BlockingRace race = new BlockingRace();
-    private final Descriptor socket = new Descriptor(Fixtures.IDLE_SCHEDULER, -1, Descriptor.Kind.TCP, "race") {
-        @Override
-        public int tryWrite(Span from) {
-            BlockingRace.randomDelay();
-            seen = numberClosed ? "used a closed number" : "sent";
-            return 1;
-        }
-    };
+    private final Descriptor socket =
+            new Descriptor(Fixtures.IDLE_SCHEDULER, Fixtures.BUFFERS, -1, Descriptor.Kind.TCP, "race") {
+                @Override
+                public int tryWrite(Span from) {
+                    BlockingRace.randomDelay();
+                    seen = numberClosed ? "used a closed number" : "sent";
+                    return 1;
+                }
+            };
     private final WriteGroup group = new WriteGroup(Fixtures.IDLE_SCHEDULER.get(0), null);
-    private final GroupedWrite write = new GroupedWrite(socket);
+    private final GroupedWrite write = new GroupedWrite(socket, null);
     private volatile boolean numberClosed;
     private String seen = "withdrawn";
 
     public CloseAgainstGroupedWrite() {
-        write.join(group, socket.out(), null);
+        write.join(group, socket.out().span(), null);
     }
 
     @Actor

@@ -56,7 +56,7 @@ public class ReadAgainstBatchedRead {
     public void reader() {
         race.runActor(() -> {
             endpoint.in.begin("read", true);
-            endpoint.read(endpoint.in.set(read, 0, read.length));
+            endpoint.read(endpoint.in.span().set(read, 0, read.length));
             endpoint.in.end();
         });
     }
@@ -72,7 +72,7 @@ public class ReadAgainstBatchedRead {
         private final AtomicInteger reads = new AtomicInteger();
 
         CountingSocket() {
-            super(Fixtures.IDLE_SCHEDULER, -1, Kind.TCP, "race");
+            super(Fixtures.IDLE_SCHEDULER, Fixtures.BUFFERS, -1, Kind.TCP, "race");
         }
 
         @Override

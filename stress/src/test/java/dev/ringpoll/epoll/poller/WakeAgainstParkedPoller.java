@@ -26,8 +26,8 @@ public class WakeAgainstParkedPoller {
     }
 
     private final BlockingRace race = new BlockingRace();
-    private final EpollPoller poller = new EpollPoller(
-            TAKEN, Fixtures.IDLE_SCHEDULER.get(0), true, new WriteGroup(Fixtures.IDLE_SCHEDULER.get(0), null));
+    private final EpollPoller poller = new SharedEpollPoller(
+            TAKEN, Fixtures.IDLE_SCHEDULER.get(0), new WriteGroup(Fixtures.IDLE_SCHEDULER.get(0), null));
 
     @Actor
     public void carrier() {

@@ -5,6 +5,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import dev.ringpoll.pool.Buffer;
 import dev.ringpoll.pool.BufferCache;
+import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Span;
 import dev.ringpoll.stress.Fixtures;
 import dev.ringpoll.uring.kernel.Sqe;
@@ -27,6 +28,7 @@ import org.openjdk.jcstress.infra.results.LL_Result;
 @Outcome(expect = FORBIDDEN, desc = "Bytes were lost, repeated or reordered.")
 @State
 public class ReadAheadAddAgainstTake {
+    private static final Descriptor SOCKET = Fixtures.newDescriptor();
     private static final List<String> CHUNKS = List.of("a", "bb", "ccc", "dddd");
     private static final int MOST_BYTES = 16;
 
@@ -74,7 +76,7 @@ public class ReadAheadAddAgainstTake {
             return "nothing";
         }
         byte[] bytes = new byte[MOST_BYTES];
-        int count = readAhead.take(new Span().set(bytes, 0, bytes.length), Fixtures.IDLE_SCHEDULER);
+        int count = readAhead.take(new Span().set(bytes, 0, bytes.length), SOCKET);
         return new String(bytes, 0, count, StandardCharsets.US_ASCII);
     }
 }

@@ -1,8 +1,8 @@
 package dev.ringpoll.uring.ring;
 
 import dev.ringpoll.Statistic;
-import dev.ringpoll.pool.BufferCache;
 import dev.ringpoll.spi.Processor;
+import dev.ringpoll.spi.Processors;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
@@ -51,8 +51,8 @@ final class ManualProcessor extends Processor {
     }
 
     @Override
-    public BufferCache buffers() {
-        throw new AssertionError("nothing is sent on this processor");
+    public Processors.Timer schedule(long delayNanos, Runnable action) {
+        throw new AssertionError("nothing is timed on this processor");
     }
 
     @Override

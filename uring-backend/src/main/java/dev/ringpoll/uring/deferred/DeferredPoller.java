@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A processor's use of a deferred ring, which only one thread can enter. When the processor goes to another carrier,
  * the ring is <i>rescued</i>: its queues are abandoned, and its operations are resubmitted on new ones. It grows and
- * shrinks in the same way. Only some operations allow that ({@link Abandonment}). File operations do not, so files have a
- * cooperative ring.
+ * shrinks in the same way. Only some operations allow that ({@link Abandonment}). File operations do not, so files have
+ * a cooperative ring.
  */
 public final class DeferredPoller extends RingPoller {
     /** The approximate cost of replacing a ring: a fixed part, and a part for each operation that is resubmitted. */
@@ -50,7 +50,9 @@ public final class DeferredPoller extends RingPoller {
      * stuck is running.
      */
     private final AtomicReference<@Nullable Queues> reserve;
-    /** The carrier or {@link Issuer} that can enter the ring. It changes only once the former one's ring has no buffers. */
+    /**
+     * The carrier or {@link Issuer} that can enter the ring. It changes only once the former one's ring has no buffers.
+     */
     private volatile @Nullable Thread owner;
     /** The first adoption is repeated if it finds the heap full, and a ring can be enabled only once. */
     private boolean enabled;
@@ -128,11 +130,8 @@ public final class DeferredPoller extends RingPoller {
     }
 
     @Override
-    public boolean holdsSpareMemory() {
-        return super.holdsSpareMemory()
-                || isDelegated()
-                || !hasReserve()
-                || ring.sizer.entries() > RingSizer.SMALLEST_ENTRIES;
+    public boolean needsTrim() {
+        return super.needsTrim() || isDelegated() || !hasReserve() || ring.sizer.entries() > RingSizer.SMALLEST_ENTRIES;
     }
 
     @Override

@@ -27,12 +27,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A processor's ring for regular files, with a thread of its own that starts on first use. The kernel finishes a request on the
- * thread that submitted it, and interrupts that thread to do so. On a carrier, that would end users' native calls with EINTR, and
- * make every request wait for a carrier that is stuck.
+ * A processor's ring for regular files, with a thread of its own that starts on first use. The kernel finishes a
+ * request on the thread that submitted it, and interrupts that thread to do so. On a carrier, that would end users'
+ * native calls with EINTR, and make every request wait for a carrier that is stuck.
  *
- * <p>Requests reach the thread at the end of their pass, and come back in batches too, so the two switches between threads
- * are shared by many.
+ * <p>Requests reach the thread at the end of their pass, and come back in batches too, so the two switches between
+ * threads are shared by many.
  */
 final class FileRing implements AutoCloseable {
     private static final int SQ_ENTRIES = 64;
@@ -88,7 +88,7 @@ final class FileRing implements AutoCloseable {
             return -ECANCELED;
         }
         if (incoming.push(request)) {
-            post(wakeThread);
+            processor.post(wakeThread);
         }
         return request.awaitResult();
     }
@@ -142,17 +142,6 @@ final class FileRing implements AutoCloseable {
         }
     }
 
-    private void post(Runnable task) {
-        while (true) {
-            try {
-                processor.post(task);
-                return;
-            } catch (OutOfMemoryError _) {
-                FullHeap.pause();
-            }
-        }
-    }
-
     private void serve() {
         while (!closed) {
             try {
@@ -168,7 +157,7 @@ final class FileRing implements AutoCloseable {
             }
             if (mustWakeCallers) {
                 mustWakeCallers = false;
-                post(wakeCallers);
+                processor.post(wakeCallers);
             }
         }
     }

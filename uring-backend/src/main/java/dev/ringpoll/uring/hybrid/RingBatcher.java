@@ -24,12 +24,15 @@ import dev.ringpoll.uring.kernel.SetupErrors;
 import dev.ringpoll.uring.kernel.Sqe;
 
 /**
- * Makes a group's sends or receives with one {@code io_uring_enter} for each {@link #ENTRIES}. None may wait, so the kernel ends each
- * before that call returns. Between calls the ring holds nothing: there is no buffer to own and nothing to cancel, and any carrier
- * can enter it.
+ * Makes a group's sends or receives with one {@code io_uring_enter} for each {@link #ENTRIES}. None may wait, so the
+ * kernel ends each before that call returns. Between calls the ring holds nothing: there is no buffer to own and
+ * nothing to cancel, and any carrier can enter it.
  */
-final class RingBatcher implements Batcher, AutoCloseable {
-    /** A larger batch would save no more of the system call's price, and would take more than two pages of locked memory. */
+class RingBatcher implements Batcher, AutoCloseable {
+    /**
+     * A larger batch would save no more of the system call's price, and would take more than two pages of locked
+     * memory.
+     */
     private static final int ENTRIES = 64;
 
     /** The kernel cannot be given a heap array, which may move. Only the pages that batches reach take memory. */
@@ -73,7 +76,7 @@ final class RingBatcher implements Batcher, AutoCloseable {
             try {
                 queue(opcode, flags | MSG_DONTWAIT, first, count);
                 queues.publish();
-                queues.enter(0, 0);
+                submit(queues);
             } catch (OutOfMemoryError _) {
                 // What the kernel has not taken is withdrawn below.
             }
@@ -88,6 +91,11 @@ final class RingBatcher implements Batcher, AutoCloseable {
             held.count(UringCounter.SUBMISSIONS, submitted);
         }
         return first;
+    }
+
+    /** The kernel may take only the first few entries, or none. Tests override this to make it do so. */
+    void submit(Queues published) {
+        published.enter(0, 0);
     }
 
     long mappedBytes() {

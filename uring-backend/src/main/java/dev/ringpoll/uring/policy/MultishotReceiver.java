@@ -66,7 +66,7 @@ class MultishotReceiver extends ReadAhead implements Receiver {
             // In this order, since the last completion may add to the read-ahead before it ends the operation.
             boolean armed = isInFlight();
             if (!isEmpty()) {
-                return take(into, endpoint.rings.processors);
+                return take(into, endpoint.descriptor());
             }
             if (!armed) {
                 int end = takeLastResult();
@@ -87,7 +87,7 @@ class MultishotReceiver extends ReadAhead implements Receiver {
         // Until the operation has ended it may hold bytes that a plain read would overtake.
         endpoint.end(this);
         if (!isEmpty()) {
-            return take(into, endpoint.rings.processors);
+            return take(into, endpoint.descriptor());
         }
         int end = takeLastResult();
         return endsStream(end) ? end : -EAGAIN;

@@ -2,7 +2,7 @@ package dev.ringpoll.uring.policy;
 
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.pool.Buffer;
-import dev.ringpoll.spi.Processors;
+import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Span;
 import dev.ringpoll.uring.RingSizes;
 import dev.ringpoll.uring.ring.Operation;
@@ -96,12 +96,11 @@ public abstract class ReadAhead extends Operation {
     }
 
     /** Fills the span from as many pieces as it takes, or lends it the first. The read-ahead is not empty. */
-    final int take(Span into, Processors processors) {
+    final int take(Span into, Descriptor socket) {
         int total = 0;
         do {
             Buffer buffer = firstBuffer;
-            total +=
-                    buffer != null ? take(buffer, NO_COPY, firstLength, into, processors) : takeLater(into, processors);
+            total += buffer != null ? take(buffer, NO_COPY, firstLength, into, socket) : takeLater(into, socket);
             // A second copy that failed would lose the count of the first.
         } while (!isEmpty() && !into.wantsLease() && into.remaining() > 0 && !into.isRevocable());
         return total;
@@ -117,18 +116,18 @@ public abstract class ReadAhead extends Operation {
         }
     }
 
-    private int takeLater(Span into, Processors processors) {
+    private int takeLater(Span into, Descriptor socket) {
         Piece oldest = Objects.requireNonNull(later).element();
-        return take(oldest.buffer, oldest.copy, oldest.length, into, processors);
+        return take(oldest.buffer, oldest.copy, oldest.length, into, socket);
     }
 
-    private int take(@Nullable Buffer buffer, byte[] copy, int length, Span into, Processors processors) {
+    private int take(@Nullable Buffer buffer, byte[] copy, int length, Span into, Descriptor socket) {
         int left = length - offset;
         if (into.wantsLease()) {
             if (buffer != null) {
                 into.lend(buffer, offset, left);
             } else {
-                Buffer lent = processors.borrow(left);
+                Buffer lent = socket.buffers().borrow(left);
                 Memory.copy(copy, offset, lent.address(), left);
                 into.lend(lent, 0, left);
             }
@@ -137,9 +136,9 @@ public abstract class ReadAhead extends Operation {
         }
         int count = Math.min(left, into.remaining());
         if (buffer != null) {
-            into.copyFrom(buffer.address() + offset, count, processors);
+            into.copyFrom(buffer.address() + offset, count, socket.processors());
         } else {
-            into.copyFrom(copy, offset, count, processors);
+            into.copyFrom(copy, offset, count, socket.processors());
         }
         into.advance(count);
         if (count < left) {

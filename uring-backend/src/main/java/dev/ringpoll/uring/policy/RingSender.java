@@ -1,5 +1,6 @@
 package dev.ringpoll.uring.policy;
 
+import dev.ringpoll.spi.Endpoint;
 import dev.ringpoll.spi.Span;
 import dev.ringpoll.uring.WritePath;
 import dev.ringpoll.uring.ring.Ring;
@@ -9,10 +10,10 @@ import dev.ringpoll.uring.ring.SendBatch;
 enum RingSender implements Sender {
     /** {@link WritePath#RING}. */
     ALWAYS,
-    /** {@link WritePath#ADAPTIVE}. The ring saves a system call only in a batch, and costs a park and usually a copy. */
+    /**
+     * {@link WritePath#ADAPTIVE}. The ring saves a system call only in a batch, and costs a park and usually a copy.
+     */
     IN_BATCHES;
-
-    private static final int LARGEST_BATCHED_BYTES = 4 << 10;
 
     /** For fewer sends, the entries and copies that the ring needs cost more than the system calls that it saves. */
     private static final int MIN_WRITE_BEHIND_SENDS = 6;
@@ -23,7 +24,9 @@ enum RingSender implements Sender {
     @Override
     public int write(UringEndpoint endpoint, Span from) {
         boolean fits = !from.isRevocable()
-                && (this == ALWAYS || (from.remaining() <= LARGEST_BATCHED_BYTES && endpoint.writerReadsNext()));
+                && (this == ALWAYS
+                        || (from.remaining() <= Endpoint.SMALL_WRITE_BYTES
+                                && endpoint.descriptor().writerReadsNext()));
         return fits && queue(endpoint, from) ? endpoint.awaitSend(from) : endpoint.writePlainly(from);
     }
 

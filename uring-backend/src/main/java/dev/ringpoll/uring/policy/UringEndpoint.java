@@ -22,6 +22,7 @@ import dev.ringpoll.uring.ring.RingEndpoint;
 import dev.ringpoll.uring.ring.Rings;
 import dev.ringpoll.uring.ring.Settings;
 import java.io.IOException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -131,6 +132,8 @@ public final class UringEndpoint extends RingEndpoint {
         Ring target = rings.get(processor);
         if (receiver instanceof ReadAhead readAhead) {
             readAhead.moveTo(target, rings);
+        } else if (receiver instanceof OneShotReceiver next && !next.isInFlight()) {
+            next.moveTo(target, rings);
         }
         if (inPoll != null) {
             inPoll.moveTo(target, rings);
@@ -141,6 +144,15 @@ public final class UringEndpoint extends RingEndpoint {
     }
 
     /** Closing the descriptor would neither end an operation on it nor send a FIN, so every operation ends first. */
+    @Override
+    public void prepareDetach() {
+        Stream.of(inPoll, outPoll, receiver, acceptor).forEach(candidate -> {
+            if (candidate instanceof Operation operation) {
+                operation.cancel(rings);
+            }
+        });
+    }
+
     @Override
     public void detach() {
         awaitLastSend();
@@ -156,8 +168,8 @@ public final class UringEndpoint extends RingEndpoint {
         }
     }
 
-    boolean writerReadsNext() {
-        return descriptor.writerReadsNext();
+    Descriptor descriptor() {
+        return descriptor;
     }
 
     /** Called by the reader. While a multishot receive is armed, a multishot poll would only double the completions. */
@@ -175,8 +187,8 @@ public final class UringEndpoint extends RingEndpoint {
     }
 
     /**
-     * Whether a receive's result leaves the read to a plain system call: the pool was empty, the kernel gave up waiting,
-     * or the submitter was exiting, which older kernels report as EFAULT.
+     * Whether a receive's result leaves the read to a plain system call: the pool was empty, the kernel gave up
+     * waiting, or the submitter was exiting, which older kernels report as EFAULT.
      */
     static boolean needsPlainRead(int result) {
         return result == -ENOBUFS || result == -EAGAIN || result == -EFAULT || result == -ENOMEM;
@@ -184,7 +196,7 @@ public final class UringEndpoint extends RingEndpoint {
 
     int readPlainlyAfter(int result, Span into) throws IOException {
         if (result == -ENOBUFS) {
-            rings.processors.countFallback();
+            descriptor.buffers().countFallback();
         }
         return readWhenReady(into);
     }

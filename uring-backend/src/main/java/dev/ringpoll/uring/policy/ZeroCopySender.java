@@ -36,7 +36,7 @@ final class ZeroCopySender implements Sender {
             int length = Math.min(from.remaining(), SendBatch.MAX_STAGED_BYTES);
             Buffer buffer = ring.buffers.acquireRegistered(length);
             if (buffer == null) {
-                buffer = ring.processor.buffers().acquire(length);
+                buffer = endpoint.descriptor().buffers().tryBorrow(ring.processor, length);
             }
             if (buffer != null) {
                 from.copyTo(buffer.address(), length, endpoint.rings.processors);
@@ -48,7 +48,7 @@ final class ZeroCopySender implements Sender {
             ring.processor.exit();
         }
         if (send == null) {
-            endpoint.rings.processors.countFallback();
+            endpoint.descriptor().buffers().countFallback();
             return endpoint.writePlainly(from);
         }
         return endpoint.awaitSend(from);
@@ -87,7 +87,7 @@ final class ZeroCopySender implements Sender {
                 endpoint.endSend(result);
             }
             if ((flags & IORING_CQE_F_MORE) == 0) {
-                ring.processor.buffers().release(buffer);
+                buffer.release();
             }
         }
 

@@ -116,8 +116,8 @@ public abstract class Operation {
     }
 
     /**
-     * Makes an operation that outlives calls continue on another ring. It ends on the old one, which wakes its owner
-     * there once more.
+     * Makes the next start go to another ring. If the operation is in flight, it ends on the old one, which wakes its
+     * owner there once more.
      */
     public final void moveTo(Ring target, Rings rings) {
         destination = target;

@@ -66,7 +66,7 @@ public class RingPoller implements Poller {
     }
 
     @Override
-    public boolean holdsSpareMemory() {
+    public boolean needsTrim() {
         return ring.buffers.holdsSpareMemory() || ring.smallBuffers.holdsSpareMemory();
     }
 
@@ -105,8 +105,8 @@ public class RingPoller implements Poller {
     }
 
     /**
-     * Turns each signal into a completion. The eventfd is never drained, so a poll that is armed anew completes at once,
-     * and no signal can fall between two polls.
+     * Turns each signal into a completion. The eventfd is never drained, so a poll that is armed anew completes at
+     * once, and no signal can fall between two polls.
      */
     private final class WakePoll extends Operation {
         @Override

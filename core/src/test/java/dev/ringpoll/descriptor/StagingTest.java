@@ -1,4 +1,4 @@
-package dev.ringpoll.scheduler;
+package dev.ringpoll.descriptor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,9 +8,9 @@ import dev.ringpoll.pool.BufferPool;
 import org.junit.jupiter.api.Test;
 
 class StagingTest {
-    /** A thread keeps the memory while it is parked, and its carrier runs others meanwhile. */
+    /** A thread keeps the memory while it is parked, and its processor runs others meanwhile. */
     @Test
-    void aCarriersMemoryServesOneCallAtATime() {
+    void aProcessorsMemoryServesOneCallAtATime() {
         Staging staging = new Staging();
         assertThat(staging.tryTake()).isTrue();
         assertThat(staging.tryTake()).isFalse();

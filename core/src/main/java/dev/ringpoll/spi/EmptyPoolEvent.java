@@ -1,4 +1,4 @@
-package dev.ringpoll.scheduler;
+package dev.ringpoll.spi;
 
 import dev.ringpoll.jdk.FlightEvents;
 import jdk.jfr.Category;

@@ -1,51 +1,50 @@
-package dev.ringpoll.scheduler;
+package dev.ringpoll.descriptor;
 
 import dev.ringpoll.linux.Memory;
 import dev.ringpoll.pool.Buffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Native memory through which one call's bytes pass. Each carrier has a little of its own, because borrowing from the pool
- * would cost a small call on a cached file a tenth of its time.
+ * Native memory through which one call's bytes pass. Each processor has a little of its own, because borrowing from the
+ * pool would cost a small call on a cached file a tenth of its time.
  */
-public final class Staging implements AutoCloseable {
-    static final int CARRIER_BYTES = 8 << 10;
+final class Staging implements AutoCloseable {
+    static final int KEPT_BYTES = 8 << 10;
 
-    /** Null in a carrier's own. */
+    /** Null in a processor's own. */
     private final @Nullable Buffer borrowed;
 
     /**
-     * A carrier's own memory, which the collector frees. The first thread to take it allocates it, since that takes a
-     * lock which the thread that starts a carrier must not wait for. Guarded by {@code taken}, like the next field.
+     * A processor's own memory, which the collector frees. The first thread to take it allocates it. Guarded by {@code
+     * taken}, like the next field.
      */
     private @Nullable MemorySegment own;
 
     private long address;
 
-    /** Set only by the thread that the carrier has mounted, and cleared by that thread from wherever it is by then. */
-    private volatile boolean taken;
+    private final AtomicBoolean taken = new AtomicBoolean();
 
-    /** A carrier's own. */
+    /** A processor's own. */
     Staging() {
         borrowed = null;
     }
 
     /** Takes over a buffer. */
-    public Staging(Buffer buffer) {
+    Staging(Buffer buffer) {
         borrowed = buffer;
         address = buffer.address();
     }
 
     boolean tryTake() {
-        if (taken) {
+        if (!taken.compareAndSet(false, true)) {
             return false;
         }
-        taken = true;
         if (own == null) {
             try {
-                own = Arena.ofAuto().allocate(CARRIER_BYTES, Memory.CACHE_LINE_BYTES);
+                own = Arena.ofAuto().allocate(KEPT_BYTES, Memory.CACHE_LINE_BYTES);
                 address = own.address();
             } catch (OutOfMemoryError _) {
                 // It stays taken: each further try would cost a collection and half a second, and the pool does as
@@ -56,7 +55,7 @@ public final class Staging implements AutoCloseable {
         return true;
     }
 
-    public long address() {
+    long address() {
         return address;
     }
 
@@ -65,7 +64,7 @@ public final class Staging implements AutoCloseable {
         if (borrowed != null) {
             borrowed.release();
         } else {
-            taken = false;
+            taken.set(false);
         }
     }
 }

@@ -1,0 +1,108 @@
+package dev.ringpoll.scheduler;
+
+import dev.ringpoll.spi.Processor;
+import dev.ringpoll.spi.Processors;
+import java.util.concurrent.Delayed;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The timer of a virtual thread's sleep, timed park or timed wait. Unlike a processor's other timers, it outlives the
+ * runtime, as the thread does. The JDK only ever cancels it, and ignores a wake-up that comes too late.
+ */
+@SuppressWarnings("ComparableType") // The interface fixes it.
+final class WaitTimer implements ScheduledFuture<Void>, Runnable {
+    /** A century. It keeps the difference between any two due times from overflowing. */
+    private static final long LONGEST_NANOS = TimeUnit.DAYS.toNanos(36_500);
+
+    private final long dueNanos;
+    /** Null once it has fired or was cancelled. */
+    private volatile @Nullable Runnable wake;
+    /** A canceller that misses it only leaves an empty timer in the processor's queue. */
+    private Processors.@Nullable Timer started;
+
+    /** The post that starts a timer on a processor which its thread did not hold. */
+    record Start(WaitTimer timer, Processor processor) implements Runnable {
+        @Override
+        public void run() {
+            timer.startOn(processor);
+        }
+    }
+
+    WaitTimer(Runnable wake, long delayNanos) {
+        this.wake = wake;
+        this.dueNanos = System.nanoTime() + Math.min(delayNanos, LONGEST_NANOS);
+    }
+
+    /** Called for each timer's action and each post that a processor leaves when it stops. */
+    static void continueAfterClose(Runnable task) {
+        if (task instanceof WaitTimer timer) {
+            timer.startAfterClose();
+        } else if (task instanceof Start start) {
+            start.timer.startAfterClose();
+        }
+    }
+
+    void startOn(Processor held) {
+        if (!isDone()) {
+            started = ((ProcessorLoop) held).timers.add(dueNanos, this);
+        }
+    }
+
+    void startAfterClose() {
+        started = AfterCloseExecutor.schedule(this, getDelay(TimeUnit.NANOSECONDS));
+    }
+
+    @Override
+    public void run() {
+        Runnable action = wake;
+        if (action != null) {
+            wake = null;
+            action.run();
+        }
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterrupt) {
+        if (isDone()) {
+            return false;
+        }
+        wake = null;
+        Processors.Timer timer = started;
+        if (timer != null) {
+            timer.cancel();
+        }
+        return true;
+    }
+
+    @Override
+    public boolean isDone() {
+        return wake == null;
+    }
+
+    @Override
+    public long getDelay(TimeUnit unit) {
+        return unit.convert(dueNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+    }
+
+    @Override
+    public int compareTo(Delayed other) {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public boolean isCancelled() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Void get() {
+        throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public Void get(long timeout, TimeUnit unit) {
+        throw new UnsupportedOperationException();
+    }
+}

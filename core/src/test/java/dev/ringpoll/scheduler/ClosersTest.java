@@ -1,0 +1,36 @@
+package dev.ringpoll.scheduler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class ClosersTest {
+    private static final long SLOW_PASS_NANOS = 2_000_000;
+
+    private final Closers closers = new Closers();
+
+    @Test
+    void besideQuickTurnsACloserGetsNoPassOfItsOwn() {
+        closers.announce();
+        assertThat(closers.takePass(0)).isFalse();
+    }
+
+    /** A server that closes a connection after each slow request would otherwise idle after each. */
+    @Test
+    void theProcessorDoesNotWaitForAnotherCloseAfterEachThreadsOnlyOne() throws InterruptedException {
+        for (int i = 0; i < 100; i++) {
+            Thread.ofVirtual().start(closers::announce).join();
+            assertThat(closers.takePass(SLOW_PASS_NANOS)).isTrue();
+            assertThat(closers.takePass(SLOW_PASS_NANOS)).isFalse();
+        }
+    }
+
+    @Test
+    void endlessClosesStillLeavePassesToOthers() throws InterruptedException {
+        closers.announce();
+        assertThat(closers.takePass(SLOW_PASS_NANOS)).isTrue();
+        Thread.sleep(20);
+        closers.announce();
+        assertThat(closers.takePass(SLOW_PASS_NANOS)).isFalse();
+    }
+}
