@@ -25,6 +25,7 @@ import static dev.ringpoll.experiments.model.Metric.P50_US;
 import static dev.ringpoll.experiments.model.Metric.P999_US;
 import static dev.ringpoll.experiments.model.Metric.P99_US;
 import static dev.ringpoll.experiments.model.Metric.PARKED_NATIVE_BYTES;
+import static dev.ringpoll.experiments.model.Metric.PEAK_HEAP_BYTES;
 import static dev.ringpoll.experiments.model.Metric.REMOTE_POSTS_PER_REQUEST;
 import static dev.ringpoll.experiments.model.Metric.REPLACEMENT_US;
 import static dev.ringpoll.experiments.model.Metric.REQUESTS_PER_S;
@@ -78,6 +79,8 @@ final class Scheduling {
                 .contestants(
                         EPOLL,
                         EPOLL.variant("epoll-8", "processors=8"),
+                        HYBRID,
+                        HYBRID.variant("hybrid-8", "processors=8"),
                         URING,
                         URING.variant("uring-8", "processors=8"))
                 .points(HEADLINE + " work-us=0,200")
@@ -137,10 +140,31 @@ final class Scheduling {
                 .moreColumns(PARKED_NATIVE_BYTES, THREADS, IDLE_CPU_PERCENT)
                 .plots(Plot.bars(BYTES_PER_CONNECTION), Plot.bars(THREADS))
                 .repeated(profile.pick(1, 2, 5));
+        Stage programs = Stage.of(
+                        Workload.PROGRAM,
+                        "programs",
+                        "Programs without I/O, beside the JDK's scheduler on the same CPUs")
+                .contestants(JDK, HYBRID)
+                .points("processors=" + cpus
+                        + " program=tree,ping-pong,queue,lock,monitor,pool,sleeps,timed-waits,burst,mixed")
+                .columns(REQUESTS_PER_S, SERVER_CPU_US, PEAK_HEAP_BYTES)
+                .plots(Plot.bars(REQUESTS_PER_S), Plot.bars(SERVER_CPU_US))
+                .repeated(profile.grid());
         return new Experiment(
                 "scheduling",
                 "Does a ring for each processor fit a scheduler as well as readiness does?",
-                List.of(stalls, lengths, handoff, processors, packing, waking, skewed, prices, expiring, parked),
+                List.of(
+                        stalls,
+                        lengths,
+                        handoff,
+                        processors,
+                        packing,
+                        waking,
+                        skewed,
+                        prices,
+                        expiring,
+                        parked,
+                        programs),
                 List.of(
                         Claim.of(
                                 "A ring for each processor, with sleep, wake-up and handoff, is complicated but may be doable",

@@ -52,6 +52,7 @@ public enum Metric {
     MIN_PROCESSOR_SHARE_PERCENT("least-used processor's share", "%"),
     RSS_BYTES("resident memory", "B"),
     HEAP_BYTES("heap", "B"),
+    PEAK_HEAP_BYTES("peak heap", "B"),
     CALLER_BUFFER_BYTES("callers' buffers", "B"),
     NATIVE_BUFFER_BYTES("native buffers", "B"),
     COUNT_RING_BYTES("rings", "B"),

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** Every setting of a server, a load or a trial, with its range and default. The commands' flags are made from these. */
+/**
+ * Every setting of a server, a load or a trial, with its range and default. The commands' flags are made from these.
+ */
 public enum Setting {
     BACKEND(
             oneOf(
@@ -89,6 +91,9 @@ public enum Setting {
     COUNT_SYSCALLS(SWITCH, "Count the server's system calls with perf."),
 
     APPLICATION(oneOf("httpcore tls jedis pgjdbc"), "The library that an application trial runs."),
+    PROGRAM(
+            oneOf("tree ping-pong queue lock monitor pool sleeps timed-waits burst mixed"),
+            "The program without I/O that a trial runs."),
     DIRECT(SWITCH, "Read the file with O_DIRECT."),
     UNCHECKED(SWITCH, "Do not look at the bytes read from the file, as fio does not."),
     BENCHMARK(TEXT, "A JMH benchmark's class and method."),

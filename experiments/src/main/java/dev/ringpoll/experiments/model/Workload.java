@@ -10,6 +10,8 @@ public enum Workload {
     PARKED,
     /** A third-party library on java.net sockets, and its other end. */
     APPLICATION,
+    /** Virtual threads that do no I/O, in one process. */
+    PROGRAM,
     /** One JMH benchmark. */
     MICRO
 }

@@ -7,6 +7,7 @@ import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.peers.NettyEcho;
 import dev.ringpoll.experiments.peers.Peer;
+import dev.ringpoll.experiments.programs.ProgramRuns;
 import dev.ringpoll.experiments.serve.Network;
 import dev.ringpoll.experiments.serve.Server;
 import java.io.IOException;
@@ -52,6 +53,7 @@ public final class ChildMain {
         ControlChannel.answerUntilEndOfInput(
                 switch (Workload.valueOf(arguments[0])) {
                     case FILES -> readFile(settings, file, seed);
+                    case PROGRAM -> runProgram(settings);
                     case APPLICATION -> port == 0 ? serveApplication(settings, file) : call(settings, port, file, seed);
                     default -> serveEcho(settings);
                 });
@@ -72,6 +74,23 @@ public final class ChildMain {
         Network network = Network.start(settings);
         RandomReads reads = RandomReads.start(network, file, settings, seed);
         return () -> SelfDrivenSubject.makeReport(reads::completed, network);
+    }
+
+    private static ControlChannel.Source runProgram(Settings settings) throws IOException {
+        Network network = Network.start(settings);
+        ProgramRuns runs = new ProgramRuns(network.threads(), settings);
+        return new ControlChannel.Source() {
+            @Override
+            public Map<String, Long> counters() throws IOException {
+                long operations = runs.awaitRun();
+                return SelfDrivenSubject.makeReport(() -> operations, network);
+            }
+
+            @Override
+            public long peakHeapBytes() throws InterruptedException {
+                return runs.peakHeapBytes();
+            }
+        };
     }
 
     private static ControlChannel.Source serveApplication(Settings settings, Path keys) throws IOException {

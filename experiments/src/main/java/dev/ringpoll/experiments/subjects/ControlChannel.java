@@ -23,6 +23,7 @@ final class ControlChannel {
     private static final String COUNTERS = "counters";
     private static final String MEMORY = "memory";
     private static final String LATENCY = "latency";
+    private static final String PEAK_HEAP = "peak_heap";
     private static final String REPLY = "reply";
 
     /** A measured JVM's own counters. */
@@ -32,6 +33,10 @@ final class ControlChannel {
         /** The latencies since the last call, in nanoseconds. Only a JVM that makes its own load has them. */
         default Histogram latency() {
             throw new UnsupportedOperationException("this process records no latency");
+        }
+
+        default long peakHeapBytes() throws InterruptedException {
+            throw new UnsupportedOperationException("this process does not watch its heap");
         }
     }
 
@@ -44,6 +49,10 @@ final class ControlChannel {
     /** The counters and the live memory. This runs a full collection. */
     static Map<String, Long> memory(ChildProcess child) throws IOException, InterruptedException {
         return ask(child, MEMORY);
+    }
+
+    static long peakHeapBytes(ChildProcess child) throws IOException, InterruptedException {
+        return Metrics.get(ask(child, PEAK_HEAP), PEAK_HEAP);
     }
 
     static Histogram latency(ChildProcess child) throws IOException, InterruptedException {
@@ -62,7 +71,7 @@ final class ControlChannel {
     }
 
     /** Answers until the input ends, as it does when the parent dies; then ends this JVM. */
-    static void answerUntilEndOfInput(Source source) throws IOException {
+    static void answerUntilEndOfInput(Source source) throws IOException, InterruptedException {
         ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, UTF_8));
         for (String request = requests.readLine(); request != null; request = requests.readLine()) {
@@ -73,6 +82,8 @@ final class ControlChannel {
             Map<String, Long> values = new HashMap<>();
             if (request.equals(MEMORY)) {
                 addMemory(values);
+            } else if (request.equals(PEAK_HEAP)) {
+                values.put(PEAK_HEAP, source.peakHeapBytes());
             }
             values.putAll(source.counters());
             long ownBytes = threads.getCurrentThreadAllocatedBytes();

@@ -77,11 +77,18 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
             try (LoadGenerator shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
                 warmup.compile(length -> shortConnections.run(length).requests(), SHORT_CONNECTIONS_END_SHARE);
             }
+            // A stop interrupts a server's wait. Code that was compiled without that case would be thrown away at the
+            // first window.
+            child.pause();
+            child.resume();
             try (LoadGenerator warmupGenerator = trial.connect(address, cpus, load)) {
                 warmup.compile(length -> runWarmupLoad(warmupGenerator, length), WARMUP_CONNECTIONS_END_SHARE);
             }
         }
         generator = processes.own(trial.connect(address, cpus, load));
+        if (load.isOpenLoop() && warmup.isTooLightToCompile(load.rate()) && !settings.isOn(Setting.COLD_THREADS)) {
+            warmup.recompile(length -> generator.runClosedLoop(1, length).requests());
+        }
         // With stalls or bursts, the cost varies between slices however warm the server is.
         boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
         warmup.settle(this::drive, uneven ? SteadyStateDetector::isJitQuiet : SteadyStateDetector::isSteady);

@@ -14,6 +14,7 @@ import dev.ringpoll.experiments.peers.Peer;
 import dev.ringpoll.experiments.peers.ReceiveBuffers;
 import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.profile.SyscallCounter;
+import dev.ringpoll.experiments.programs.ProgramRuns;
 import dev.ringpoll.experiments.serve.Network;
 import dev.ringpoll.experiments.serve.Server;
 import dev.ringpoll.experiments.serve.ServerRules;
@@ -51,6 +52,7 @@ public final class Preflight {
             case APPLICATION ->
                 ApplicationSubject.checked(
                         given.checked(Setting.ofRuntime(Setting.APPLICATION, Setting.CONNECTIONS, Setting.RATE)));
+            case PROGRAM -> ofProgram(given.checked(Setting.ofRuntime(Setting.PROGRAM)));
             case MICRO ->
                 given.only(List.of(Setting.BACKEND))
                         .withDefault(Setting.BACKEND, given.has(Setting.SIZE) ? "uring" : "jdk");
@@ -61,6 +63,12 @@ public final class Preflight {
         Peer.of(settings).ifPresent(peer -> peer.check(Workload.FILES, settings));
         ServerRules.checkBackend(settings);
         RandomReads.check(settings);
+        return settings;
+    }
+
+    private static Settings ofProgram(Settings settings) {
+        ServerRules.checkBackend(settings);
+        ProgramRuns.programOf(settings);
         return settings;
     }
 

@@ -36,6 +36,7 @@ public final class Subjects {
             case PARKED -> new ParkedSubject(trial, processes);
             case FILES -> new FilesSubject(trial, processes);
             case APPLICATION -> new ApplicationSubject(trial, processes);
+            case PROGRAM -> new ProgramSubject(trial, processes);
             case MICRO -> new MicroSubject(trial, processes);
         };
     }
@@ -49,14 +50,16 @@ public final class Subjects {
                 .toList();
     }
 
-    /** How many of a round's trials the machine has room for at once. This process holds one end of every connection. */
+    /**
+     * How many of a round's trials the machine has room for at once. This process holds one end of every connection.
+     */
     public static int maxConcurrentTrials(List<Trial> round) throws IOException {
         Trial first = round.getFirst();
         long most = switch (first.workload()) {
             case ECHO ->
                 LoadGenerator.maxConcurrentGenerators(
                         Preflight.settingsOf(first).number(Setting.CONNECTIONS));
-            case FILES, APPLICATION -> round.size();
+            case FILES, APPLICATION, PROGRAM -> round.size();
             case PARKED, MICRO -> 1;
         };
         long uringTrials = round.stream()

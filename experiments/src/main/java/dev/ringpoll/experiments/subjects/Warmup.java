@@ -51,6 +51,30 @@ final class Warmup {
         driveUntil(driver, SteadyStateDetector::isJitQuiet, 0, maxNanos);
     }
 
+    /**
+     * Drives a quick load until the JIT has been idle for enough requests to reach its thresholds, or for the longest
+     * warm-up once more. Under a light load, code that the JVM has lately thrown away would stay slow for the whole
+     * trial, and the JIT seem quiet.
+     */
+    void recompile(Driver driver) throws IOException, InterruptedException {
+        long endNanos = System.nanoTime() + trial.maxWarmup().toNanos();
+        long quietRequests = 0;
+        while (quietRequests < REQUESTS_TO_COMPILE && System.nanoTime() - endNanos < 0) {
+            long cpuNanos = probe.cpuNanos();
+            long jitNanos = jitNanos();
+            long served = driver.drive(SLICE);
+            requests += served;
+            boolean quiet =
+                    jitNanos() - jitNanos <= SteadyStateDetector.QUIET_JIT_SHARE * (probe.cpuNanos() - cpuNanos);
+            quietRequests = quiet ? quietRequests + served : 0;
+        }
+    }
+
+    /** Whether a load of this rate reaches the compiler's thresholds too late. */
+    boolean isTooLightToCompile(double requestsPerSecond) {
+        return hasJit() && requestsPerSecond * trial.minWarmup().toMillis() / 1000 < REQUESTS_TO_COMPILE;
+    }
+
     /** Returns whether {@code goal} was reached in time. */
     boolean settle(Driver driver, Predicate<SteadyStateDetector> goal) throws IOException, InterruptedException {
         long minNanos = hasJit() ? trial.minWarmup().toNanos() : 0;

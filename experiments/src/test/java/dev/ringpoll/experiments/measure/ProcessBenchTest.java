@@ -14,6 +14,7 @@ import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.profile.SyscallCounter;
+import dev.ringpoll.experiments.programs.Program;
 import dev.ringpoll.experiments.subjects.Measurement;
 import dev.ringpoll.experiments.subjects.ServerProcess;
 import dev.ringpoll.experiments.subjects.Trial;
@@ -163,6 +164,17 @@ class ProcessBenchTest {
         assertThat(metrics.get("threads")).isGreaterThan(300);
         assertThat(metrics.get("rss_bytes_per_connection")).isGreaterThan(8192);
         assertThat(metrics).doesNotContainKey("bytes_per_connection");
+    }
+
+    @Tag("slow")
+    @Test
+    void aProgramIsMeasuredInWholeRunsWithItsPeakHeap() throws Exception {
+        Map<String, Double> metrics =
+                measure(Workload.PROGRAM, "backend=epoll-best program=sleeps").metrics();
+        assertThat(metrics.get("requests") % Program.SLEEPS.operations).isZero();
+        assertThat(metrics.get("count_timers_fired")).isPositive();
+        // Each sleeping thread has a stack in the heap.
+        assertThat(metrics.get("peak_heap_bytes")).isGreaterThan(6 << 20);
     }
 
     @Tag("slow")
