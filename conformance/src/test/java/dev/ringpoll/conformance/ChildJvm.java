@@ -85,9 +85,11 @@ public final class ChildJvm {
                 "-D" + Config.PROPERTY + "="
                         + Config.selected().stream().map(Config::name).collect(Collectors.joining(",")),
                 "-ea",
-                "-D" + Wait.PROPERTY + "=" + Wait.PATIENCE.toSeconds(),
                 "-cp",
                 folder + "/*"));
+        System.getProperties().stringPropertyNames().stream()
+                .filter(name -> name.startsWith("ringpoll.") && !name.equals(Config.PROPERTY))
+                .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
         command.addAll(options);
         command.addAll(mainAndArguments);
         Path log = Files.createTempFile(folder, "child", ".log");

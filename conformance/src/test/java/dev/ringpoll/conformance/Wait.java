@@ -8,8 +8,7 @@ import org.awaitility.Awaitility;
 
 /** Waiting for observed state. {@code -Dringpoll.patience=5} gives up after five seconds instead of forty. */
 public final class Wait {
-    static final String PROPERTY = "ringpoll.patience";
-    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong(PROPERTY, 40));
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("ringpoll.patience", 40));
 
     private Wait() {}
 

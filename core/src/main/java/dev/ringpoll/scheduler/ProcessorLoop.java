@@ -33,8 +33,11 @@ final class ProcessorLoop extends Processor {
     /** Threads that only wake each other would otherwise pay for a poll at every turn. */
     private static final int MIN_TURNS_PER_PASS = 128;
 
-    /** Beside turns that take longer on average, what a batch saves is not worth the wait for it. */
-    private static final long SLOW_TURN_NANOS = 50_000;
+    /**
+     * Beside turns that take longer on average, what a batch saves is not worth the wait for it. Tests on an emulated CPU raise it,
+     * since no turn is that quick there.
+     */
+    private static final long SLOW_TURN_NANOS = Long.getLong("ringpoll.slowTurnNanos", 50_000);
 
     private static final int POSTS_PER_PASS = 1024;
 
