@@ -8,27 +8,49 @@ package dev.ringpoll.scheduler;
 final class Closers {
     /** As long as a thread that closes sockets on epoll, and so never waits, can keep the processor. */
     private static final long LONGEST_NANOS = 10_000_000;
-    /**
-     * After this many closes by one thread the processor waits for the next, which may come by way of another
-     * processor. So a wait in vain is rare beside the work that came before it.
-     */
-    private static final int MASS_CLOSE = 32;
 
-    /** This and the next two fields are only hints, so closers may race. */
+    private final Streak streak;
+
+    /** Only a hint, so closers may race. */
     private volatile boolean announced;
-
-    private long latestThreadId;
-    private int streak;
 
     private boolean favoured;
     private long firstNanos;
-    private long latestNanos;
+
+    /**
+     * The closes that one thread has made in a row, on any processor. While there are many, a processor waits for the next, which
+     * may come by way of another. Its fields are only hints, so closers may race.
+     */
+    static final class Streak {
+        /** Enough that a wait in vain is rare beside the work that came before it. */
+        private static final int MASS_CLOSE = 32;
+
+        private volatile long threadId;
+        private volatile int length;
+        private volatile long latestNanos;
+
+        private void extend() {
+            long id = Thread.currentThread().threadId();
+            length = id == threadId ? Math.min(length + 1, MASS_CLOSE) : 0;
+            threadId = id;
+            latestNanos = System.nanoTime();
+        }
+
+        private boolean goesOn(long nowNanos) {
+            if (nowNanos - latestNanos > LONGEST_NANOS / 2) {
+                length = 0;
+            }
+            return length == MASS_CLOSE;
+        }
+    }
+
+    Closers(Streak streak) {
+        this.streak = streak;
+    }
 
     /** Called by a closer that begins to wait. */
     void announce() {
-        long id = Thread.currentThread().threadId();
-        streak = id == latestThreadId ? Math.min(streak + 1, MASS_CLOSE) : 0;
-        latestThreadId = id;
+        streak.extend();
         announced = true;
     }
 
@@ -54,13 +76,8 @@ final class Closers {
         }
         announced = false;
         long nowNanos = System.nanoTime();
-        if (active) {
-            latestNanos = nowNanos;
-            firstNanos = favoured ? firstNanos : nowNanos;
-        } else if (nowNanos - latestNanos > Math.min(2 * slowPassNanos, LONGEST_NANOS / 2)) {
-            streak = 0;
-        }
-        favoured = slowPassNanos > 0 && (active || streak == MASS_CLOSE) && nowNanos - firstNanos < LONGEST_NANOS;
+        firstNanos = favoured ? firstNanos : nowNanos;
+        favoured = slowPassNanos > 0 && (active || streak.goesOn(nowNanos)) && nowNanos - firstNanos < LONGEST_NANOS;
         return favoured;
     }
 }

@@ -17,27 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A processor: run queue, timers and poller, and the loop that serves them, which is Go's {@code findRunnable}. */
 final class ProcessorLoop extends Processor {
-    /** The least time that a pass gets. It then ends even if threads remain, so that slow ones do not hold back I/O. */
-    private static final long PASS_NANOS = 250_000;
-
-    /**
-     * Each turn of a thread that was runnable from the start adds this much, up to LONGEST_PASS_NANOS. Cutting quick
-     * turns short would only let polls fill the queue with threads, whose sockets leave the CPU's caches meanwhile.
-     */
-    private static final long QUICK_TURN_NANOS = 6_000;
-
-    private static final long LONGEST_PASS_NANOS = 1_000_000;
     /** After a pass of this many threads more events are likely, so a poll comes before any attempt to sleep. */
     private static final int BUSY_PASS_THREADS = 4;
 
-    /** Threads that only wake each other would otherwise pay for a poll at every turn. */
-    private static final int MIN_TURNS_PER_PASS = 128;
-
-    /**
-     * Beside turns that take longer on average, what a batch saves is not worth the wait for it. Tests on an emulated CPU raise it,
-     * since no turn is that quick there.
-     */
-    private static final long SLOW_TURN_NANOS = Long.getLong("ringpoll.slowTurnNanos", 50_000);
+    /** A pass that a closer waits for still gets this many turns. */
+    private static final int TURNS_BEFORE_CLOSER = 8;
 
     private static final int POSTS_PER_PASS = 1024;
 
@@ -57,19 +41,15 @@ final class ProcessorLoop extends Processor {
     private final int index;
     private final boolean onlyProcessor;
     private final long batchWindowNanos;
-    private final Closers closers = new Closers();
+    private final Pass pass = new Pass();
+    private final Closers closers;
     /** Each descriptor, timer or file ring has only a few posts under way, so their number bounds this. */
     private final Queue<Runnable> posts = new ConcurrentLinkedQueue<>();
 
     /** Set once, before any carrier starts. */
     private @Nullable Poller poller;
 
-    /**
-     * How long the last pass took, if it was timed and its turns were slow. Otherwise 0. Accessed only by the holder,
-     * like the fields below.
-     */
-    private long slowPassNanos;
-
+    /** Accessed only by the holder, like the field below. */
     private boolean pollerAdopted;
     /** Whether the next sleep begins with the batch window, since threads have run after the last one. */
     private boolean awaitsBatch;
@@ -82,6 +62,7 @@ final class ProcessorLoop extends Processor {
         this.index = index;
         this.onlyProcessor = onlyProcessor;
         this.ready = new ReadyThreads(!onlyProcessor);
+        this.closers = new Closers(scheduler.closeStreak);
         this.batchWindowNanos = batchWindowNanos;
     }
 
@@ -177,8 +158,7 @@ final class ProcessorLoop extends Processor {
             return true;
         }
         // A runtime's only processor skips reading the clock when it has one thread to run, as at any light load.
-        boolean timed = runnable > 1 || !onlyProcessor;
-        long startNanos = timed ? System.nanoTime() : 0;
+        pass.begin(runnable, runnable > 1 || !onlyProcessor);
         // The events of a shared poller wait for the first turn too.
         if (!onlyProcessor
                 && scheduler.balancer.beginPass(index, poller().isShared() ? runnable : runnable - 1)
@@ -188,46 +168,51 @@ final class ProcessorLoop extends Processor {
         }
         count(Counter.PASSES, 1);
         ready.beginPass();
-        boolean onlyClosers = closers.takePass(slowPassNanos);
-        int turns = Math.max(runnable, MIN_TURNS_PER_PASS);
-        int ran = 0;
-        while (ran < turns) {
+        if (!runTurns(carrier, closers.takePass(pass.slowNanos()))) {
+            return false;
+        }
+        if (!onlyProcessor && pass.turns() > 0) {
+            scheduler.balancer.endPass(index, runnable, pass.turns(), pass.elapsedNanos());
+        }
+        // Poll before a batch window too, so that what the pass queued is not delayed by it.
+        awaitsBatch = batchWindowNanos > 0;
+        return pass.turns() < BUSY_PASS_THREADS && !awaitsBatch && !hasRunnable();
+    }
+
+    /** Returns whether the carrier still has the processor. */
+    private boolean runTurns(Carrier carrier, boolean onlyClosers) {
+        while (pass.hasTurnsLeft()) {
             Runnable thread = onlyClosers ? ready.takeCloser() : ready.take();
             if (thread == null) {
                 break;
             }
-            count(Counter.THREADS_RUN, 1);
-            ran++;
-            if (!carrier.carry(
-                    thread, ownership, onlyProcessor ? Balancer.NONE : scheduler.balancer.beginTurn(index))) {
+            if (!runTurn(carrier, thread)) {
                 return false;
             }
-            if (carrier.woke) {
-                scheduler.balancer.wentOn(index, System.nanoTime() - carrier.wokeNanos);
-            }
-            // Reading the clock after every thread costs 1% of the time of an application request.
-            if (ran < turns && (ran < 3 || ran % 8 == 0 || scheduler.monitor.policy.isWary()) && hasRunnable()) {
-                long nowNanos = System.nanoTime();
-                startNanos = timed ? startNanos : nowNanos;
-                timed = true;
-                if (!onlyClosers) {
-                    slowPassNanos = nowNanos - startNanos < ran * SLOW_TURN_NANOS ? 0 : nowNanos - startNanos;
-                }
-                if (nowNanos - startNanos > passNanos(Math.min(ran, runnable)) || (closers.isWaiting() && ran >= 8)) {
-                    break;
-                }
+            if (pass.isTimeToCheck(scheduler.monitor.policy.isWary())
+                    && hasRunnable()
+                    && (pass.hasUsedItsTime(!onlyClosers)
+                            || (closers.isWaiting() && pass.turns() >= TURNS_BEFORE_CLOSER))) {
+                break;
             }
         }
-        if (!onlyProcessor && ran > 0) {
-            scheduler.balancer.endPass(index, runnable, ran, System.nanoTime() - startNanos);
+        if (onlyClosers && pass.turns() == 0) {
+            // The closer is on another processor, whose carrier may be waiting for this CPU.
+            Thread.yield();
         }
-        // Poll before a batch window too, so that what the pass queued is not delayed by it.
-        awaitsBatch = batchWindowNanos > 0;
-        return ran < BUSY_PASS_THREADS && !awaitsBatch && !hasRunnable();
+        return true;
     }
 
-    private static long passNanos(int turns) {
-        return Math.min(PASS_NANOS + turns * QUICK_TURN_NANOS, LONGEST_PASS_NANOS);
+    private boolean runTurn(Carrier carrier, Runnable thread) {
+        count(Counter.THREADS_RUN, 1);
+        pass.countTurn();
+        if (!carrier.carry(thread, ownership, onlyProcessor ? Balancer.NONE : scheduler.balancer.beginTurn(index))) {
+            return false;
+        }
+        if (carrier.woke) {
+            scheduler.balancer.wentOn(index, System.nanoTime() - carrier.wokeNanos);
+        }
+        return true;
     }
 
     /** Returns false, and stays awake, if there is work. */
@@ -377,7 +362,7 @@ final class ProcessorLoop extends Processor {
 
     @Override
     public boolean hasQuickTurns() {
-        return slowPassNanos == 0;
+        return pass.slowNanos() == 0;
     }
 
     @Override

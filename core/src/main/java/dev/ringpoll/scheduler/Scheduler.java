@@ -41,6 +41,7 @@ public final class Scheduler extends Processors {
     /** Threads made runnable from off any processor: Go's global run queue. A thread is in it once at most. */
     final Queue<Runnable> injected = new ConcurrentLinkedQueue<>();
 
+    final Closers.Streak closeStreak = new Closers.Streak();
     final BlockingCalls blockingCalls = new BlockingCalls(this);
 
     private final Counts externalCounts = new Counts();
