@@ -35,6 +35,22 @@ class BatchWindowTest {
         }
     }
 
+    /** Were timers held back, no sleep could end before its window does. */
+    @EveryBackend
+    void aSleepEndsWithinAWindow(Config config) throws IOException {
+        try (RuntimeFixture fixture =
+                new RuntimeFixture(config.builder().processors(1).batchWindow(WINDOW))) {
+            Wait.until(
+                    "a short sleep takes less than a window",
+                    () -> fixture.call(() -> {
+                                long startNanos = System.nanoTime();
+                                Thread.sleep(1);
+                                return System.nanoTime() - startNanos < WINDOW.toNanos();
+                            })
+                            .get());
+        }
+    }
+
     @EveryBackend
     void deadlinesAndCallsFromOtherThreadsAreServed(Config config) throws IOException {
         try (RuntimeFixture fixture =

@@ -129,6 +129,31 @@ class SchedulingTest {
     }
 
     @EveryBackend
+    void aPinnedThreadGetsAMonitorWhoseOwnerIsQueuedBehindIt(Config config) throws IOException {
+        Object monitor = new Object();
+        try (RuntimeFixture fixture = config.start(1)) {
+            fixture.run(() -> {
+                        for (int i = 0; i < 20; i++) {
+                            Task<Void> pinned;
+                            synchronized (monitor) {
+                                pinned = fixture.run(() -> Pinned.run(() -> {
+                                    synchronized (monitor) {
+                                        monitor.notifyAll();
+                                    }
+                                }));
+                                while (pinned.thread.getState() != Thread.State.BLOCKED) {
+                                    Thread.yield();
+                                }
+                            }
+                            pinned.get();
+                        }
+                    })
+                    .get();
+            assertThat(fixture.count(Counter.HANDOFFS)).isGreaterThanOrEqualTo(20);
+        }
+    }
+
+    @EveryBackend
     void sleepsAndTimedWaitsUseTheProcessorsTimers(Config config) throws IOException {
         try (RuntimeFixture fixture = config.start(1)) {
             for (Task.Action wait : timedWaits(Duration.ofMillis(2))) {

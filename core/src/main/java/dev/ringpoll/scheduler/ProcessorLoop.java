@@ -84,8 +84,12 @@ final class ProcessorLoop extends Processor {
             }
         }
         AfterCloseExecutor.executeAll(ready::take);
+        for (Runnable post : posts) {
+            if (post instanceof Timers.Entry) {
+                post.run();
+            }
+        }
         timers.drain(WaitTimer::continueAfterClose);
-        posts.forEach(WaitTimer::continueAfterClose);
         return true;
     }
 
@@ -367,7 +371,9 @@ final class ProcessorLoop extends Processor {
 
     @Override
     public Processors.Timer schedule(long delayNanos, Runnable action) {
-        return timers.add(System.nanoTime() + delayNanos, action);
+        Timers.Entry entry = timers.new Entry(System.nanoTime() + delayNanos, action);
+        entry.run();
+        return entry;
     }
 
     @Override

@@ -308,7 +308,7 @@ public final class Scheduler extends Processors {
         }
         ProcessorLoop processor = processors.get(forExternalThread().index());
         Timers.Entry entry = processor.timers.new Entry(System.nanoTime() + delayNanos, action);
-        processor.post(() -> processor.timers.add(entry));
+        processor.post(entry);
         return entry;
     }
 

@@ -1,7 +1,6 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.jdk.FullHeap;
-import dev.ringpoll.spi.Processor;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ScheduledFuture;
@@ -35,31 +34,12 @@ final class ThreadScheduler extends ForkJoinPool {
     public ScheduledFuture<?> schedule(Runnable wake, long delay, TimeUnit unit) {
         while (true) {
             try {
-                return start(new WaitTimer(wake, unit.toNanos(delay)));
+                WaitTimer timer = new WaitTimer(wake, unit.toNanos(delay));
+                timer.startOn(scheduler);
+                return timer;
             } catch (OutOfMemoryError _) {
                 FullHeap.pause();
             }
         }
-    }
-
-    private WaitTimer start(WaitTimer timer) {
-        Processor held = scheduler.enter();
-        if (held != null) {
-            try {
-                timer.startOn(held);
-            } finally {
-                held.exit();
-            }
-            return timer;
-        }
-        Processor other = scheduler.forExternalThread();
-        if (!scheduler.isStopped()) {
-            other.post(new WaitTimer.Start(timer, other));
-        }
-        // A processor that stops hands over what was posted before. If that includes this timer, it still fires once.
-        if (scheduler.isStopped()) {
-            timer.startAfterClose();
-        }
-        return timer;
     }
 }

@@ -30,7 +30,8 @@ final class Timers {
     /** Cancels since the last purge. Cancelled entries stay queued, so that a cancel needs no hold on the processor. */
     private final AtomicInteger cancels = new AtomicInteger();
 
-    final class Entry implements Processors.Timer {
+    /** A timer. Running it starts it, so a thread that does not hold the processor can post it. */
+    final class Entry implements Processors.Timer, Runnable {
         private final long dueNanos;
         private volatile @Nullable Runnable action;
 
@@ -46,20 +47,15 @@ final class Timers {
                 cancels.incrementAndGet();
             }
         }
-    }
 
-    Entry add(long dueNanos, Runnable action) {
-        Entry entry = new Entry(dueNanos, action);
-        add(entry);
-        return entry;
-    }
-
-    void add(Entry entry) {
-        if (cancels.get() > Math.max(MIN_PURGE, queue.size() / 2)) {
-            cancels.set(0);
-            queue.removeIf(queued -> queued.action == null);
+        @Override
+        public void run() {
+            if (cancels.get() > Math.max(MIN_PURGE, queue.size() / 2)) {
+                cancels.set(0);
+                queue.removeIf(queued -> queued.action == null);
+            }
+            queue.add(this);
         }
-        queue.add(entry);
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.ringpoll.scheduler;
 
-import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Processors;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.ScheduledFuture;
@@ -22,35 +21,29 @@ final class WaitTimer implements ScheduledFuture<Void>, Runnable {
     /** A canceller that misses it only leaves an empty timer in the processor's queue. */
     private Processors.@Nullable Timer started;
 
-    /** The post that starts a timer on a processor which its thread did not hold. */
-    record Start(WaitTimer timer, Processor processor) implements Runnable {
-        @Override
-        public void run() {
-            timer.startOn(processor);
-        }
-    }
-
     WaitTimer(Runnable wake, long delayNanos) {
         this.wake = wake;
         this.dueNanos = System.nanoTime() + Math.min(delayNanos, LONGEST_NANOS);
     }
 
-    /** Called for each timer's action and each post that a processor leaves when it stops. */
-    static void continueAfterClose(Runnable task) {
-        if (task instanceof WaitTimer timer) {
+    /** Called for the action of each timer that a processor leaves when it stops. */
+    static void continueAfterClose(Runnable action) {
+        if (action instanceof WaitTimer timer) {
             timer.startAfterClose();
-        } else if (task instanceof Start start) {
-            start.timer.startAfterClose();
         }
     }
 
-    void startOn(Processor held) {
-        if (!isDone()) {
-            started = ((ProcessorLoop) held).timers.add(dueNanos, this);
+    void startOn(Scheduler scheduler) {
+        if (!scheduler.isStopped()) {
+            started = scheduler.schedule(getDelay(TimeUnit.NANOSECONDS), this);
+        }
+        // A processor that stops hands over what it was given before. If that includes this timer, it still fires once.
+        if (scheduler.isStopped()) {
+            startAfterClose();
         }
     }
 
-    void startAfterClose() {
+    private void startAfterClose() {
         started = AfterCloseExecutor.schedule(this, getDelay(TimeUnit.NANOSECONDS));
     }
 

@@ -20,7 +20,7 @@ class TimersTest {
         for (int i = 0; i < 2000; i++) {
             int due = random.nextInt(1000);
             Timers.Entry entry = timers.new Entry(origin + due, () -> fired.add(due));
-            timers.add(entry);
+            entry.run();
             if (random.nextInt(4) > 0) {
                 entry.cancel();
             } else {

@@ -111,6 +111,10 @@ final class Scheduling {
                         "connections=16,9000 payload=128 stall=sleep stall-ms=20 stall-every-ms=50")
                 .moreColumns(REQUESTS_PER_S)
                 .repeated(profile.figure());
+        Stage slow = stalled("long-turns", "One thread computes for 8 ms in every 10, beside a second processor")
+                .contestants(JDK, EPOLL, HYBRID, URING)
+                .points("connections=64 payload=128 rate=1000 processors=2 stall=spin stall-ms=8 stall-every-ms=10")
+                .repeated(profile.grid());
         Stage handoff = stalled("handoff", "A stall without handoff, and on a ring that a kernel thread polls")
                 .contestants(
                         EPOLL.variant("epoll-no-handoff", "handoff=false"),
@@ -156,6 +160,7 @@ final class Scheduling {
                 List.of(
                         stalls,
                         lengths,
+                        slow,
                         handoff,
                         processors,
                         packing,

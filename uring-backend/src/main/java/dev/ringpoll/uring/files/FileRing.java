@@ -2,10 +2,7 @@ package dev.ringpoll.uring.files;
 
 import static dev.ringpoll.linux.Abi.ECANCELED;
 import static dev.ringpoll.linux.Abi.EINTR;
-import static dev.ringpoll.linux.Abi.POLLIN;
 import static dev.ringpoll.uring.kernel.UringAbi.IORING_CQE_F_MORE;
-import static dev.ringpoll.uring.kernel.UringAbi.IORING_OP_POLL_ADD;
-import static dev.ringpoll.uring.kernel.UringAbi.IORING_POLL_ADD_MULTI;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.jdk.FullHeap;
@@ -164,10 +161,8 @@ final class FileRing implements AutoCloseable {
 
     private void queueRequests() {
         if (!wakePollArmed && !queues.isFull()) {
-            // The eventfd is never drained, so a new poll completes at once, and no signal can fall between two polls.
             Sqe sqe = queues.nextEntry();
-            sqe.fill(IORING_OP_POLL_ADD, wakeUp.fd(), 0, IORING_POLL_ADD_MULTI);
-            sqe.setOperationFlags(POLLIN);
+            sqe.fillWakePoll(wakeUp);
             sqe.setUserData(WAKE_POLL);
             queues.commit();
             wakePollArmed = true;

@@ -1,9 +1,13 @@
 package dev.ringpoll.uring.kernel;
 
+import static dev.ringpoll.linux.Abi.POLLIN;
 import static dev.ringpoll.uring.kernel.UringAbi.IORING_OP_NOP;
+import static dev.ringpoll.uring.kernel.UringAbi.IORING_OP_POLL_ADD;
+import static dev.ringpoll.uring.kernel.UringAbi.IORING_POLL_ADD_MULTI;
 import static dev.ringpoll.uring.kernel.UringAbi.IO_URING_SQE;
 
 import dev.ringpoll.linux.Abi;
+import dev.ringpoll.linux.EventFd;
 import dev.ringpoll.linux.Memory;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -60,6 +64,14 @@ public final class Sqe {
 
     public void fillNoOp() {
         fill(IORING_OP_NOP, -1, 0, 0);
+    }
+
+    /**
+     * Turns each signal into a completion. The eventfd must never be drained: a poll that is armed anew then completes at once, so no
+     * signal can fall between two polls.
+     */
+    public void fillWakePoll(EventFd wakeUp) {
+        fill(IORING_OP_POLL_ADD, 0, wakeUp.fd(), 0, IORING_POLL_ADD_MULTI, POLLIN);
     }
 
     public void addFlags(int flags) {

@@ -1,9 +1,6 @@
 package dev.ringpoll.uring.ring;
 
 import static dev.ringpoll.linux.Abi.ENOMEM;
-import static dev.ringpoll.linux.Abi.POLLIN;
-import static dev.ringpoll.uring.kernel.UringAbi.IORING_OP_POLL_ADD;
-import static dev.ringpoll.uring.kernel.UringAbi.IORING_POLL_ADD_MULTI;
 
 import dev.ringpoll.Counter;
 import dev.ringpoll.Statistic;
@@ -104,15 +101,10 @@ public class RingPoller implements Poller {
         return false;
     }
 
-    /**
-     * Turns each signal into a completion. The eventfd is never drained, so a poll that is armed anew completes at
-     * once, and no signal can fall between two polls.
-     */
     private final class WakePoll extends Operation {
         @Override
         protected boolean prepare(Ring held, Sqe sqe) {
-            sqe.fill(IORING_OP_POLL_ADD, wakeUp.fd(), 0, IORING_POLL_ADD_MULTI);
-            sqe.setOperationFlags(POLLIN);
+            sqe.fillWakePoll(wakeUp);
             return true;
         }
 
