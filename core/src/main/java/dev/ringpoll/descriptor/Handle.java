@@ -12,7 +12,6 @@ import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import dev.ringpoll.thread.Parking;
 import dev.ringpoll.thread.StackRoom;
-import dev.ringpoll.thread.StackSplit;
 import java.io.IOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -24,11 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** A descriptor as an FD uses it: how its calls begin, and the order in which it closes. */
 public abstract class Handle extends Descriptor {
     private static final int CLOSED = Integer.MIN_VALUE;
-
-    /**
-     * A thread that has read a descriptor this often is probably in a read loop, where a {@link StackSplit} pays off.
-     */
-    private static final int READS_BEFORE_SPLIT = 32;
 
     private static final VarHandle PINS = Fields.handle(MethodHandles.lookup(), "pins", int.class);
 
@@ -55,9 +49,6 @@ public abstract class Handle extends Descriptor {
      * remove.
      */
     private volatile Cleaner.@Nullable Cleanable cleanable;
-
-    /** Only a hint, so readers may race. */
-    private int reads;
 
     Handle(Handles handles, int fd, Kind kind, Object subject) {
         super(handles.scheduler, handles.buffers, fd, kind, subject);
@@ -94,9 +85,6 @@ public abstract class Handle extends Descriptor {
     void throwUnreportedFailure() throws IOException {}
 
     public final Side beginIn(String operation) throws IOException {
-        if (++reads == READS_BEFORE_SPLIT) {
-            StackSplit.make();
-        }
         Side side = begin(in(), operation);
         try {
             followThread(side);

@@ -13,15 +13,12 @@ import java.lang.reflect.Method;
 import java.util.Arrays;
 
 /**
- * Decides how HotSpot compiles a call. The JDK's annotations for that are not open to other code, so the call goes through
- * a generated method that is too long to inline, or to compile. Keep the handle in a static final field.
+ * Keeps HotSpot from inlining a call. The JDK's annotation for that is not open to other code, so the call goes through a generated
+ * method that is too long to inline. Keep the handle in a static final field.
  */
 public final class Trampoline {
     /** More bytecodes than HotSpot's {@code FreqInlineSize}. */
-    public static final int TOO_LONG_TO_INLINE = 400;
-
-    /** More than its {@code HugeMethodLimit}. */
-    private static final int TOO_LONG_TO_COMPILE = 8100;
+    private static final int TOO_LONG_TO_INLINE = 400;
 
     private Trampoline() {}
 
@@ -30,32 +27,6 @@ public final class Trampoline {
      * cheap only if all of it is inlined, and deep inside a user's method the compiler runs out of depth or budget first.
      */
     public static MethodHandle notInlined(MethodHandles.Lookup lookup, String name) {
-        return define(lookup, name, TOO_LONG_TO_INLINE);
-    }
-
-    /** Calls a static method of the lookup's class from an interpreted frame. */
-    public static MethodHandle interpreted(MethodHandles.Lookup lookup, String name) {
-        return define(lookup, name, TOO_LONG_TO_COMPILE);
-    }
-
-    /**
-     * Converts what a method handle threw to an unchecked exception for the caller to throw. An error is thrown here.
-     */
-    public static RuntimeException unchecked(Throwable e) {
-        if (e instanceof Error error) {
-            throw error;
-        }
-        return e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
-    }
-
-    public static CodeBuilder pad(CodeBuilder code, int bytecodes) {
-        for (int i = 0; i < bytecodes; i++) {
-            code.nop();
-        }
-        return code;
-    }
-
-    private static MethodHandle define(MethodHandles.Lookup lookup, String name, int padding) {
         Method target = Arrays.stream(lookup.lookupClass().getDeclaredMethods())
                 .filter(method -> method.getName().equals(name))
                 .findFirst()
@@ -70,7 +41,7 @@ public final class Trampoline {
                                 name,
                                 descriptor,
                                 ClassFile.ACC_STATIC,
-                                code -> forward(code, padding, owner, name, descriptor)));
+                                code -> forward(code, owner, name, descriptor)));
         try {
             MethodHandles.Lookup defined = lookup.defineHiddenClass(classFile, true);
             return defined.findStatic(defined.lookupClass(), name, type);
@@ -79,9 +50,27 @@ public final class Trampoline {
         }
     }
 
-    private static void forward(CodeBuilder code, int padding, ClassDesc owner, String name, MethodTypeDesc type) {
+    /**
+     * Converts what a method handle threw to an unchecked exception for the caller to throw. An error is thrown here.
+     */
+    public static RuntimeException unchecked(Throwable e) {
+        if (e instanceof Error error) {
+            throw error;
+        }
+        return e instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(e);
+    }
+
+    /** Makes the method too long to inline. */
+    public static CodeBuilder pad(CodeBuilder code) {
+        for (int i = 0; i < TOO_LONG_TO_INLINE; i++) {
+            code.nop();
+        }
+        return code;
+    }
+
+    private static void forward(CodeBuilder code, ClassDesc owner, String name, MethodTypeDesc type) {
         Label call = code.newLabel();
-        pad(code.goto_(call), padding).labelBinding(call);
+        pad(code.goto_(call)).labelBinding(call);
         for (int i = 0; i < type.parameterCount(); i++) {
             code.loadLocal(TypeKind.from(type.parameterType(i)), code.parameterSlot(i));
         }

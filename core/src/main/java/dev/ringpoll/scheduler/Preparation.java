@@ -8,7 +8,7 @@ import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.thread.OwnThread;
 import dev.ringpoll.thread.Parking;
-import dev.ringpoll.thread.StackSplit;
+import dev.ringpoll.thread.StackRoom;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -28,7 +28,7 @@ final class Preparation {
     private static void onPlatformThread() {
         VirtualThreads.startJdkPollers();
         // These link their downcalls and helpers now, while the heap and the stack have room.
-        StackSplit.make();
+        StackRoom.require();
         LockSupport.unpark(Thread.currentThread());
         boolean _ = Parking.parkUninterruptibly(Preparation.class);
         KernelThreads.isRunnable(KernelThreads.currentId());

@@ -48,7 +48,7 @@ public final class StackRoom {
                                 type,
                                 ClassFile.ACC_STATIC,
                                 code -> code.iload(0)
-                                        .ifThen(never -> Trampoline.pad(never, Trampoline.TOO_LONG_TO_INLINE)
+                                        .ifThen(never -> Trampoline.pad(never)
                                                 .iconst_0()
                                                 .istore(BYTES / Long.BYTES)
                                                 .invokestatic(

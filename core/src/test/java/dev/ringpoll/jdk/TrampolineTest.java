@@ -11,27 +11,23 @@ import org.junit.jupiter.api.Test;
 
 class TrampolineTest {
     private static final MethodHandle APART = Trampoline.notInlined(MethodHandles.lookup(), "apart");
-    private static final MethodHandle SLOW = Trampoline.interpreted(MethodHandles.lookup(), "slow");
 
     static long apart(int small, long large, byte[] bytes, int index) {
         return large - small + bytes[index];
     }
 
-    static void slow() {}
-
-    /** Calls both until everything that can be compiled is. */
+    /** Calls it until everything is compiled. */
     public static final class Hot {
         private Hot() {}
 
         public static void main(String[] arguments) throws Throwable {
             for (int i = 0; i < 100_000; i++) {
-                callBoth(new byte[1]);
+                call(new byte[1]);
             }
         }
 
-        private static void callBoth(byte[] bytes) throws Throwable {
+        private static void call(byte[] bytes) throws Throwable {
             long _ = (long) APART.invokeExact(1, 2L, bytes, 0);
-            SLOW.invokeExact();
         }
     }
 
@@ -42,7 +38,7 @@ class TrampolineTest {
     }
 
     @Test
-    void hotSpotInlinesNeitherAndCompilesOnlyOne() throws Exception {
+    void hotSpotCompilesItAndDoesNotInlineIt() throws Exception {
         Process hot = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xbatch",

@@ -41,7 +41,8 @@ class ClosersTest {
             first.announce();
         }
         second.announce();
-        return second.takePass(SLOW_PASS_NANOS) && second.takePass(SLOW_PASS_NANOS);
+        assertThat(second.takePass(SLOW_PASS_NANOS)).isTrue();
+        return second.takePass(SLOW_PASS_NANOS);
     }
 
     @Test
