@@ -81,6 +81,7 @@ public final class Cells {
             case SHARED_CPUS -> anyAbove(valid, "shared_cpus", 0);
             case HIGH_STEAL ->
                 anyAbove(valid, "steal_percent", results.manifest().stealLimitPercent());
+            case ERRORS -> anyAbove(valid, Metric.FAILED_REQUESTS.column(), 0);
             case UNSTEADY -> valid.stream().anyMatch(run -> run.metrics().getOrDefault("steady", 1.0) == 0);
             case FAILED -> !failed.isEmpty();
             case UNAVAILABLE -> unavailable != null;

@@ -6,6 +6,7 @@ public enum Mark {
     OVERLOADED("overloaded"),
     SHARED_CPUS("shared CPUs"),
     HIGH_STEAL("high steal"),
+    ERRORS("some requests failed"),
     UNSTEADY("unsteady"),
     FAILED("FAILED"),
     UNAVAILABLE("unavailable"),

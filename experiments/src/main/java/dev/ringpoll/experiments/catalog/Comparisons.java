@@ -26,6 +26,7 @@ public final class Comparisons {
                         Metric.WINDOW_P50_US,
                         Metric.WINDOW_P99_US,
                         Metric.REQUESTS_PER_S,
+                        Metric.FAILED_REQUESTS,
                         Metric.REQUESTS_PER_PASS,
                         Metric.PARKS_PER_REQUEST,
                         Metric.RSS_BYTES)

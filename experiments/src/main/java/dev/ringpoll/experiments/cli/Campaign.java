@@ -5,6 +5,9 @@ import dev.ringpoll.experiments.measure.Bench;
 import dev.ringpoll.experiments.measure.Runner;
 import dev.ringpoll.experiments.measure.Slot;
 import dev.ringpoll.experiments.model.Experiment;
+import dev.ringpoll.experiments.model.Profile;
+import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.render.HtmlReport;
 import dev.ringpoll.experiments.render.TerminalReport;
 import dev.ringpoll.experiments.results.Manifest;
@@ -24,22 +27,24 @@ record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalRe
     /** Returns the exit status. A comparison ends at the first failure, since it then answers nothing. */
     int run(List<Manifest.Entry> entries) throws IOException {
         Results before = folder.results();
-        int trials = entries.stream()
+        List<Slot> slots = entries.stream()
                 .flatMap(entry -> Runner.pending(before, entry).stream())
-                .mapToInt(List::size)
-                .sum();
+                .flatMap(List::stream)
+                .toList();
+        int trials = slots.size();
+        Settings point = slots.isEmpty() ? Settings.NONE : slots.getFirst().point();
+        Profile.Timing timing = before.manifest().profile().timing(point);
         entries.stream()
                 .flatMap(entry -> entry.unavailable().values().stream())
                 .distinct()
                 .forEach(reason -> err.println("ringpoll: some trials are left out: " + reason));
-        out.println(trials + " trials, about "
-                + ListCommand.timeFor(trials, before.manifest().profile()) + ", seed "
+        out.println(trials + " trials, " + (point.has(Setting.HTTP) ? "up to about " : "about ")
+                + ListCommand.timeFor(trials, timing) + ", seed "
                 + before.manifest().seed() + ", into " + before.folder());
         String resume = "ringpoll run --resume " + forShell(before.folder().toString());
         try (var _ = new GracefulStop()) {
             int failures = 0;
-            try (var progress =
-                    new Progress(err.out(), trials, before.manifest().profile().expectedTrial())) {
+            try (var progress = new Progress(err.out(), trials, timing.expectedTrial())) {
                 for (Manifest.Entry entry : entries) {
                     failures += measure(entry, progress);
                     if (failures > 0 && isComparison(entry)) {

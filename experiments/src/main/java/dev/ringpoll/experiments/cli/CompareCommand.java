@@ -1,6 +1,7 @@
 package dev.ringpoll.experiments.cli;
 
 import dev.ringpoll.experiments.catalog.Comparisons;
+import dev.ringpoll.experiments.load.HttpExchange;
 import dev.ringpoll.experiments.measure.Availability;
 import dev.ringpoll.experiments.measure.Bench;
 import dev.ringpoll.experiments.measure.ProcessBench;
@@ -21,14 +22,16 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "compare",
-        description = "Measure two or more echo servers side by side, on one workload.",
+        description = "Measure two or more echo or HTTP servers side by side, on one workload.",
         footer = {
             "",
             "A contestant is a backend or a peer with settings, another build, or a command:",
             "  ringpoll compare uring epoll-best --connections 500 --reply 20k --rate 10k",
             "  ringpoll compare uring 'uring buffers=caller sq-entries=64' netty-uring",
             "  ringpoll compare uring 'uring jar=../old/ringpoll.jar'",
-            "  ringpoll compare uring 'command=./my-server'"
+            "  ringpoll compare uring 'command=./my-server'",
+            "  ringpoll compare --http /orders/7 'name=old command=./old --port {port}' \\",
+            "                                    'name=new command=./new --port {port}'"
         },
         modelTransformer = SettingFlags.class,
         abbreviateSynopsis = true,
@@ -48,14 +51,17 @@ public final class CompareCommand extends Subcommand {
             throw new IllegalArgumentException("one comparison takes at most " + MAX_CONTESTANTS + " contestants");
         }
         Overrides.checkRepetitions(options.repetitions);
-        Settings workload = SettingFlags.given(spec)
-                .withDefault(Setting.CONNECTIONS, Setting.CONNECTIONS.byDefault())
-                .withDefault(Setting.PAYLOAD, Setting.PAYLOAD.byDefault());
+        Settings workload = SettingFlags.given(spec).withDefault(Setting.CONNECTIONS, Setting.CONNECTIONS.byDefault());
+        if (workload.has(Setting.HTTP)) {
+            var _ = new HttpExchange(workload);
+        } else {
+            workload = workload.withDefault(Setting.PAYLOAD, Setting.PAYLOAD.byDefault());
+        }
         Experiment experiment = Comparisons.declare(
                 ContestantSpec.parseAll(typed),
                 workload,
                 Objects.requireNonNullElse(
-                        options.repetitions, options.profile().processesToCompare()));
+                        options.repetitions, options.profile().timing(workload).processesToCompare()));
         Bench bench = new ProcessBench();
         Manifest.Entry entry = Manifest.Entry.of(experiment, Environment.current());
         entry.unavailable().putAll(Availability.unavailable(experiment, options.profile(), bench));

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.jar.JarFile;
@@ -21,22 +22,36 @@ import java.util.regex.Pattern;
 /** Reads a contestant as it is typed for {@code compare}: a backend or peer, then settings, then perhaps a command. */
 final class ContestantSpec {
     private static final Pattern COMMAND = Pattern.compile("(?is)(?:^|\\s)command=(.*)");
-    /** A path may hold spaces, so it runs up to the next setting. */
-    private static final Pattern JAR = Pattern.compile("(?is)(?:^|\\s)jar=(.*?)(?=\\s+(?:--)?[a-z_-]+=|$)");
+
+    private static final Pattern JAR = withSpaces("jar");
+    private static final Pattern NAME = withSpaces("name");
 
     private ContestantSpec() {}
 
-    /** Equal ones get a number, so that a contestant can meet itself. */
+    /** A value that may hold spaces, and so runs up to the next setting. */
+    private static Pattern withSpaces(String key) {
+        return Pattern.compile("(?is)(?:^|\\s)" + key + "=(.*?)(?=\\s+(?:--)?[a-z_-]+=|$)");
+    }
+
+    /** Equal names get a number, so that a contestant can meet itself. */
     static List<Contestant> parseAll(List<String> typed) {
         List<Contestant> contestants = new ArrayList<>();
         Map<String, Integer> seen = new HashMap<>();
         for (String text : typed) {
-            String name = text.strip().replaceAll("[\\s\\p{Cc}]+", " ");
+            var values = new TreeMap<String, String>();
+            List<String> names = new ArrayList<>(List.of(text));
+            String rest =
+                    take(COMMAND, text.strip(), command -> values.put(Setting.COMMAND.key(), Settings.encode(command)));
+            rest = take(NAME, rest, names::add);
+            String name = names.getLast().strip().replaceAll("[\\s\\p{Cc}]+", " ");
             int copy = seen.merge(name, 1, Integer::sum);
             try {
+                if (name.isEmpty()) {
+                    throw new IllegalArgumentException("it needs a name, or at least a backend");
+                }
                 contestants.add(Contestant.of(
                         copy == 1 ? name : name + " #" + copy,
-                        settings(text.strip()).toString()));
+                        settings(rest, values).toString()));
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException("the contestant '" + name + "': " + e.getMessage(), e);
             }
@@ -44,10 +59,8 @@ final class ContestantSpec {
         return contestants;
     }
 
-    private static Settings settings(String text) {
-        var values = new TreeMap<String, String>();
-        String rest = take(COMMAND, text, command -> values.put(Setting.COMMAND.key(), Settings.encode(command)));
-        rest = take(JAR, rest, jar -> values.put(Setting.JAR.key(), Settings.encode(existing(jar))));
+    private static Settings settings(String text, SortedMap<String, String> values) {
+        String rest = take(JAR, text, jar -> values.put(Setting.JAR.key(), Settings.encode(existing(jar))));
         for (String word : rest.isBlank() ? new String[0] : rest.strip().split("\\s+", -1)) {
             int equals = word.indexOf('=');
             String key = equals < 0

@@ -7,6 +7,7 @@ import dev.ringpoll.experiments.model.Contestant;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Setting;
+import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.render.TerminalReport;
 import java.time.Duration;
 import java.util.List;
@@ -42,8 +43,8 @@ public final class ListCommand extends Subcommand {
         return 0;
     }
 
-    static String timeFor(int trials, Profile profile) {
-        Duration duration = profile.expectedTrial().multipliedBy(trials);
+    static String timeFor(int trials, Profile.Timing timing) {
+        Duration duration = timing.expectedTrial().multipliedBy(trials);
         return duration.toSeconds() < 90
                 ? duration.toSeconds() + " s"
                 : Math.round(duration.toSeconds() / 60.0) + " min";
@@ -53,7 +54,7 @@ public final class ListCommand extends Subcommand {
         return Stream.of(Profile.values())
                 .map(profile -> {
                     int trials = catalog(profile).get(index).trials();
-                    return profile + " " + timeFor(trials, profile) + " (" + trials + " trials)";
+                    return profile + " " + timeFor(trials, profile.timing(Settings.NONE)) + " (" + trials + " trials)";
                 })
                 .collect(joining(", "));
     }

@@ -29,11 +29,12 @@ import org.HdrHistogram.Histogram;
 import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 
 @Command(
         name = "load",
-        description = "Send checked traffic to an echo server, and print what it achieved.",
+        description = "Send checked traffic to an echo or HTTP server, and print what it achieved.",
         modelTransformer = SettingFlags.class,
         abbreviateSynopsis = true,
         sortOptions = false)
@@ -41,7 +42,11 @@ import picocli.CommandLine.Option;
 public final class LoadCommand extends Subcommand {
     private static final Duration LONGEST = Duration.ofHours(1);
 
-    @Option(names = "--target", required = true, paramLabel = "HOST:PORT", description = "The echo server.")
+    @Option(
+            names = "--target",
+            required = true,
+            paramLabel = "HOST:PORT",
+            description = "The server. A port alone is one of 127.0.0.1.")
     String target;
 
     @Option(names = "--duration", paramLabel = "TIME", description = "How long to measure, up to 1h (default: 5s).")
@@ -93,7 +98,7 @@ public final class LoadCommand extends Subcommand {
         Settings settings = SettingFlags.given(spec);
         LoadSpec load = LoadSpec.of(settings);
         Overrides.checkRepetitions(repetitions);
-        InetSocketAddress address = Addresses.parse(target);
+        InetSocketAddress address = Addresses.parse(target.strip().replaceFirst("^:?(?=\\d+$)", "127.0.0.1:"));
         Duration window = Times.parse("--duration", duration, Duration.ofMillis(1), LONGEST);
         Duration warming = Times.parse("--warmup", warmup, Duration.ZERO, LONGEST);
         Duration replyTimeout = Times.parse("--timeout", timeout, Duration.ofMillis(100), LONGEST);
@@ -109,6 +114,7 @@ public final class LoadCommand extends Subcommand {
 
         // The first answer loads classes in the server, which must not fall into a measurement.
         server.get();
+        long failed = 0;
         // The folder comes after the connections, so that a mistyped target leaves nothing behind.
         try (LoadGenerator generator = LoadGenerator.connect(
                         address,
@@ -122,6 +128,7 @@ public final class LoadCommand extends Subcommand {
             for (List<Slot> round : Slot.rounds(experiment, seed)) {
                 RemoteTrial trial = RemoteTrial.run(generator, window, server);
                 print(load, trial);
+                failed += trial.window().errors().count();
                 if (folder != null) {
                     round.getFirst().store(folder, settings, trial.measurement(), "");
                 }
@@ -130,7 +137,7 @@ public final class LoadCommand extends Subcommand {
                 Campaign.writeReport(FolderView.of(folder.results()), out());
             }
         }
-        return 0;
+        return failed == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 
     private IOSupplier<Map<String, Long>> totals(InetSocketAddress server) {
@@ -163,8 +170,14 @@ public final class LoadCommand extends Subcommand {
         Phase phase = trial.window();
         String where = load.active() + " of " + load.connections() + " connections";
         say(
-                "requests    %d sent and answered in %.2f s on %s; every byte matched",
-                phase.requests(), phase.nanos() / 1e9, where);
+                "requests    %d sent and answered in %.2f s on %s; %s",
+                phase.requests(),
+                phase.nanos() / 1e9,
+                where,
+                load.isHttp() ? "each as expected" : "every byte matched");
+        if (phase.errors().count() > 0) {
+            say("errors      %s", phase.errors().describe(phase.requests()));
+        }
         say("throughput  %.0f requests/s", phase.requestsPerSecond());
         Double serverMicros = trial.measurement().metrics().get("server_cpu_us");
         if (serverMicros != null) {

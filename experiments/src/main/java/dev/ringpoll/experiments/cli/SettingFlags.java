@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import picocli.CommandLine.IModelTransformer;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
@@ -23,6 +24,8 @@ public final class SettingFlags implements IModelTransformer {
                         .auxiliaryTypes(String.class)
                         .splitRegex(",")
                         .description(setting.description());
+            } else if (setting == Setting.HEADER) {
+                option.type(List.class).auxiliaryTypes(String.class).description(setting.description());
             } else {
                 option.type(String.class).description(setting.description() + byDefault);
                 if (setting.isSwitch()) {
@@ -38,8 +41,12 @@ public final class SettingFlags implements IModelTransformer {
     static Settings given(CommandSpec command) {
         var values = new TreeMap<String, String>();
         for (Setting setting : settingsOf(command)) {
-            if (command.findOption(setting.flag()).getValue() instanceof String text) {
-                values.put(setting.key(), text);
+            Object typed = command.findOption(setting.flag()).getValue();
+            if (typed != null) {
+                String text = typed instanceof List<?> lines
+                        ? lines.stream().map(Object::toString).collect(Collectors.joining("\n"))
+                        : typed.toString();
+                values.put(setting.key(), setting.isText() ? Settings.encode(text) : text);
             }
         }
         return new Settings(values).checked(settingsOf(command));

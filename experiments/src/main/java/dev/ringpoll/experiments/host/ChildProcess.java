@@ -7,7 +7,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -186,8 +185,6 @@ public final class ChildProcess implements Closeable {
             return this;
         } catch (IOException e) {
             try (ChildProcess _ = this) {
-                // A banner comes first, and the cause last.
-                Collections.reverse(skippedLines);
                 throw new IOException(explain(e), e);
             }
         } catch (InterruptedException e) {
@@ -223,12 +220,18 @@ public final class ChildProcess implements Closeable {
     private void collectOutput() {
         try (BufferedReader output = process.inputReader(UTF_8)) {
             for (String line = output.readLine(); line != null; line = output.readLine()) {
-                // If the queue is full the line is dropped, so that the process never blocks on its output.
-                boolean _ = lines.offer(Optional.of(line));
+                keep(Optional.of(line));
             }
         } catch (IOException _) {
             // Killing the process closes the stream.
         }
-        boolean _ = lines.offer(Optional.empty());
+        keep(Optional.empty());
+    }
+
+    /** Drops the oldest line if it must, so that the process never blocks on its output. */
+    private void keep(Optional<String> line) {
+        while (!lines.offer(line)) {
+            lines.poll();
+        }
     }
 }

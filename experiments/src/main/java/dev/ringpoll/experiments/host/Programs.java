@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds other programs, and runs those that end by themselves. A long-running program is a {@link ChildProcess}. */
@@ -18,10 +17,7 @@ public final class Programs {
     public record Result(int status, String output) {
         public String outputOrThrow() throws IOException {
             if (status != 0) {
-                // A failing program usually prints the cause last.
-                long before = Math.max(0, output.strip().lines().count() - QUOTED_LINES);
-                throw new IOException("exit status " + status + ": "
-                        + quote(output.strip().lines().skip(before)));
+                throw new IOException("exit status " + status + ": " + quote(output.lines()));
             }
             return output;
         }
@@ -58,12 +54,12 @@ public final class Programs {
         return run(new ProcessBuilder(command)).outputOrThrow();
     }
 
-    /** The start of what a program said, as one short line. */
-    static String quote(Stream<String> lines) {
-        String said = lines.filter(line -> !line.isBlank())
-                .limit(QUOTED_LINES)
+    /** The end of what a program said, as one short line. A banner comes first, and the cause last but for a stack trace. */
+    static String quote(Stream<String> output) {
+        List<String> lines = output.filter(line -> !line.matches("\\s*|\\s+(at |\\.\\.\\. ).*"))
                 .map(String::strip)
-                .collect(Collectors.joining(" "));
+                .toList();
+        String said = String.join(" ", lines.subList(Math.max(0, lines.size() - QUOTED_LINES), lines.size()));
         return said.substring(0, Math.min(said.length(), 600)).replaceAll("\\p{Cc}", " ");
     }
 }

@@ -1,145 +1,59 @@
 package dev.ringpoll.experiments.load;
 
-import static dev.ringpoll.linux.Abi.EAGAIN;
-
 import dev.ringpoll.linux.Syscalls;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.nio.ByteOrder;
-import java.util.SplittableRandom;
-import java.util.concurrent.ThreadLocalRandom;
-import org.jspecify.annotations.Nullable;
 
-/**
- * One connection's requests. Each is first <i>queued</i>, then <i>admitted</i> to the socket when fewer than
- * {@code depth} are in flight, and <i>answered</i> when the last byte of its reply has come, on every connection of a
- * fan-out. The three counts only grow, as do the stream positions, across reconnects too. Sending never waits, so any
- * payload and depth keep moving.
- */
-final class Client {
-    private static final int NO_SOCKET = -1;
-    /** Starts each connection at a different place in the pattern. */
-    private static final long STRIDE_BYTES = 7919;
+/** One connection, and the requests that have fallen due on it. A subclass speaks the protocol. */
+abstract sealed class Client permits EchoClient, HttpClient {
+    static final int NO_SOCKET = -1;
 
-    private static final ValueLayout.OfInt GROUP = ValueLayout.JAVA_INT.withOrder(ByteOrder.BIG_ENDIAN);
-
-    private final Shared shared;
-    private final int token;
-    private final int id;
-    private final long origin;
-
-    /** The connection whose requests are answered here: this one, except in a fan-out. */
-    final Client requester;
+    final Sockets sockets;
+    /** The index among its thread's clients. */
+    final int token;
 
     final boolean slow;
     /** When a slow client reads next; meaningful while {@link #awaitsSlowRead}. */
     long slowReadNanos;
 
     boolean awaitsSlowRead;
-
-    private int fd = NO_SOCKET;
-    private boolean socketFull;
+    int fd = NO_SOCKET;
+    boolean socketFull;
+    long queued;
+    long answered;
 
     /** Indexed by request number modulo the array's length, which is a power of two. */
     private long[] dueNanos = new long[2];
-    /**
-     * With {@link Replies}: on how many connections each request in flight has been answered. Indexed by request number
-     * modulo the depth.
-     */
-    private final int[] replyCounts;
 
-    private long queued;
-    private long admitted;
-    private long answered;
-    private long reconnectAfter;
-
-    private long admittedBytes;
-    private long sentBytes;
-    private long receivedBytes;
-    private long answeredBytes;
-
-    /** With {@link Replies}: how much of the group number is still to be sent, and to come back. */
-    private int greetingUnsent;
-
-    private int greetingUnechoed;
-
-    /**
-     * What the clients of one thread have in common.
-     *
-     * @param replies null for a plain echo
-     * @param firstGroup the first group number; random, since a server may still be closing an earlier generator's
-     *     groups
-     */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared or hashed.
-    record Shared(
-            LoadSpec spec,
-            Sockets sockets,
-            BytePattern pattern,
-            @Nullable Replies replies,
-            int firstGroup,
-            MemorySegment greeting,
-            MemorySegment receiveBuffer,
-            int[] sizes) {
-        private static final int SIZES = 4096;
-
-        static Shared of(LoadSpec spec, Sockets sockets, long seed, Arena arena) {
-            int[] sizes = new int[spec.maxPayloadBytes() == spec.payloadBytes() ? 1 : SIZES];
-            double ratio = (double) spec.maxPayloadBytes() / spec.payloadBytes();
-            SplittableRandom random = new SplittableRandom(seed);
-            // One size from each quantile, shuffled: every seed sends the same mix, in another order.
-            for (int i = 0; i < sizes.length; i++) {
-                int other = random.nextInt(i + 1);
-                sizes[i] = sizes[other];
-                sizes[other] = (int) Math.round(spec.payloadBytes() * Math.pow(ratio, (i + 0.5) / sizes.length));
-            }
-            BytePattern pattern = new BytePattern(seed, arena);
-            return new Shared(
-                    spec,
-                    sockets,
-                    pattern,
-                    spec.isEcho() ? null : new Replies(spec, pattern),
-                    ThreadLocalRandom.current().nextInt(),
-                    arena.allocate(GROUP),
-                    arena.allocate(BytePattern.MAX_SPAN_BYTES),
-                    sizes);
-        }
-    }
-
-    /**
-     * @param token the index among its thread's clients
-     * @param id unique among all threads' clients
-     * @param requester the connection whose replies this one also gets, or null if it sends requests of its own
-     */
-    Client(Shared shared, int token, int id, boolean slow, @Nullable Client requester) {
-        this.shared = shared;
+    Client(Sockets sockets, int token, boolean slow) {
+        this.sockets = sockets;
         this.token = token;
-        this.id = id;
-        this.origin = requester == null ? id * STRIDE_BYTES : requester.origin;
         this.slow = slow;
-        this.requester = requester == null ? this : requester;
-        this.replyCounts = new int[shared.replies == null || requester != null ? 0 : shared.spec.depth()];
     }
 
-    /**
-     * Connects and sends a greeting, which is not counted as a request. Its echo proves that the server is reading this
-     * connection.
-     */
-    void greet() throws IOException {
-        connect();
-        if (shared.replies == null) {
-            admittedBytes++;
-            answeredBytes++;
-        }
-        flush();
+    /** Connects and sends something that is not counted as a request. The answer proves that the server reads this connection. */
+    abstract void greet() throws IOException;
+
+    abstract boolean isGreeted();
+
+    /** Sends as much of what may be in flight as the socket takes. */
+    abstract void flush() throws IOException;
+
+    /** Receives and checks up to {@code most} bytes. Returns how many; 0 if none are waiting. */
+    abstract int receive(int most) throws IOException;
+
+    abstract boolean hasAnswer();
+
+    /** What is wrong with that answer, in words that follow "the server". Empty if it is right. */
+    String error() {
+        return "";
     }
 
-    boolean isGreeted() {
-        return shared.replies == null ? receivedBytes > 0 : greetingUnechoed == 0;
+    /** The connection whose requests are answered here. */
+    Client requester() {
+        return this;
     }
 
-    void enqueue(long due) {
+    final void enqueue(long due) {
         if (queued - answered == dueNanos.length) {
             long[] larger = new long[2 * dueNanos.length];
             for (long request = answered; request < queued; request++) {
@@ -150,142 +64,20 @@ final class Client {
         dueNanos[(int) queued++ & (dueNanos.length - 1)] = due;
     }
 
-    void markWritable() {
-        socketFull = false;
-    }
-
-    /** Admits what may be in flight, and sends as much of it as the socket takes. */
-    void flush() throws IOException {
-        if (answered == reconnectAfter) {
-            close();
-            connect();
-        }
-        long admissible = Math.min(Math.min(queued, reconnectAfter), answered + shared.spec.depth());
-        while (admitted < admissible) {
-            admittedBytes += sizeOf(admitted++);
-        }
-        while (greetingUnsent > 0 && !socketFull) {
-            greetingUnsent -=
-                    (int) send(greeting().address() + Replies.GREETING_BYTES - greetingUnsent, greetingUnsent);
-        }
-        while (sentBytes < admittedBytes && !socketFull) {
-            long length = Math.min(admittedBytes - sentBytes, BytePattern.MAX_SPAN_BYTES);
-            sentBytes += send(shared.pattern.address(origin + sentBytes), length);
-        }
-    }
-
-    /** Receives and checks up to {@code most} bytes. Returns how many; 0 if none are waiting. */
-    int receive(int most) throws IOException {
-        int length = (int) Sockets.receive(fd, shared.receiveBuffer.address(), most);
-        if (length == -EAGAIN) {
-            return 0;
-        }
-        if (length < 0) {
-            throw shared.sockets.failure(length);
-        }
-        if (length == 0) {
-            throw new IOException("the server closed connection " + id + "; is it " + shared.spec.serverKind()
-                    + ", and still running?");
-        }
-        Replies replies = shared.replies;
-        if (replies == null) {
-            check(length, sentBytes, shared.pattern.mismatch(origin + receivedBytes, shared.receiveBuffer, 0, length));
-            receivedBytes += length;
-        } else {
-            takeReplies(replies, length);
-        }
-        return length;
-    }
-
-    boolean hasAnswer() {
-        if (answered == admitted) {
-            return false;
-        }
-        return shared.replies == null
-                ? receivedBytes >= answeredBytes + sizeOf(answered)
-                : replyCounts[(int) (answered % replyCounts.length)] == shared.spec.fanOut();
-    }
-
     /** Retires the oldest request, and returns when it was due. */
     long takeAnswer() {
-        answeredBytes += sizeOf(answered);
-        if (replyCounts.length > 0) {
-            replyCounts[(int) (answered % replyCounts.length)] = 0;
-        }
         return dueNanos[(int) answered++ & (dueNanos.length - 1)];
     }
 
-    void close() {
+    void connect() throws IOException {
+        fd = sockets.connect(token);
+        socketFull = false;
+    }
+
+    final void close() {
         if (fd != NO_SOCKET) {
             Syscalls.close(fd);
             fd = NO_SOCKET;
         }
-    }
-
-    private void takeReplies(Replies replies, int length) throws IOException {
-        int from = Math.min(greetingUnechoed, length);
-        if (from > 0) {
-            long offset = (long) Replies.GREETING_BYTES - greetingUnechoed;
-            check(
-                    0,
-                    receivedBytes,
-                    MemorySegment.mismatch(greeting(), offset, offset + from, shared.receiveBuffer, 0, from));
-            greetingUnechoed -= from;
-        }
-        long replyBytes = shared.spec.replyBytes();
-        long expectedBytes = requester.sentBytes / shared.spec.payloadBytes() * replyBytes;
-        check(
-                length - from,
-                expectedBytes,
-                replies.mismatch(origin, receivedBytes, shared.receiveBuffer, from, length));
-        long request = receivedBytes / replyBytes;
-        receivedBytes += length - from;
-        for (; request < receivedBytes / replyBytes; request++) {
-            requester.replyCounts[(int) (request % requester.replyCounts.length)]++;
-        }
-    }
-
-    /** @param wrong the index of the first wrong byte among those just received, or -1 */
-    private void check(int length, long expectedBytes, long wrong) throws IOException {
-        if (receivedBytes + length > expectedBytes) {
-            throw new IOException("connection " + id + " got back more bytes than it asked for; is this "
-                    + shared.spec.serverKind() + "?");
-        }
-        if (wrong >= 0) {
-            throw new IOException("connection " + id + " got back a wrong byte at position " + (receivedBytes + wrong)
-                    + "; the server corrupts data or is not " + shared.spec.serverKind());
-        }
-    }
-
-    /** Returns how much the socket took. */
-    private long send(long address, long length) throws IOException {
-        long sent = shared.sockets.send(fd, address, length);
-        if (sent == -EAGAIN) {
-            socketFull = true;
-        } else if (sent < 0) {
-            throw shared.sockets.failure(sent);
-        }
-        return Math.max(sent, 0);
-    }
-
-    /** A connection that replaces another joins a new group, since the server may not have left the old one yet. */
-    private MemorySegment greeting() {
-        long generation = reconnectAfter == Long.MAX_VALUE ? 0 : reconnectAfter;
-        shared.greeting.set(
-                GROUP, 0, (int) (shared.firstGroup + requester.token + generation * shared.spec.connections()));
-        return shared.greeting;
-    }
-
-    private void connect() throws IOException {
-        fd = shared.sockets.connect(token);
-        socketFull = false;
-        long allowed = shared.spec.requestsPerConnection();
-        reconnectAfter = allowed == Long.MAX_VALUE ? allowed : answered + allowed;
-        greetingUnsent = shared.replies == null ? 0 : Replies.GREETING_BYTES;
-        greetingUnechoed = greetingUnsent;
-    }
-
-    private int sizeOf(long request) {
-        return shared.sizes[(int) (origin + request) & (shared.sizes.length - 1)];
     }
 }

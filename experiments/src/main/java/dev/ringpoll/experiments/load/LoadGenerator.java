@@ -17,7 +17,7 @@ import java.util.concurrent.Future;
 import org.apache.commons.io.function.IOFunction;
 
 /**
- * Connections to an echo server, driven by one pinned thread for each CPU. Load comes in {@linkplain Phase phases};
+ * Connections to an echo or HTTP server, driven by one pinned thread for each CPU. Load comes in {@linkplain Phase phases};
  * between them the connections are open and silent. A server that stalls, drops, corrupts or dies ends a phase with an
  * {@link IOException}, after which the generator can only be closed.
  */
@@ -99,10 +99,11 @@ public final class LoadGenerator implements Closeable {
     private void start(InetSocketAddress target, LoadSpec spec, Conditions conditions)
             throws IOException, InterruptedException {
         int count = Math.min(conditions.cpus().size(), spec.active());
+        HttpExchange http = spec.isHttp() ? new HttpExchange(spec.http()) : null;
         int firstId = 0;
         for (int i = 0; i < count; i++) {
             LoadSpec part = spec.part(i, count);
-            workers.add(new Worker(target, part, firstId, conditions, arena));
+            workers.add(new Worker(target, part, firstId, conditions, http, arena));
             threads.add(Executors.newSingleThreadExecutor(
                     Thread.ofPlatform().name("load-generator").daemon().factory()));
             firstId += part.connections();

@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param replyBytes 0 for a plain echo; otherwise the server speaks {@link Replies}
  * @param rate requests a second, or 0 for a closed loop
  * @param skewPercent -1 for none
+ * @param http the settings of an {@link HttpExchange}, or none
  * @param sleeps whether the generator may sleep; if empty, it sleeps only when it shares CPUs with the server
  */
 public record LoadSpec(
@@ -27,6 +28,7 @@ public record LoadSpec(
         int depth,
         long requestsPerConnection,
         int skewPercent,
+        Settings http,
         Optional<Boolean> sleeps) {
 
     /** About as many as one address has ports. */
@@ -50,6 +52,13 @@ public record LoadSpec(
         }
         if (!settings.has(Setting.RATE)) {
             settings.refuse(List.of(Setting.BURST), "applies only to an open loop; add --rate");
+        }
+        if (settings.has(Setting.HTTP)) {
+            settings.refuse(
+                    Setting.from(Setting.PAYLOAD, Setting.FAN_OUT, Setting.DEPTH, Setting.SLOW_PERCENT),
+                    "does not apply to --http");
+        } else {
+            settings.refuse(Setting.ofHttp(), "needs --http PATH");
         }
         if (replyBytes(settings) > 0) {
             settings.refuse(
@@ -79,6 +88,7 @@ public record LoadSpec(
                         .map(Long::valueOf)
                         .orElse(Long.MAX_VALUE),
                 settings.number(Setting.SKEW_PERCENT, -1),
+                settings.only(Setting.ofHttp()),
                 settings.given(Setting.GENERATOR_SLEEPS).map(Boolean::valueOf));
     }
 
@@ -95,11 +105,15 @@ public record LoadSpec(
     /** The same messages in a closed loop, on a few connections that are replaced all the time. */
     public static LoadSpec onShortConnections(Settings settings) {
         int replyBytes = replyBytes(settings);
-        Settings messages =
-                settings.only(List.of(Setting.PAYLOAD, Setting.PAYLOAD_MAX, Setting.DEPTH, Setting.GENERATOR_SLEEPS));
+        Settings messages = settings.only(
+                Setting.ofHttp(Setting.PAYLOAD, Setting.PAYLOAD_MAX, Setting.DEPTH, Setting.GENERATOR_SLEEPS));
         return of((replyBytes == 0 ? messages : messages.with(Setting.REPLY, replyBytes))
                 .with(Setting.CONNECTIONS, Math.min(settings.number(Setting.CONNECTIONS), SHORT_CONNECTIONS))
                 .with(Setting.REQUESTS_PER_CONNECTION, REQUESTS_PER_SHORT_CONNECTION));
+    }
+
+    public boolean isHttp() {
+        return http.has(Setting.HTTP);
     }
 
     boolean isEcho() {
@@ -108,6 +122,9 @@ public record LoadSpec(
 
     /** Describes the expected server, for error messages. */
     String serverKind() {
+        if (isHttp()) {
+            return "an HTTP server";
+        }
         return isEcho() ? "an echo server" : "a server with --payload " + payloadBytes + " --reply " + replyBytes;
     }
 
@@ -127,6 +144,7 @@ public record LoadSpec(
                 depth,
                 requestsPerConnection,
                 skewPercent,
+                http,
                 sleeps);
     }
 

@@ -9,7 +9,7 @@ import org.HdrHistogram.Histogram;
  * The results of one period of load. The period starts with nothing in flight and ends when everything is answered, so
  * every request and all the work for it lie inside.
  *
- * @param requests sent, and also answered
+ * @param requests those that were answered rightly
  * @param nanos until the last answer, or the planned length if that is longer
  * @param costNanos the generator's part of the cost: its CPU time, or if it never sleeps the time inside its sends
  * @param busyPercent the busiest generator thread's work, as a share of the time
@@ -19,6 +19,7 @@ import org.HdrHistogram.Histogram;
  */
 public record Phase(
         long requests,
+        Errors errors,
         long nanos,
         long costNanos,
         double busyPercent,
@@ -55,6 +56,7 @@ public record Phase(
         }
         return new Phase(
                 requests + other.requests,
+                errors.plus(other.errors),
                 Math.max(nanos, other.nanos),
                 costNanos + other.costNanos,
                 Math.max(busyPercent, other.busyPercent),

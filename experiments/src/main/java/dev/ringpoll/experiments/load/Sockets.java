@@ -35,7 +35,7 @@ final class Sockets implements AutoCloseable {
     private static final long EVENT_BYTES = EPOLL_EVENT.byteSize();
     private static final long DATA_OFFSET = Abi.offset(EPOLL_EVENT, "data");
 
-    private final String target;
+    final String target;
     private final int family;
     private final MemorySegment address;
     private final long events;

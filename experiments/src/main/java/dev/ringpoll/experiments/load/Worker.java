@@ -13,8 +13,9 @@ import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
 
-/** One generator thread's event loop. A small request costs one send and one receive, and allocates nothing. */
+/** One generator thread's event loop. A small echo costs one send and one receive, and allocates nothing. */
 final class Worker implements AutoCloseable {
     private static final int ENDED = EPOLLRDHUP | EPOLLHUP | EPOLLERR;
     private static final int GREETINGS_AT_ONCE = 128;
@@ -52,6 +53,7 @@ final class Worker implements AutoCloseable {
     private LatencyLog log = new LatencyLog(0);
     private long issued;
     private long answered;
+    private Errors errors = Errors.NONE;
     private long nowNanos;
     private long progressNanos;
     private long spunNanos;
@@ -68,7 +70,13 @@ final class Worker implements AutoCloseable {
         DRAINING
     }
 
-    Worker(InetSocketAddress target, LoadSpec spec, int firstId, LoadGenerator.Conditions conditions, Arena arena)
+    Worker(
+            InetSocketAddress target,
+            LoadSpec spec,
+            int firstId,
+            LoadGenerator.Conditions conditions,
+            @Nullable HttpExchange http,
+            Arena arena)
             throws IOException {
         this.spec = spec;
         timeoutNanos = conditions.replyTimeout().toNanos();
@@ -80,13 +88,9 @@ final class Worker implements AutoCloseable {
         slowReaders = new ArrayDeque<>(spec.slow());
         slowPieceBytes = Math.clamp(spec.payloadBytes() / 4, 1, 4096);
         sockets = new Sockets(target, arena);
-        Client.Shared shared = Client.Shared.of(spec, sockets, conditions.seed(), arena);
-        clients = new Client[spec.connections()];
-        for (int i = 0; i < clients.length; i++) {
-            boolean active = i < spec.active();
-            Client requester = active || spec.fanOut() == 1 ? null : clients[i % spec.active()];
-            clients[i] = new Client(shared, i, firstId + i, active && i >= spec.active() - spec.slow(), requester);
-        }
+        clients = http != null
+                ? HttpClient.allOf(spec, sockets, http, arena)
+                : EchoClient.allOf(EchoClient.Shared.of(spec, sockets, conditions.seed(), arena), firstId);
     }
 
     /** Connects a batch at a time: a listener whose backlog overflows makes a client wait a whole second. */
@@ -130,6 +134,7 @@ final class Worker implements AutoCloseable {
         log = new LatencyLog(lengthNanos);
         issued = 0;
         answered = 0;
+        errors = Errors.NONE;
         spunNanos = 0;
         long startSendNanos = sockets.sendNanos();
         long startCpuNanos = Kernel.threadCpuNanos();
@@ -152,7 +157,14 @@ final class Worker implements AutoCloseable {
         long nanos = nowNanos - startNanos;
         long workNanos = Math.max(0, Kernel.threadCpuNanos() - startCpuNanos - spunNanos);
         long costNanos = sleeps ? workNanos : sockets.sendNanos() - startSendNanos;
-        return new Phase(answered, nanos, costNanos, 100.0 * workNanos / nanos, log.intervals(), log.lag());
+        return new Phase(
+                answered - errors.count(),
+                errors,
+                nanos,
+                costNanos,
+                100.0 * workNanos / nanos,
+                log.intervals(),
+                log.lag());
     }
 
     private void drain() throws IOException {
@@ -227,7 +239,7 @@ final class Worker implements AutoCloseable {
 
     private void handle(Client client, int flags) throws IOException {
         if ((flags & EPOLLOUT) != 0) {
-            client.markWritable();
+            client.socketFull = false;
         }
         boolean ended = (flags & ENDED) != 0;
         if (ended || (flags & EPOLLIN) != 0) {
@@ -256,12 +268,16 @@ final class Worker implements AutoCloseable {
         if (length > 0) {
             progressNanos = nowNanos;
         }
-        Client requester = client.requester;
+        Client requester = client.requester();
         while (requester.hasAnswer()) {
+            String error = requester.error();
             long due = requester.takeAnswer();
             long answeredNanos = System.nanoTime();
             answered++;
-            if (!requester.slow) {
+            progressNanos = nowNanos;
+            if (!error.isEmpty()) {
+                errors = errors.plus(new Errors(1, error));
+            } else if (!requester.slow) {
                 log.recordAnswer(due, answeredNanos);
             }
             if (mode == Mode.SAME_CONNECTION) {

@@ -1,6 +1,7 @@
 package dev.ringpoll.experiments.measure;
 
 import dev.ringpoll.experiments.host.ChildProcess;
+import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.peers.Peer;
 import dev.ringpoll.experiments.subjects.Preflight;
@@ -36,7 +37,7 @@ public final class ProcessBench implements Bench {
     public synchronized List<TrialOutcome> measure(List<Trial> round) throws InterruptedException {
         Trial first = round.getFirst();
         try {
-            if (first.workload() == Workload.ECHO && !generatorIsWarm) {
+            if (first.workload() == Workload.ECHO && !first.settings().has(Setting.HTTP) && !generatorIsWarm) {
                 Subjects.warmGenerator(first);
                 generatorIsWarm = true;
             }

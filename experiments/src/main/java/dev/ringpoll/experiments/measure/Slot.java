@@ -87,13 +87,14 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
         int maxProcessors = stage.contestantsAt(point).stream()
                 .map(each -> point.with(each.settings()).number(Setting.PROCESSORS))
                 .reduce(settings.number(Setting.PROCESSORS), Math::max);
+        Profile.Timing timing = profile.timing(point);
         return new Trial(
                 stage.workload(),
                 settings,
                 maxProcessors,
-                profile.minWarmup(),
-                profile.maxWarmup(),
-                profile.measuring(),
+                timing.minWarmup(),
+                timing.maxWarmup(),
+                timing.measuring(),
                 pairSeed,
                 waitsOutSteal);
     }

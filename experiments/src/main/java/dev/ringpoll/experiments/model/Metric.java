@@ -9,6 +9,7 @@ public enum Metric {
     CLIENT_CPU_US("client CPU/operation", "µs"),
     MACHINE_CPU_US("machine CPU/request", "µs"),
     REQUESTS_PER_S("requests/s", ""),
+    FAILED_REQUESTS("failed requests", ""),
     P50_US("p50", "µs"),
     P99_US("p99", "µs"),
     P999_US("p99.9", "µs"),

@@ -9,26 +9,36 @@ public enum Profile {
     QUICK,
     FULL;
 
-    public Duration minWarmup() {
-        return Duration.ofMillis(pick(200, 1_000, 1_500));
+    /**
+     * @param expectedTrial a planning figure, process start included
+     * @param processesToCompare how many {@code compare} gives each contestant
+     */
+    public record Timing(
+            Duration minWarmup,
+            Duration maxWarmup,
+            Duration measuring,
+            Duration expectedTrial,
+            int processesToCompare) {}
+
+    /** An HTTP service may be a large application, which takes most of a minute to compile. */
+    public Timing timing(Settings point) {
+        return point.has(Setting.HTTP)
+                ? new Timing(
+                        millis(200, 2_000, 3_000),
+                        millis(400, 45_000, 120_000),
+                        millis(400, 4_000, 8_000),
+                        millis(4_000, 70_000, 150_000),
+                        pick(2, 5, 10))
+                : new Timing(
+                        millis(200, 1_000, 1_500),
+                        millis(400, 2_500, 3_000),
+                        millis(300, 1_000, 1_500),
+                        millis(2_500, 4_800, 5_600),
+                        pick(2, 12, 20));
     }
 
-    public Duration maxWarmup() {
-        return Duration.ofMillis(pick(400, 2_500, 3_000));
-    }
-
-    public Duration measuring() {
-        return Duration.ofMillis(pick(300, 1_000, 1_500));
-    }
-
-    /** A planning figure for one trial, process start included. */
-    public Duration expectedTrial() {
-        return Duration.ofMillis(pick(2_500, 4_800, 5_600));
-    }
-
-    /** How many processes {@code compare} gives each contestant. */
-    public int processesToCompare() {
-        return pick(2, 12, 20);
+    private Duration millis(int smoke, int quick, int full) {
+        return Duration.ofMillis(pick(smoke, quick, full));
     }
 
     public int headline() {

@@ -74,6 +74,13 @@ public enum Setting {
     REQUESTS_PER_CONNECTION(count(1, Integer.MAX_VALUE), "Reconnect after this many."),
     SKEW_PERCENT(count(0, 100), "Share of requests that go to a tenth of the connections."),
     SLOW_PERCENT(count(0, 100), "0", "Share of active connections that read late and in pieces."),
+    HTTP(TEXT, "Send HTTP/1.1 requests for this path, in place of an echo."),
+    METHOD(TEXT, "http: the method. Without it GET, or POST with a body."),
+    HEADER(TEXT, "http: 'Name: value', or @FILE with one a line. May be repeated."),
+    BODY(TEXT, "http: the request's body, or @FILE."),
+    EXPECT_STATUS(count(200, 599), "http: the right status. Without it, any 2xx."),
+    EXPECT_BODY(TEXT, "http: the right body, or @FILE. Without it, each must equal the server's first."),
+    EXPECT_TEXT(TEXT, "http: for bodies that vary, a text that each must contain."),
     GENERATOR_SLEEPS(
             SWITCH,
             "Sleep while waiting, so that a local server pays to wake the generator. Without it, only on shared CPUs."),
@@ -81,7 +88,8 @@ public enum Setting {
     NETTY_BUFFER_RING(SWITCH, "netty-uring: multishot receive into a buffer ring. Without it, if the kernel can."),
     NETTY_BUNDLES(SWITCH, "false", "netty-uring: let one receive fill several buffers of the ring."),
     JAR(TEXT, "Another build's jar, whose own serve runs the contestant."),
-    COMMAND(TEXT, "A shell command that starts an echo server."),
+    COMMAND(TEXT, "A shell command that starts a server."),
+    STARTUP_S(count(1, 3600), "60", "How long a command with {port} may take to listen."),
 
     LOCKED_MEMORY(size(1 << 30), "Run the server under this limit on locked memory, also as root."),
     COLD_THREADS(SWITCH, "Measure on the connections that warmed the server's JVM."),
@@ -147,11 +155,15 @@ public enum Setting {
 
     /** What may differ between the contestants of a comparison. */
     public static Set<Setting> ofContestant() {
-        return ofServer(NETTY_BUFFER_RING, NETTY_BUNDLES, JAR, COMMAND);
+        return ofServer(NETTY_BUFFER_RING, NETTY_BUNDLES, JAR, COMMAND, STARTUP_S);
     }
 
     public static Set<Setting> ofLoad() {
         return from(CONNECTIONS, GENERATOR_SLEEPS);
+    }
+
+    public static Set<Setting> ofHttp(Setting... more) {
+        return from(HTTP, EXPECT_TEXT, more);
     }
 
     public String key() {
@@ -174,7 +186,12 @@ public enum Setting {
     }
 
     public String label() {
-        return isSwitch() ? "true|false" : values instanceof Values.Choice ? "NAME" : "N";
+        return isSwitch() ? "true|false" : isText() ? "TEXT" : values instanceof Values.Choice ? "NAME" : "N";
+    }
+
+    /** Whether a value is any text, which {@link Settings} holds encoded. */
+    public boolean isText() {
+        return values.equals(TEXT);
     }
 
     public boolean isSwitch() {

@@ -87,7 +87,7 @@ public record Settings(SortedMap<String, String> values) {
 
     /** Any text as the value of a setting, which is one word. */
     public static String encode(String text) {
-        return URLEncoder.encode(text, UTF_8);
+        return URLEncoder.encode(text, UTF_8).replace("%2F", "/");
     }
 
     public String decoded(Setting setting) {

@@ -37,7 +37,7 @@ public enum Peer {
         if (workload == Workload.FILES ? this != GO && this != FIO : workload != Workload.ECHO || this == FIO) {
             throw new IllegalArgumentException(this + " does not run this workload; choose another --backend");
         }
-        Set<Setting> ignored = Setting.ofServer(Setting.REPLY, Setting.FAN_OUT, Setting.JAR);
+        Set<Setting> ignored = Setting.ofServer(Setting.REPLY, Setting.FAN_OUT, Setting.HTTP, Setting.JAR);
         ignored.remove(Setting.BACKEND);
         if (this == GO || this == NETTY_EPOLL || this == NETTY_URING) {
             ignored.removeAll(Set.of(Setting.WORK_US, Setting.REPLY, Setting.REPLY_WRITES, Setting.FAN_OUT));

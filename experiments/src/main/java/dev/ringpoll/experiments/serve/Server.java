@@ -32,7 +32,12 @@ public final class Server implements Closeable {
 
     public enum Protocol {
         ECHO,
-        HTTP
+        HTTP;
+
+        /** The one that a trial's load speaks. */
+        public static Protocol of(Settings trial) {
+            return trial.has(Setting.HTTP) ? HTTP : ECHO;
+        }
     }
 
     private Server(Network network, Handler handler, Settings settings, InetSocketAddress address) throws IOException {

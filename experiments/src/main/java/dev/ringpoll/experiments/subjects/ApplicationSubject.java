@@ -83,7 +83,7 @@ final class ApplicationSubject extends SelfDrivenSubject {
         callers = start(
                 "the callers' process",
                 cpus.generator(),
-                ServerProcess.awaitAddress(measured).getPort(),
+                ServerProcess.printedAddress(measured).getPort(),
                 keys,
                 load);
         return measured;

@@ -55,17 +55,17 @@ public final class ChildMain {
                     case FILES -> readFile(settings, file, seed);
                     case PROGRAM -> runProgram(settings);
                     case APPLICATION -> port == 0 ? serveApplication(settings, file) : call(settings, port, file, seed);
-                    default -> serveEcho(settings);
+                    default -> serve(settings);
                 });
     }
 
-    private static ControlChannel.Source serveEcho(Settings settings) throws IOException {
+    private static ControlChannel.Source serve(Settings settings) throws IOException {
         var anyPort = new InetSocketAddress(Network.LOOPBACK, 0);
         if (Peer.of(settings).isPresent()) {
             announce(NettyEcho.start(settings, anyPort).getPort());
             return NettyEcho::counters;
         }
-        Server server = Server.start(Server.Protocol.ECHO, settings, anyPort);
+        Server server = Server.start(Server.Protocol.of(settings), settings, anyPort);
         announce(server.address().getPort());
         return server::counters;
     }

@@ -41,7 +41,7 @@ final class ParkedSubject extends ProcessSubject {
     @Override
     public void warm() throws IOException, InterruptedException {
         child = processes.start("the server", cpus.server(), server.command());
-        address = ServerProcess.awaitAddress(child);
+        address = server.awaitAddress(child);
         // Pools grow in the warm-up and shrink after it, so their baseline comes before.
         nativeAtStart = Metrics.nativeBytes(server.memory(child));
         warmup = new Warmup(trial, child.probe());

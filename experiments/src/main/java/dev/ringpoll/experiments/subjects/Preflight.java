@@ -75,18 +75,19 @@ public final class Preflight {
     private static Settings ofServer(Settings settings, Workload workload) {
         if (settings.has(Setting.COMMAND)) {
             Set<Setting> ignored = Setting.ofContestant();
-            ignored.removeAll(Set.of(Setting.COMMAND, Setting.PROCESSORS));
+            ignored.removeAll(Set.of(Setting.COMMAND, Setting.STARTUP_S, Setting.PROCESSORS));
             settings.refuse(
                     ignored,
                     "cannot be passed to a command; give it to the other contestants, as in 'uring work-us=30'");
             return settings;
         }
+        settings.refuse(Set.of(Setting.STARTUP_S), "applies only to a command");
         Peer.of(settings).ifPresent(peer -> peer.check(workload, settings));
-        ServerRules.check(Server.Protocol.ECHO, settings);
+        ServerRules.check(Server.Protocol.of(settings), settings);
         if (!settings.isOn(Setting.PROFILE_CPU)) {
             settings.refuse(Set.of(Setting.FRAME_POINTERS), "applies only with profile-cpu=true");
         }
-        if (LoadSpec.replyBytes(settings) > 0 || settings.is(Setting.API, "lease")) {
+        if (LoadSpec.replyBytes(settings) > 0 || settings.has(Setting.HTTP) || settings.is(Setting.API, "lease")) {
             return settings;
         }
         long inFlight = (long) LoadSpec.of(settings).maxPayloadBytes() * settings.number(Setting.DEPTH);

@@ -27,6 +27,7 @@ public record RemoteTrial(Phase window, Measurement measurement) {
 
         Metrics metrics = new Metrics();
         metrics.putRate(window.requests(), window.nanos());
+        metrics.putCount("failed_requests", window.errors().count());
         if (window.lag().getTotalCount() > 0) {
             metrics.putLatency(window.latency(), window.latencyIntervals());
         }

@@ -32,7 +32,7 @@ public final class Subjects {
 
     public static Subject of(Trial trial, TrialProcesses processes) throws IOException {
         return switch (trial.workload()) {
-            case ECHO -> new EchoSubject(trial, processes);
+            case ECHO -> new ServerSubject(trial, processes);
             case PARKED -> new ParkedSubject(trial, processes);
             case FILES -> new FilesSubject(trial, processes);
             case APPLICATION -> new ApplicationSubject(trial, processes);
@@ -79,7 +79,7 @@ public final class Subjects {
                 "the server that warms the generator",
                 cpus.server(),
                 ServerProcess.of(server).command())) {
-            InetSocketAddress address = ServerProcess.awaitAddress(child);
+            InetSocketAddress address = ServerProcess.printedAddress(child);
             for (int round = 0; round < GENERATOR_WARMUP_PASSES; round++) {
                 for (String load : GENERATOR_WARMUP_LOADS) {
                     try (LoadGenerator generator = trial.connect(address, cpus, LoadSpec.of(Settings.of(load)))) {

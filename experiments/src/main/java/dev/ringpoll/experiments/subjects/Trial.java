@@ -30,6 +30,8 @@ public record Trial(
         Duration measuring,
         long seed,
         boolean waitsOutSteal) {
+    /** A service's first requests load much of its code. */
+    private static final int HTTP_SILENCE_SECONDS = 30;
     /**
      * All contestants at a point get the same CPUs. Otherwise only some would share a CPU with the generator, and pay
      * to wake it.
@@ -40,7 +42,8 @@ public record Trial(
 
     LoadGenerator connect(InetSocketAddress server, CpuPlan cpus, LoadSpec load)
             throws IOException, InterruptedException {
-        Duration silence = Duration.ofSeconds(5).plusMillis(settings.number(Setting.STALL_MS));
+        Duration silence = Duration.ofSeconds(load.isHttp() ? HTTP_SILENCE_SECONDS : 5)
+                .plusMillis(settings.number(Setting.STALL_MS));
         return LoadGenerator.connect(
                 server, load, new LoadGenerator.Conditions(cpus.generator(), !cpus.isShared(), silence, seed));
     }

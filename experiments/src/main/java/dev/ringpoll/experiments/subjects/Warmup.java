@@ -11,7 +11,10 @@ import java.util.function.Predicate;
 
 /** Drives a fresh process until it is steady, within a trial's bounds. The clock starts on construction. */
 final class Warmup {
-    private static final Duration SLICE = Duration.ofMillis(100);
+    private static final long SHORTEST_SLICE_MILLIS = 100;
+    /** A long warm-up has longer slices, since a large program's JIT pauses for longer before it goes on. */
+    private static final int MAX_SLICES = 120;
+
     /** Before this many requests, a quiet JIT may only mean that methods have not reached C2's thresholds yet. */
     private static final long REQUESTS_TO_COMPILE = 20_000;
     /** Under heavy steal, a warm-up goes on for up to this many times its usual limit. */
@@ -23,6 +26,7 @@ final class Warmup {
     private static final long SPREADING_NANOS = 150_000_000;
 
     private final Trial trial;
+    private final Duration slice;
     private final ProcessProbe probe;
     private final List<Path> compilerThreads;
     private final long startNanos = System.nanoTime();
@@ -37,6 +41,8 @@ final class Warmup {
 
     Warmup(Trial trial, ProcessProbe probe) throws IOException {
         this.trial = trial;
+        this.slice = Duration.ofMillis(
+                Math.max(SHORTEST_SLICE_MILLIS, trial.maxWarmup().toMillis() / MAX_SLICES));
         this.probe = probe;
         compilerThreads = probe.compilerThreads();
     }
@@ -62,7 +68,7 @@ final class Warmup {
         while (quietRequests < REQUESTS_TO_COMPILE && System.nanoTime() - endNanos < 0) {
             long cpuNanos = probe.cpuNanos();
             long jitNanos = jitNanos();
-            long served = driver.drive(SLICE);
+            long served = driver.drive(slice);
             requests += served;
             boolean quiet =
                     jitNanos() - jitNanos <= SteadyStateDetector.QUIET_JIT_SHARE * (probe.cpuNanos() - cpuNanos);
@@ -99,7 +105,7 @@ final class Warmup {
             MachineTimes start = MachineTimes.of(cpus);
             long cpuNanos = probe.cpuNanos();
             long jitNanos = jitNanos();
-            long served = driver.drive(SLICE);
+            long served = driver.drive(slice);
             requests += served;
             detector.add(served, probe.cpuNanos() - cpuNanos, jitNanos() - jitNanos);
             stolen = trial.waitsOutSteal() && MachineTimes.of(cpus).stealPercentSince(start) > HEAVY_STEAL_PERCENT;

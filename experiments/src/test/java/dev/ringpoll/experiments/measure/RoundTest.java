@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.measure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ringpoll.experiments.load.Errors;
 import dev.ringpoll.experiments.load.Phase;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
@@ -94,7 +95,7 @@ class RoundTest {
     private static Window window(long cpuNanos, long jitNanos) {
         var lag = new Histogram(3);
         lag.recordValue(cpuNanos);
-        var load = new Phase(1, 1_000_000, 0, jitNanos > 0 ? 100 : 50, List.of(), lag);
+        var load = new Phase(1, Errors.NONE, 1_000_000, 0, jitNanos > 0 ? 100 : 50, List.of(), lag);
         return new Window(1, 1_000_000, cpuNanos, cpuNanos, jitNanos, new Histogram(3), load);
     }
 

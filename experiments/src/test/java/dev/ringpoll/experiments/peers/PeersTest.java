@@ -153,9 +153,9 @@ class PeersTest {
                 workload,
                 Settings.of(settings),
                 Settings.of(settings).number(Setting.PROCESSORS),
-                smoke.minWarmup(),
-                smoke.maxWarmup(),
-                smoke.measuring(),
+                smoke.timing(Settings.NONE).minWarmup(),
+                smoke.timing(Settings.NONE).maxWarmup(),
+                smoke.timing(Settings.NONE).measuring(),
                 7,
                 true);
     }

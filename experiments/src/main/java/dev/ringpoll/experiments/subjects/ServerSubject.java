@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.ProcessProbe;
+import dev.ringpoll.experiments.load.Errors;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.load.Phase;
@@ -17,11 +18,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An echo server under load. A window opens and closes with nothing in flight, so clocks are read while the server is
+ * An echo or HTTP server under load. A window opens and closes with nothing in flight, so clocks are read while the server is
  * idle, and cover exactly the window's requests.
  */
 @SuppressWarnings("NullAway.Init") // warm sets the fields, and a round calls it first.
-final class EchoSubject extends ProcessSubject implements Subject.Windowed {
+final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     private static final Duration QUEUE_SAMPLING = Duration.ofMillis(20);
     private static final Duration LEAD_IN = Duration.ofMillis(8);
     /** A closed loop starts and ends with all its requests at once, which must be a small part of the window. */
@@ -29,6 +30,12 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
 
     private static final int MIN_BURSTS_PER_WINDOW = 25;
     private static final int MIN_STALLS_PER_WINDOW = 4;
+    /** A service's requests are slower, and one with many threads takes longer to find its stride. */
+    private static final int HTTP_WINDOW_FACTOR = 4;
+
+    /** With more errors than this, and a hundredth of the requests besides, a server's cost says nothing about its work. */
+    private static final int TOLERATED_ERRORS = 10;
+
     private static final int WARMUP_IN_FLIGHT = 32;
     /** When the first two phases of the warm-up end at the latest, as shares of the longest warm-up. */
     private static final double SHORT_CONNECTIONS_END_SHARE = 0.45;
@@ -49,8 +56,15 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
     private long warmupNanos;
     private double warmRate;
     private long requests;
+    private boolean settled;
 
-    EchoSubject(Trial trial, TrialProcesses processes) throws IOException {
+    /** These two count from the server's start. */
+    private Errors errors = Errors.NONE;
+
+    private long rightAnswers;
+    private long warmupErrors;
+
+    ServerSubject(Trial trial, TrialProcesses processes) throws IOException {
         super(trial, processes);
         this.load = LoadSpec.of(settings);
         this.server = ServerProcess.of(settings);
@@ -69,13 +83,13 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
                 "the server",
                 cpus.server(),
                 profiling ? CpuProfiler.withProfilingFlags(server.command(), framePointers) : server.command());
-        address = ServerProcess.awaitAddress(child);
+        address = server.awaitAddress(child);
         // The first report loads classes and wakes the JIT, which must happen before the warm-up.
         server.counters(child);
         warmup = new Warmup(trial, child.probe());
         if (warmup.hasJit() && !settings.isOn(Setting.COLD_THREADS)) {
             try (LoadGenerator shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
-                warmup.compile(length -> shortConnections.run(length).requests(), SHORT_CONNECTIONS_END_SHARE);
+                warmup.compile(length -> counted(shortConnections.run(length)).requests(), SHORT_CONNECTIONS_END_SHARE);
             }
             // A stop interrupts a server's wait. Code that was compiled without that case would be thrown away at the
             // first window.
@@ -87,12 +101,14 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
         }
         generator = processes.own(trial.connect(address, cpus, load));
         if (load.isOpenLoop() && warmup.isTooLightToCompile(load.rate()) && !settings.isOn(Setting.COLD_THREADS)) {
-            warmup.recompile(length -> generator.runClosedLoop(1, length).requests());
+            warmup.recompile(
+                    length -> counted(generator.runClosedLoop(1, length)).requests());
         }
         // With stalls or bursts, the cost varies between slices however warm the server is.
         boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
-        warmup.settle(this::drive, uneven ? SteadyStateDetector::isJitQuiet : SteadyStateDetector::isSteady);
+        settled = warmup.settle(this::drive, uneven ? SteadyStateDetector::isJitQuiet : SteadyStateDetector::isSteady);
         warmupNanos = warmup.elapsedNanos();
+        warmupErrors = errors.count();
 
         probe = child.probe();
         baseline = new CounterBaseline(this, probe, () -> server.counters(child));
@@ -107,17 +123,17 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
         double seconds = load.isOpenLoop()
                 ? MIN_BURSTS_PER_WINDOW * load.burst() / load.rate()
                 : MIN_ROUND_TRIPS_PER_WINDOW * (double) load.active() * load.depth() / Math.max(1, warmRate);
-        return Collections.max(
-                List.of(USUAL_WINDOW, Duration.ofMillis(MIN_STALLS_PER_WINDOW * stallMillis), Duration.ofNanos((long)
+        return Collections.max(List.of(
+                scaled(USUAL_WINDOW), Duration.ofMillis(MIN_STALLS_PER_WINDOW * stallMillis), Duration.ofNanos((long)
                         (1e9 * seconds))));
     }
 
     @Override
     public Window measure(Duration length) throws IOException, InterruptedException {
-        requests += generator.run(LEAD_IN).requests();
+        requests += counted(generator.run(scaled(LEAD_IN))).requests();
         long startJitNanos = warmup.jitNanos();
         long startCpuNanos = probe.cpuNanos();
-        Phase phase = generator.run(length);
+        Phase phase = counted(generator.run(length));
         long cpuNanos = probe.cpuNanos() - startCpuNanos;
         long jitNanos = warmup.jitNanos() - startJitNanos;
 
@@ -137,6 +153,10 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
             new VariantCheck(settings, counters).checkEcho();
         }
         metrics.put("warmup_seconds", warmupNanos / 1e9);
+        if (load.isHttp()) {
+            metrics.putCount("failed_requests", errors.count() - warmupErrors);
+            metrics.putFlag("steady", settled && metrics.valueOf("steady") > 0);
+        }
         metrics.putGeneratorLimited(cpus.server().size());
         metrics.putFlag("shared_cpus", cpus.isShared());
 
@@ -154,8 +174,21 @@ final class EchoSubject extends ProcessSubject implements Subject.Windowed {
         return metrics.toMeasurement().with(profiler.stacks());
     }
 
+    private Duration scaled(Duration forEcho) {
+        return forEcho.multipliedBy(load.isHttp() ? HTTP_WINDOW_FACTOR : 1);
+    }
+
+    private Phase counted(Phase phase) throws IOException {
+        errors = errors.plus(phase.errors());
+        rightAnswers += phase.requests();
+        if (errors.count() > TOLERATED_ERRORS + rightAnswers / 100) {
+            throw new IOException(errors.describe(rightAnswers));
+        }
+        return phase;
+    }
+
     private long drive(Duration length) throws IOException, InterruptedException {
-        Phase phase = generator.run(length);
+        Phase phase = counted(generator.run(length));
         warmRate = phase.requestsPerSecond();
         return phase.requests();
     }
