@@ -3,6 +3,7 @@ package dev.ringpoll.experiments;
 import dev.ringpoll.experiments.cli.AdviseCommand;
 import dev.ringpoll.experiments.cli.CompareCommand;
 import dev.ringpoll.experiments.cli.DoctorCommand;
+import dev.ringpoll.experiments.cli.HostCommand;
 import dev.ringpoll.experiments.cli.ListCommand;
 import dev.ringpoll.experiments.cli.LoadCommand;
 import dev.ringpoll.experiments.cli.PaperCommand;
@@ -37,7 +38,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ServeCommand.class,
             LoadCommand.class,
             AdviseCommand.class,
-            DoctorCommand.class
+            DoctorCommand.class,
+            HostCommand.class
         })
 public final class Main {
     @Option(

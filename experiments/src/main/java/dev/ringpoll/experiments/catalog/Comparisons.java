@@ -22,6 +22,7 @@ public final class Comparisons {
                 .points(workload.toString())
                 .columns(
                         Metric.SERVER_CPU_US,
+                        Metric.SERVER_CPUS_BUSY_US,
                         Metric.MACHINE_CPU_US,
                         Metric.WINDOW_P50_US,
                         Metric.WINDOW_P99_US,

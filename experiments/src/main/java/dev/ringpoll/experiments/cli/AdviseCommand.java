@@ -5,6 +5,7 @@ import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.costmodel.FittedModel;
 import dev.ringpoll.experiments.costmodel.Traffic;
 import dev.ringpoll.experiments.costmodel.Variant;
+import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.results.Results;
@@ -65,7 +66,7 @@ public final class AdviseCommand extends Subcommand {
 
     private static String compareCommand(AdviceView advice, Settings workload) {
         return Stream.concat(
-                        advice.rivals().stream().map(Campaign::forShell),
+                        advice.rivals().stream().map(Programs::forShell),
                         workload.words().stream().map(word -> "--" + word.replace('=', ' ')))
                 .collect(Collectors.joining(" ", "./ringpoll compare ", ""));
     }

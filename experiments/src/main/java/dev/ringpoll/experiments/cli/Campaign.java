@@ -1,7 +1,7 @@
 package dev.ringpoll.experiments.cli;
 
 import dev.ringpoll.experiments.analysis.Findings;
-import dev.ringpoll.experiments.measure.Bench;
+import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.measure.Runner;
 import dev.ringpoll.experiments.measure.Slot;
 import dev.ringpoll.experiments.model.Experiment;
@@ -15,12 +15,14 @@ import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Results;
 import dev.ringpoll.experiments.view.FolderView;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Runs some experiments of a folder one after another, and reports however it ends. */
-record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalReport err, boolean printsTables) {
+record Campaign(Testbed testbed, ResultFolder folder, TerminalReport out, TerminalReport err, boolean printsTables) {
     private static final int FAILED = 1;
     private static final int INTERRUPTED = 130;
 
@@ -41,7 +43,8 @@ record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalRe
         out.println(trials + " trials, " + (point.has(Setting.HTTP) ? "up to about " : "about ")
                 + ListCommand.timeFor(trials, timing) + ", seed "
                 + before.manifest().seed() + ", into " + before.folder());
-        String resume = "ringpoll run --resume " + forShell(before.folder().toString());
+        String resume =
+                "ringpoll run --resume " + Programs.forShell(before.folder().toString()) + testbed.flags();
         try (var _ = new GracefulStop()) {
             int failures = 0;
             try (var progress = new Progress(err.out(), trials, timing.expectedTrial())) {
@@ -55,6 +58,10 @@ record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalRe
                 writeReport(FolderView.of(folder.results()), out);
                 err.println("ringpoll: interrupted; finished runs are kept. Go on with: " + resume);
                 return INTERRUPTED;
+            } catch (UncheckedIOException e) {
+                err.println("ringpoll: " + Objects.requireNonNull(e.getCause()).getMessage()
+                        + ". Finished runs are kept. Go on with: " + resume);
+                return FAILED;
             }
             FolderView whole = FolderView.of(folder.results());
             out.printAnswers(whole);
@@ -73,13 +80,9 @@ record Campaign(Bench bench, ResultFolder folder, TerminalReport out, TerminalRe
         out.println("Report: " + page);
     }
 
-    static String forShell(String word) {
-        return word.matches("[\\w./=,-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
-    }
-
     /** Returns how many trials failed. */
     private int measure(Manifest.Entry entry, Progress progress) throws IOException, InterruptedException {
-        var runner = new Runner(bench, folder, entry);
+        var runner = new Runner(testbed.bench(), folder, entry);
         int failures = 0;
         for (List<Slot> round : Runner.pending(folder.results(), entry)) {
             Map<Slot, String> failed = runner.measure(round, progress.isOnSchedule());

@@ -3,16 +3,12 @@ package dev.ringpoll.experiments.cli;
 import dev.ringpoll.experiments.catalog.Comparisons;
 import dev.ringpoll.experiments.load.HttpExchange;
 import dev.ringpoll.experiments.measure.Availability;
-import dev.ringpoll.experiments.measure.Bench;
-import dev.ringpoll.experiments.measure.ProcessBench;
 import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Stage;
-import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -45,8 +41,11 @@ public final class CompareCommand extends Subcommand {
     @Mixin
     RunOptions options = new RunOptions();
 
+    @Mixin
+    TestbedOptions hosts = new TestbedOptions();
+
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws Exception {
         if (typed.size() > MAX_CONTESTANTS) {
             throw new IllegalArgumentException("one comparison takes at most " + MAX_CONTESTANTS + " contestants");
         }
@@ -62,12 +61,13 @@ public final class CompareCommand extends Subcommand {
                 workload,
                 Objects.requireNonNullElse(
                         options.repetitions, options.profile().timing(workload).processesToCompare()));
-        Bench bench = new ProcessBench();
-        Manifest.Entry entry = Manifest.Entry.of(experiment, Environment.current());
-        entry.unavailable().putAll(Availability.unavailable(experiment, options.profile(), bench));
-        requireAvailable(entry);
-        try (ResultFolder folder = options.newFolder(spec, List.of(entry))) {
-            return new Campaign(bench, folder, out(), err(), true).run(List.of(entry));
+        try (Testbed testbed = hosts.open()) {
+            Manifest.Entry entry = Manifest.Entry.of(experiment, testbed.environment());
+            entry.unavailable().putAll(Availability.unavailable(experiment, options.profile(), testbed.bench()));
+            requireAvailable(entry);
+            try (ResultFolder folder = options.newFolder(spec, List.of(entry))) {
+                return new Campaign(testbed, folder, out(), err(), true).run(List.of(entry));
+            }
         }
     }
 

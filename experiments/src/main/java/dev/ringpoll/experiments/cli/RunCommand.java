@@ -3,7 +3,6 @@ package dev.ringpoll.experiments.cli;
 import dev.ringpoll.experiments.catalog.Catalog;
 import dev.ringpoll.experiments.measure.Availability;
 import dev.ringpoll.experiments.measure.Bench;
-import dev.ringpoll.experiments.measure.ProcessBench;
 import dev.ringpoll.experiments.measure.Runner;
 import dev.ringpoll.experiments.measure.Slot;
 import dev.ringpoll.experiments.model.Experiment;
@@ -60,51 +59,63 @@ public final class RunCommand extends Subcommand {
     @Mixin
     TablesOption tables = new TablesOption();
 
-    private final Bench bench;
+    @Mixin
+    TestbedOptions hosts = new TestbedOptions();
+
+    /** A test's stand-in for the testbed's bench. */
+    private final @Nullable Bench fake;
 
     public RunCommand() {
-        this(new ProcessBench());
+        this(null);
     }
 
-    RunCommand(Bench bench) {
-        this.bench = bench;
+    RunCommand(@Nullable Bench fake) {
+        this.fake = fake;
     }
 
     @Override
-    public Integer call() throws IOException, InterruptedException {
+    public Integer call() throws Exception {
+        try (Testbed testbed = fake == null ? hosts.open() : new Testbed(fake, Environment.current(), "", null)) {
+            return runOn(testbed);
+        }
+    }
+
+    private int runOn(Testbed testbed) throws IOException, InterruptedException {
         Overrides overrides =
                 new Overrides(SettingFlags.givenLists(spec), Set.copyOf(canonical(contestants)), options.repetitions);
         if (resume == null) {
             if (restart) {
                 throw new IllegalArgumentException("--restart needs --resume DIR");
             }
-            return start(overrides, Environment.current());
+            return start(overrides, testbed);
         }
         if (options.profile != null || options.seed != null || options.out != null) {
             throw new IllegalArgumentException(
                     "--resume goes on with the folder's own plan; leave out --profile, --seed and --out");
         }
         try (ResultFolder folder = ResultFolder.resume(resume)) {
-            return goOn(folder, overrides, Environment.current());
+            return goOn(folder, overrides, testbed);
         }
     }
 
-    private int start(Overrides overrides, Environment here) throws IOException, InterruptedException {
+    private int start(Overrides overrides, Testbed testbed) throws IOException, InterruptedException {
+        Environment here = testbed.environment();
         Profile chosen = options.profile();
         List<Experiment> declared = named(names.isEmpty() ? Catalog.DEFAULT_NAMES : names, chosen, here);
         var entries = new ArrayList<Manifest.Entry>();
         for (Experiment experiment : overrides.applyTo(declared)) {
-            entries.add(checked(Manifest.Entry.of(experiment, here), chosen));
+            entries.add(checked(testbed, Manifest.Entry.of(experiment, here), chosen));
         }
         requireSomethingToRun(entries);
         try (ResultFolder folder = options.newFolder(spec, entries)) {
-            return measure(folder, entries);
+            return measure(testbed, folder, entries);
         }
     }
 
     /** An experiment that has runs stays with their machine and build. One that has none may start on any. */
-    private int goOn(ResultFolder folder, Overrides overrides, Environment here)
+    private int goOn(ResultFolder folder, Overrides overrides, Testbed testbed)
             throws IOException, InterruptedException {
+        Environment here = testbed.environment();
         Results stored = folder.results();
         Manifest manifest = stored.manifest();
         List<Experiment> declared = named(names, manifest.profile(), here);
@@ -130,9 +141,9 @@ public final class RunCommand extends Subcommand {
             boolean begun = stored.runs().stream()
                     .anyMatch(run -> run.experiment().equals(entry.name()) && run.status() != Run.Status.SUPERSEDED);
             if (begun && differences.isEmpty()) {
-                entries.add(checked(entry, manifest.profile()));
+                entries.add(checked(testbed, entry, manifest.profile()));
             } else if (!begun || (restart && !Runner.pending(stored, entry).isEmpty())) {
-                entries.add(checked(Manifest.Entry.of(entry.declaration(), here), manifest.profile()));
+                entries.add(checked(testbed, Manifest.Entry.of(entry.declaration(), here), manifest.profile()));
                 fromScratch.add(entry.name());
             } else if (!Runner.pending(stored, entry).isEmpty()) {
                 refused = true;
@@ -152,20 +163,21 @@ public final class RunCommand extends Subcommand {
         if (refused && entries.isEmpty()) {
             return ExitCode.USAGE;
         }
-        int status = measure(folder, entries);
+        int status = measure(testbed, folder, entries);
         return status == 0 && refused ? ExitCode.USAGE : status;
     }
 
-    private int measure(ResultFolder folder, List<Manifest.Entry> entries) throws IOException {
-        return new Campaign(bench, folder, out(), err(), tables.areWanted(entries.size())).run(entries);
+    private int measure(Testbed testbed, ResultFolder folder, List<Manifest.Entry> entries) throws IOException {
+        return new Campaign(testbed, folder, out(), err(), tables.areWanted(entries.size())).run(entries);
     }
 
-    private Manifest.Entry checked(Manifest.Entry entry, Profile chosen) throws InterruptedException {
+    private static Manifest.Entry checked(Testbed testbed, Manifest.Entry entry, Profile chosen)
+            throws InterruptedException {
         return new Manifest.Entry(
                 entry.environment(),
                 entry.rates(),
                 entry.picks(),
-                Availability.unavailable(entry.declaration(), chosen, bench),
+                Availability.unavailable(entry.declaration(), chosen, testbed.bench()),
                 entry.declaration());
     }
 

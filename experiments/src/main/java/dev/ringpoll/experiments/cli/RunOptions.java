@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.cli;
 
+import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
@@ -18,6 +19,10 @@ import picocli.CommandLine.Option;
 
 /** The flags that {@code run} and {@code compare} share. */
 final class RunOptions {
+    /** The flags whose values a folder leaves out, since it names no path and no host. */
+    private static final List<String> UNRECORDED =
+            List.of("--out", "--server-prefix", "--server-address", "--server-launcher");
+
     @Option(names = "--profile", paramLabel = "NAME", description = "smoke, quick (the default) or full.")
     @Nullable
     Profile profile;
@@ -39,13 +44,16 @@ final class RunOptions {
     }
 
     ResultFolder newFolder(CommandSpec command, List<Manifest.Entry> entries) throws IOException {
-        // A folder names no path of the machine that wrote it.
         var words = new ArrayList<>(List.of("ringpoll"));
         for (String word : command.commandLine().getParseResult().originalArgs()) {
-            words.add(
-                    words.getLast().equals("--out")
-                            ? "DIR"
-                            : Campaign.forShell(word.replaceFirst("(?s)^--out=.*", "--out=DIR")));
+            String flag = word.replaceFirst("(?s)=.*", "");
+            if (UNRECORDED.contains(words.getLast())) {
+                words.add(command.findOption(words.getLast()).paramLabel());
+            } else if (UNRECORDED.contains(flag) && !flag.equals(word)) {
+                words.add(flag + "=" + command.findOption(flag).paramLabel());
+            } else {
+                words.add(Programs.forShell(word));
+            }
         }
         long chosenSeed = seed != null ? seed : ThreadLocalRandom.current().nextInt(1_000_000_000);
         return ResultFolder.create(

@@ -5,9 +5,12 @@ import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Addresses;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.peers.Peer;
 import dev.ringpoll.experiments.serve.Server;
+import dev.ringpoll.experiments.serve.ServerRules;
 import dev.ringpoll.experiments.serve.StatsPort;
+import dev.ringpoll.experiments.subjects.ServerProcess;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -43,10 +46,6 @@ public final class ServeCommand extends Subcommand {
     @Override
     public Integer call() throws IOException, InterruptedException {
         Settings settings = SettingFlags.given(spec);
-        if (Peer.of(settings).isPresent()) {
-            throw new IllegalArgumentException("--backend " + settings.text(Setting.BACKEND)
-                    + " runs only in experiments; use 'ringpoll compare' or 'ringpoll run'");
-        }
         if (LoadSpec.replyBytes(settings) == 0) {
             settings.refuse(List.of(Setting.PAYLOAD), "applies only with --reply: a plain echo takes any size");
         }
@@ -55,6 +54,10 @@ public final class ServeCommand extends Subcommand {
         }
         if (settings.is(Setting.BACKEND, "threads")) {
             settings.refuse(List.of(Setting.PROCESSORS), "does not apply to threads; confine the server with taskset");
+        }
+        Peer peer = Peer.of(settings).orElse(null);
+        if (peer != null) {
+            return serve(peer, protocol == Server.Protocol.HTTP ? settings.with(Setting.HTTP, "/") : settings);
         }
         try (Server server = start(settings, Addresses.resolve(bind, port));
                 StatsPort _ = statsPort == 0 ? null : new StatsPort(server, Addresses.resolve(bind, statsPort))) {
@@ -67,6 +70,22 @@ public final class ServeCommand extends Subcommand {
             new CountDownLatch(1).await();
         }
         return 0;
+    }
+
+    /** A peer ends with its input, and so with this process. */
+    private int serve(Peer peer, Settings settings) throws IOException, InterruptedException {
+        peer.check(Workload.ECHO, settings);
+        ServerRules.check(protocol, settings);
+        if (statsPort != 0) {
+            throw new IllegalArgumentException(
+                    "--stats-port does not apply to " + peer + "; use 'load --pid' or 'compare'");
+        }
+        return new ProcessBuilder(ServerProcess.of(settings, Addresses.resolve(bind, port))
+                        .command())
+                .inheritIO()
+                .redirectInput(ProcessBuilder.Redirect.PIPE)
+                .start()
+                .waitFor();
     }
 
     private Server start(Settings settings, InetSocketAddress address) throws IOException {

@@ -25,7 +25,7 @@ import org.apache.commons.io.IOUtils;
  * watchdog ends it when the watchdog's input ends, which happens on close and however this JVM ends.
  */
 public final class ChildProcess implements Closeable {
-    private static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
+    public static final Duration REPLY_LIMIT = Duration.ofSeconds(30);
 
     /** A dying process closes its sockets a moment before it can be waited for. */
     private static final Duration EXIT_GRACE = Duration.ofMillis(200);

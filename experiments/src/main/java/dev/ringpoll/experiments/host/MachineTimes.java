@@ -10,10 +10,22 @@ public record MachineTimes(int cpus, long atNanos, long idleNanos, long stealNan
     static final long NANOS_PER_TICK = 10_000_000;
     private static final int IDLE = 4;
     private static final int IOWAIT = 5;
+    private static final int IRQ = 6;
     private static final int STEAL = 8;
 
     public static MachineTimes of(List<Integer> cpus) throws IOException {
         return parse(Files.readAllLines(Path.of("/proc/stat")), cpus, System.nanoTime());
+    }
+
+    /**
+     * Whether the kernel keeps the time of interrupts and softirqs out of the clock of the process that they interrupt. One that does
+     * not only samples that time, at ticks, which never fall into another interrupt.
+     */
+    public static boolean accountsInterruptsApart() throws IOException {
+        return !Files.readAllLines(Path.of("/proc/stat"))
+                .getFirst()
+                .split(" +", -1)[IRQ]
+                .equals("0");
     }
 
     static MachineTimes parse(List<String> stat, List<Integer> cpus, long atNanos) {
@@ -36,9 +48,12 @@ public record MachineTimes(int cpus, long atNanos, long idleNanos, long stealNan
         return 100.0 * (stealNanos - start.stealNanos) / capacityNanosSince(start);
     }
 
-    /** Derived from idle time, because the kernel measures idle time but only samples user and system time. */
+    /**
+     * Derived from idle time, because the kernel measures idle time but only samples user and system time. It may be a step too
+     * high or too low, and so negative, which cancels out in a sum.
+     */
     public long busyNanosSince(MachineTimes start) {
-        return Math.max(0, capacityNanosSince(start) - (idleNanos - start.idleNanos) - (stealNanos - start.stealNanos));
+        return capacityNanosSince(start) - (idleNanos - start.idleNanos) - (stealNanos - start.stealNanos);
     }
 
     private long capacityNanosSince(MachineTimes start) {

@@ -40,6 +40,11 @@ public final class Programs {
                 .toList();
     }
 
+    /** The word, quoted if a shell would take it apart. */
+    public static String forShell(String word) {
+        return word.matches("[\\w./=,-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    }
+
     /** Runs a command to its end, with no input. */
     public static Result run(ProcessBuilder command) throws IOException {
         Process process = command.redirectErrorStream(command.redirectError().equals(ProcessBuilder.Redirect.PIPE))

@@ -3,8 +3,8 @@ package dev.ringpoll.experiments.load;
 import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.linux.Abi;
 import dev.ringpoll.linux.Syscalls;
-import java.io.Closeable;
 import java.io.IOException;
+import java.io.Serializable;
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -21,7 +21,7 @@ import org.apache.commons.io.function.IOFunction;
  * between them the connections are open and silent. A server that stalls, drops, corrupts or dies ends a phase with an
  * {@link IOException}, after which the generator can only be closed.
  */
-public final class LoadGenerator implements Closeable {
+public final class LoadGenerator implements Load {
     /**
      * Descriptors reserved for the JVM, its jars, rings and the listener, in the generator's or the server's process.
      */
@@ -37,12 +37,8 @@ public final class LoadGenerator implements Closeable {
      * @param ownsCpus whether the server runs elsewhere, so that the generator need not sleep
      * @param replyTimeout how long the server may be silent while requests are unanswered
      */
-    public record Conditions(List<Integer> cpus, boolean ownsCpus, Duration replyTimeout, long seed) {}
-
-    /** A phase that is under way. */
-    public interface Pending {
-        Phase await() throws IOException, InterruptedException;
-    }
+    public record Conditions(List<Integer> cpus, boolean ownsCpus, Duration replyTimeout, long seed)
+            implements Serializable {}
 
     private LoadGenerator() {}
 
@@ -78,22 +74,18 @@ public final class LoadGenerator implements Closeable {
         }
     }
 
+    @Override
     public Phase run(Duration length) throws IOException, InterruptedException {
-        return begin(length).await();
+        return phase(worker -> worker.run(length.toNanos()));
     }
 
-    public Pending begin(Duration length) {
-        return begin(worker -> worker.run(length.toNanos()));
-    }
-
-    /** A closed loop with this many requests in flight on each thread, whatever load was specified. */
+    @Override
     public Phase runClosedLoop(int inFlight, Duration length) throws IOException, InterruptedException {
-        return begin(worker -> worker.runClosedLoop(inFlight, length.toNanos())).await();
+        return phase(worker -> worker.runClosedLoop(inFlight, length.toNanos()));
     }
 
-    private Pending begin(IOFunction<Worker, Phase> job) {
-        List<Future<Phase>> parts = onEveryThread(job);
-        return () -> await(parts).stream().reduce(Phase::merge).orElseThrow();
+    private Phase phase(IOFunction<Worker, Phase> job) throws IOException, InterruptedException {
+        return await(onEveryThread(job)).stream().reduce(Phase::merge).orElseThrow();
     }
 
     private void start(InetSocketAddress target, LoadSpec spec, Conditions conditions)

@@ -2,8 +2,9 @@ package dev.ringpoll.experiments.load;
 
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import java.io.Serializable;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The traffic to send; {@link Setting} explains each part.
@@ -13,7 +14,7 @@ import java.util.Optional;
  * @param rate requests a second, or 0 for a closed loop
  * @param skewPercent -1 for none
  * @param http the settings of an {@link HttpExchange}, or none
- * @param sleeps whether the generator may sleep; if empty, it sleeps only when it shares CPUs with the server
+ * @param sleeps whether the generator may sleep; if null, it sleeps only when it shares CPUs with the server
  */
 public record LoadSpec(
         int connections,
@@ -29,7 +30,8 @@ public record LoadSpec(
         long requestsPerConnection,
         int skewPercent,
         Settings http,
-        Optional<Boolean> sleeps) {
+        @Nullable Boolean sleeps)
+        implements Serializable {
 
     /** About as many as one address has ports. */
     private static final int MAX_CONNECTIONS = 60_000;
@@ -89,7 +91,7 @@ public record LoadSpec(
                         .orElse(Long.MAX_VALUE),
                 settings.number(Setting.SKEW_PERCENT, -1),
                 settings.only(Setting.ofHttp()),
-                settings.given(Setting.GENERATOR_SLEEPS).map(Boolean::valueOf));
+                settings.given(Setting.GENERATOR_SLEEPS).map(Boolean::valueOf).orElse(null));
     }
 
     /** The size of a reply, or 0 for a plain echo. Several writes or a fan-out imply replies as long as the requests. */

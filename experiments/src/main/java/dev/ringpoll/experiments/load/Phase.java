@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.load;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -24,7 +25,8 @@ public record Phase(
         long costNanos,
         double busyPercent,
         List<Histogram> latencyIntervals,
-        Histogram lag) {
+        Histogram lag)
+        implements Serializable {
 
     static final long LONGEST_LATENCY_NANOS = TimeUnit.HOURS.toNanos(2);
     private static final double SATURATED_PERCENT = 90;

@@ -12,6 +12,7 @@ import java.io.InterruptedIOException;
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +81,7 @@ final class Worker implements AutoCloseable {
             throws IOException {
         this.spec = spec;
         timeoutNanos = conditions.replyTimeout().toNanos();
-        sleeps = spec.sleeps().orElse(!conditions.ownsCpus());
+        sleeps = Objects.requireNonNullElse(spec.sleeps(), !conditions.ownsCpus());
         spinNanos = conditions.ownsCpus() ? SPIN_NANOS : 0;
         SplittableRandom seeds = new SplittableRandom(conditions.seed() + firstId);
         pacer = new Pacer(System::nanoTime, spec.rate(), spec.burst(), seeds.nextLong());

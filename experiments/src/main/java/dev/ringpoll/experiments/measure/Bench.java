@@ -17,7 +17,7 @@ public interface Bench {
     Optional<String> check(Trial trial) throws InterruptedException;
 
     /** The name and version of the peer that a trial runs; empty for ringpoll and the JDK. */
-    default Optional<String> peerVersion(Trial trial) throws IOException {
+    default Optional<String> peerVersion(Trial trial) throws IOException, InterruptedException {
         return Optional.empty();
     }
 

@@ -5,6 +5,7 @@ import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.peers.Peer;
 import dev.ringpoll.experiments.subjects.Preflight;
+import dev.ringpoll.experiments.subjects.Site;
 import dev.ringpoll.experiments.subjects.Subjects;
 import dev.ringpoll.experiments.subjects.Trial;
 import dev.ringpoll.experiments.subjects.TrialOutcome;
@@ -21,6 +22,11 @@ public final class ProcessBench implements Bench {
     private static volatile boolean generatorIsWarm;
 
     private final Preflight preflight = new Preflight();
+    private final Site site;
+
+    public ProcessBench(Site site) {
+        this.site = site;
+    }
 
     @Override
     public synchronized Optional<String> check(Trial trial) throws InterruptedException {
@@ -34,7 +40,8 @@ public final class ProcessBench implements Bench {
     }
 
     @Override
-    public synchronized List<TrialOutcome> measure(List<Trial> round) throws InterruptedException {
+    public synchronized List<TrialOutcome> measure(List<Trial> planned) throws InterruptedException {
+        List<Trial> round = planned.stream().map(trial -> trial.at(site)).toList();
         Trial first = round.getFirst();
         try {
             if (first.workload() == Workload.ECHO && !first.settings().has(Setting.HTTP) && !generatorIsWarm) {

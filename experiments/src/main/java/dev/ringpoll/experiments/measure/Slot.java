@@ -10,6 +10,7 @@ import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
 import dev.ringpoll.experiments.results.Run;
 import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Site;
 import dev.ringpoll.experiments.subjects.Trial;
 import dev.ringpoll.experiments.subjects.TrialOutcome;
 import java.io.IOException;
@@ -96,7 +97,8 @@ public record Slot(String experiment, Stage stage, Settings point, Contestant co
                 timing.maxWarmup(),
                 timing.measuring(),
                 pairSeed,
-                waitsOutSteal);
+                waitsOutSteal,
+                Site.LOCAL);
     }
 
     /** @param peerVersion empty for ringpoll and the JDK */

@@ -6,6 +6,8 @@ import java.util.OptionalDouble;
 /** A quantity that a declaration can tabulate, plot or compare. Its column is its name in lower case. */
 public enum Metric {
     SERVER_CPU_US("server CPU/request", "µs"),
+    /** Unlike a process's clock, it always includes interrupts and softirqs. */
+    SERVER_CPUS_BUSY_US("server's whole CPUs/request", "µs"),
     CLIENT_CPU_US("client CPU/operation", "µs"),
     MACHINE_CPU_US("machine CPU/request", "µs"),
     REQUESTS_PER_S("requests/s", ""),

@@ -22,8 +22,7 @@ public enum Setting {
                     String.join(" ", Installed.BACKENDS),
                     "jdk threads netty-epoll netty-uring go c-poll c-epoll c-uring libuv tokio erlang fio"),
             "auto",
-            "Whose sockets and threads to use. epoll-best is epoll with all of its options on."
-                    + " Other projects' are for run and compare alone."),
+            "Whose sockets and threads to use. epoll-best is epoll with all of its options on."),
     PROCESSORS(count(1, 1024), "1", "Threads that run handlers."),
     HANDOFF(SWITCH, "true", "Move a stuck processor to a spare carrier."),
     WRITE_BEHIND(SWITCH, "Let small writes return at once, and send them together when the pass ends."),
@@ -91,6 +90,9 @@ public enum Setting {
     COMMAND(TEXT, "A shell command that starts a server."),
     STARTUP_S(count(1, 3600), "60", "How long a command with {port} may take to listen."),
 
+    REST_MS(
+            count(1, 1000),
+            "Send nothing for this long before each window, so that what the last one left has died down."),
     LOCKED_MEMORY(size(1 << 30), "Run the server under this limit on locked memory, also as root."),
     COLD_THREADS(SWITCH, "Measure on the connections that warmed the server's JVM."),
     KEEP_JIT_WINDOWS(SWITCH, "Keep the windows in which the JIT ran, which are otherwise repeated."),
@@ -155,7 +157,7 @@ public enum Setting {
 
     /** What may differ between the contestants of a comparison. */
     public static Set<Setting> ofContestant() {
-        return ofServer(NETTY_BUFFER_RING, NETTY_BUNDLES, JAR, COMMAND, STARTUP_S);
+        return ofServer(NETTY_BUFFER_RING, NETTY_BUNDLES, JAR, COMMAND, STARTUP_S, REST_MS);
     }
 
     public static Set<Setting> ofLoad() {

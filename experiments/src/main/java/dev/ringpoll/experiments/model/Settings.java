@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.io.Serializable;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Collection;
@@ -19,7 +20,7 @@ import java.util.TreeMap;
  * Values of some {@link Setting}s, written as {@code connections=256 payload=128}. A point, a contestant, a trial and a
  * command line each have these. They are kept by name, since a stored folder may hold some that this build lacks.
  */
-public record Settings(SortedMap<String, String> values) {
+public record Settings(SortedMap<String, String> values) implements Serializable {
     public static final Settings NONE = new Settings(new TreeMap<>());
 
     public Settings {

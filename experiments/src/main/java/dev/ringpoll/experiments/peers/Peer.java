@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 
-/** A value of {@code backend} that names another project's I/O. Peers run in {@code run} and {@code compare} alone. */
+/** A value of {@code backend} that names another project's I/O. */
 public enum Peer {
     NETTY_EPOLL,
     NETTY_URING,
@@ -32,6 +32,10 @@ public enum Peer {
                 .findFirst();
     }
 
+    public boolean isNetty() {
+        return this == NETTY_EPOLL || this == NETTY_URING;
+    }
+
     /** Refuses a workload that this peer does not run, and the settings that it would ignore. */
     public void check(Workload workload, Settings settings) {
         if (workload == Workload.FILES ? this != GO && this != FIO : workload != Workload.ECHO || this == FIO) {
@@ -39,7 +43,7 @@ public enum Peer {
         }
         Set<Setting> ignored = Setting.ofServer(Setting.REPLY, Setting.FAN_OUT, Setting.HTTP, Setting.JAR);
         ignored.remove(Setting.BACKEND);
-        if (this == GO || this == NETTY_EPOLL || this == NETTY_URING) {
+        if (this == GO || isNetty()) {
             ignored.removeAll(Set.of(Setting.WORK_US, Setting.REPLY, Setting.REPLY_WRITES, Setting.FAN_OUT));
         }
         if (this == FIO) {

@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.profile;
 
 import dev.ringpoll.experiments.model.Metric;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -15,7 +16,7 @@ import java.util.stream.Collectors;
  *
  * @param samplesByStack a stack is its frames from the outermost inwards, joined by semicolons
  */
-public record Stacks(SortedMap<String, Long> samplesByStack) {
+public record Stacks(SortedMap<String, Long> samplesByStack) implements Serializable {
     /** Ends the name of a kernel frame. */
     public static final String KERNEL = "_[k]";
 

@@ -116,6 +116,7 @@ public record Results(Path folder, Manifest manifest, List<Run> runs, List<Strin
             if (version == 1) {
                 Format1.migrate(tree);
             }
+            tree.path("experiments").forEach(entry -> Environment.migrate(entry.path("environment")));
             return JSON.treeToValue(tree, Manifest.class);
         } catch (JacksonException e) {
             throw new ResultFolderException(file, "is cut short or damaged: " + e.getOriginalMessage());

@@ -11,6 +11,7 @@ import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
+import dev.ringpoll.experiments.serve.Network;
 import dev.ringpoll.experiments.serve.ServerRules;
 import java.io.Closeable;
 import java.io.IOException;
@@ -83,7 +84,7 @@ final class ApplicationSubject extends SelfDrivenSubject {
         callers = start(
                 "the callers' process",
                 cpus.generator(),
-                ServerProcess.printedAddress(measured).getPort(),
+                ServerProcess.printedAddress(measured, Network.LOOPBACK).getPort(),
                 keys,
                 load);
         return measured;

@@ -3,6 +3,7 @@ package dev.ringpoll.experiments.subjects;
 import dev.ringpoll.experiments.applications.Application;
 import dev.ringpoll.experiments.applications.Callers;
 import dev.ringpoll.experiments.files.RandomReads;
+import dev.ringpoll.experiments.model.Addresses;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.peers.NettyEcho;
@@ -60,13 +61,15 @@ public final class ChildMain {
     }
 
     private static ControlChannel.Source serve(Settings settings) throws IOException {
-        var anyPort = new InetSocketAddress(Network.LOOPBACK, 0);
+        InetSocketAddress address = Addresses.resolve(
+                System.getenv().getOrDefault(ServerProcess.HOST_VARIABLE, "127.0.0.1"),
+                Integer.parseInt(System.getenv().getOrDefault(ServerProcess.PORT_VARIABLE, "0")));
         if (Peer.of(settings).isPresent()) {
-            announce(NettyEcho.start(settings, anyPort).getPort());
+            announce(NettyEcho.start(settings, address));
             return NettyEcho::counters;
         }
-        Server server = Server.start(Server.Protocol.of(settings), settings, anyPort);
-        announce(server.address().getPort());
+        Server server = Server.start(Server.Protocol.of(settings), settings, address);
+        announce(server.address());
         return server::counters;
     }
 
@@ -96,10 +99,7 @@ public final class ChildMain {
     private static ControlChannel.Source serveApplication(Settings settings, Path keys) throws IOException {
         Network network = Network.start(settings);
         var requests = new LongAdder();
-        announce(Application.of(settings)
-                .serve(network, keys, requests)
-                .address()
-                .getPort());
+        announce(Application.of(settings).serve(network, keys, requests).address());
         return () -> SelfDrivenSubject.makeReport(requests::sum, network);
     }
 
@@ -121,7 +121,7 @@ public final class ChildMain {
         };
     }
 
-    private static void announce(int port) {
-        System.out.println(ServerProcess.LISTENING + "127.0.0.1:" + port);
+    private static void announce(InetSocketAddress address) {
+        System.out.println(ServerProcess.LISTENING + Addresses.format(address));
     }
 }

@@ -2,21 +2,32 @@ package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Which CPUs the server and the generator get. */
+/** Which of this machine's CPUs the server gets, and which the generator or any other helper. */
 record CpuPlan(List<Integer> server, List<Integer> generator) {
     /** A request costs the generator about what it costs the best server, so it needs more CPUs to stay ahead. */
     private static final int GENERATOR_CPUS_PER_PROCESSOR = 2;
 
-    static CpuPlan of(List<Integer> allowed, Settings settings) {
+    static CpuPlan of(List<Integer> allowed, Settings settings, Site site) {
         int processors = settings.number(Setting.PROCESSORS);
         // A kernel polling thread is meant to have a CPU of its own.
         boolean roomForPollers = settings.is(Setting.RING, "sqpoll") && allowed.size() > 2 * processors;
-        int server = Math.min(roomForPollers ? 2 * processors : processors, allowed.size());
-        int generator = Math.clamp(allowed.size() - server, 1, GENERATOR_CPUS_PER_PROCESSOR * processors);
-        return new CpuPlan(allowed.subList(0, server), allowed.subList(allowed.size() - generator, allowed.size()));
+        List<Integer> chosenForLoad = site.distant() ? List.of() : site.generatorCpus();
+        List<Integer> server = !site.serverCpus().isEmpty()
+                ? site.serverCpus()
+                : allowed.stream()
+                        .sorted(Comparator.comparing(chosenForLoad::contains))
+                        .limit(roomForPollers ? 2L * processors : processors)
+                        .toList();
+        List<Integer> free =
+                allowed.stream().filter(cpu -> !server.contains(cpu)).toList();
+        List<Integer> last = free.isEmpty()
+                ? List.of(allowed.getLast())
+                : free.subList(Math.max(0, free.size() - GENERATOR_CPUS_PER_PROCESSOR * processors), free.size());
+        return new CpuPlan(server, chosenForLoad.isEmpty() ? List.copyOf(last) : chosenForLoad);
     }
 
     boolean isShared() {

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** How every measured JVM is started: with the defaults for heap, collector and compilers, as users run it. */
-final class Jvm {
+public final class Jvm {
     static final List<String> FLAGS = List.of(
             "--add-opens=java.base/java.lang=ALL-UNNAMED",
             "--enable-native-access=ALL-UNNAMED",
@@ -18,7 +18,7 @@ final class Jvm {
 
     private Jvm() {}
 
-    static List<String> command(Class<?> main, List<String> arguments) {
+    public static List<String> command(Class<?> main, List<String> arguments) {
         return java(List.of("-cp", System.getProperty("java.class.path"), main.getName()), arguments);
     }
 

@@ -2,7 +2,7 @@ package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.MachineTimes;
-import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.Load;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Setting;
 import java.io.IOException;
@@ -35,7 +35,7 @@ final class ParkedSubject extends ProcessSubject {
     ParkedSubject(Trial trial, TrialProcesses processes) throws IOException {
         super(trial, processes);
         this.parked = LoadSpec.of(settings);
-        this.server = ServerProcess.of(settings);
+        this.server = ServerProcess.of(settings, trial.site().address());
     }
 
     @Override
@@ -46,7 +46,7 @@ final class ParkedSubject extends ProcessSubject {
         nativeAtStart = Metrics.nativeBytes(server.memory(child));
         warmup = new Warmup(trial, child.probe());
         // The threads of a warm server park with compiled frames, so the JIT must finish first.
-        try (LoadGenerator shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
+        try (Load shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
             steady = warmup.settle(length -> shortConnections.run(length).requests(), SteadyStateDetector::isJitQuiet);
         }
     }
@@ -55,7 +55,7 @@ final class ParkedSubject extends ProcessSubject {
     public Measurement finish(Metrics metrics) throws IOException, InterruptedException {
         metrics.putFlag("steady", steady);
         Footprint empty = footprint();
-        try (LoadGenerator generator = trial.connect(address, cpus, parked)) {
+        try (Load generator = trial.connect(address, cpus, parked)) {
             measureIdle(metrics);
             if (Metrics.get(server.counters(child), "count_pool_bytes") > 0) {
                 Thread.sleep(POOL_SHRINK_DELAY);

@@ -75,7 +75,7 @@ public final class Preflight {
     private static Settings ofServer(Settings settings, Workload workload) {
         if (settings.has(Setting.COMMAND)) {
             Set<Setting> ignored = Setting.ofContestant();
-            ignored.removeAll(Set.of(Setting.COMMAND, Setting.STARTUP_S, Setting.PROCESSORS));
+            ignored.removeAll(Set.of(Setting.COMMAND, Setting.STARTUP_S, Setting.REST_MS, Setting.PROCESSORS));
             settings.refuse(
                     ignored,
                     "cannot be passed to a command; give it to the other contestants, as in 'uring work-us=30'");

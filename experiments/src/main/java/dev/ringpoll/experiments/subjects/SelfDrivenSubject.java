@@ -93,6 +93,7 @@ abstract class SelfDrivenSubject extends ProcessSubject implements Subject.Windo
                 Metrics.change(before, after, REQUESTS),
                 Metrics.change(before, after, NANOS),
                 Metrics.change(before, after, CPU_NANOS),
+                0,
                 machineNanos,
                 warmup.jitNanos() - startJitNanos,
                 takeLatency(),

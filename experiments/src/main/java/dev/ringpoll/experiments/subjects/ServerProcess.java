@@ -25,76 +25,91 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How to run a contestant's server. It must print {@code listening on HOST:PORT}, unless it is told its port. CPU, threads and resident memory
- * are read from outside.
+ * How to run a contestant's server. It must print {@code listening on HOST:PORT}, unless it is told its port. CPU, threads and
+ * resident memory are read from outside.
  *
  * @param reportsOnItself whether it answers on a {@link ControlChannel}, with its counters and its heap
- * @param port the one that it was told, or 0
- * @param startup how long it may take to accept on that port
+ * @param listen where it is to listen; port 0 leaves that to the server
  */
-public record ServerProcess(List<String> command, boolean reportsOnItself, int port, Duration startup) {
-    private static final String PORT = "{port}";
+public record ServerProcess(
+        List<String> program, boolean reportsOnItself, Settings settings, InetSocketAddress listen) {
     static final String LISTENING = "listening on ";
+    /** The environment variables that tell our own servers and the peers where to listen, if not on any port of loopback. */
+    static final String HOST_VARIABLE = "RINGPOLL_HOST";
 
-    private ServerProcess(List<String> command, boolean reportsOnItself) {
-        this(command, reportsOnItself, 0, Duration.ZERO);
+    static final String PORT_VARIABLE = "RINGPOLL_PORT";
+
+    public static ServerProcess of(Settings settings, InetAddress address) throws IOException {
+        return of(
+                settings,
+                new InetSocketAddress(
+                        address, settings.decoded(Setting.COMMAND).contains("{port}") ? freePort(address) : 0));
     }
 
-    public static ServerProcess of(Settings settings) throws IOException {
-        ServerProcess server = unlimited(settings);
-        if (!settings.has(Setting.LOCKED_MEMORY)) {
-            return server;
+    public static ServerProcess of(Settings settings, InetSocketAddress listen) throws IOException {
+        boolean foreign = settings.has(Setting.COMMAND) || settings.has(Setting.JAR);
+        boolean inOurJvm = Peer.of(settings).map(Peer::isNetty).orElse(true);
+        return new ServerProcess(programOf(settings, listen), !foreign && inOurJvm, settings, listen);
+    }
+
+    ServerProcess running(List<String> other) {
+        return new ServerProcess(other, reportsOnItself, settings, listen);
+    }
+
+    /** The program, behind those that set its environment and its limits. */
+    public List<String> command() throws IOException {
+        String prefix = "env %s=%s %s=%s"
+                .formatted(HOST_VARIABLE, listen.getAddress().getHostAddress(), PORT_VARIABLE, listen.getPort());
+        if (settings.has(Setting.LOCKED_MEMORY)) {
+            prefix += " prlimit --memlock=" + settings.number(Setting.LOCKED_MEMORY)
+                    + (Kernel.lockableBytes() == Long.MAX_VALUE ? " setpriv --bounding-set=-ipc_lock" : "");
         }
-        String limit = "prlimit --memlock=" + settings.number(Setting.LOCKED_MEMORY);
-        String prefix = Kernel.lockableBytes() == Long.MAX_VALUE ? limit + " setpriv --bounding-set=-ipc_lock" : limit;
-        return new ServerProcess(Programs.command(prefix, server.command.toArray()), server.reportsOnItself);
+        return Programs.command(prefix, program.toArray());
     }
 
-    private static ServerProcess unlimited(Settings settings) throws IOException {
+    private static List<String> programOf(Settings settings, InetSocketAddress listen) throws IOException {
+        String host = listen.getAddress().getHostAddress();
         if (settings.has(Setting.COMMAND)) {
             String line = settings.decoded(Setting.COMMAND);
-            int port = line.contains(PORT) ? freePort() : 0;
-            return new ServerProcess(
-                    List.of("sh", "-c", line.replace(PORT, Integer.toString(port))),
-                    false,
-                    port,
-                    Duration.ofSeconds(settings.number(Setting.STARTUP_S)));
+            return List.of(
+                    "sh",
+                    "-c",
+                    line.replace("{port}", Integer.toString(listen.getPort())).replace("{host}", host));
         }
         Settings own = ServerRules.forServer(settings);
         if (settings.has(Setting.JAR)) {
-            List<String> arguments = new ArrayList<>(List.of("serve", settings.has(Setting.HTTP) ? "http" : "echo"));
+            List<String> arguments =
+                    new ArrayList<>(List.of("serve", settings.has(Setting.HTTP) ? "http" : "echo", "--bind=" + host));
             own.words().forEach(argument -> arguments.add("--" + argument));
-            return new ServerProcess(Jvm.command(Path.of(settings.decoded(Setting.JAR)), arguments), false);
+            return Jvm.command(Path.of(settings.decoded(Setting.JAR)), arguments);
         }
         return switch (Peer.of(settings).orElse(null)) {
-            case null ->
-                new ServerProcess(
-                        ChildMain.command(Workload.ECHO, own.with(settings.only(List.of(Setting.HTTP)))), true);
+            case null -> ChildMain.command(Workload.ECHO, own.with(settings.only(List.of(Setting.HTTP))));
             case NETTY_EPOLL, NETTY_URING -> {
                 // Netty also gets the load's settings, to size its buffer ring.
                 List<String> command = ChildMain.command(Workload.ECHO, settings);
                 command.addAll(1, NettyEcho.jvmFlags(settings));
-                yield new ServerProcess(command, true);
+                yield command;
             }
-            case Peer peer -> new ServerProcess(NativePeers.echo(peer, settings), false);
+            case Peer peer -> NativePeers.echo(peer, settings);
         };
     }
 
-    private static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+    private static int freePort(InetAddress address) throws IOException {
+        try (var socket = new ServerSocket(0, 1, address)) {
             return socket.getLocalPort();
         }
     }
 
     InetSocketAddress awaitAddress(ChildProcess server) throws IOException, InterruptedException {
-        if (port == 0) {
-            return printedAddress(server);
+        if (listen.getPort() == 0) {
+            return printedAddress(server, listen.getAddress());
         }
-        var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
+        Duration startup = Duration.ofSeconds(settings.number(Setting.STARTUP_S));
         for (long endNanos = System.nanoTime() + startup.toNanos(); System.nanoTime() - endNanos < 0; ) {
             try (var socket = new Socket()) {
-                socket.connect(address, Math.toIntExact(startup.toMillis()));
-                return address;
+                socket.connect(listen, Math.toIntExact(startup.toMillis()));
+                return listen;
             } catch (ConnectException | SocketTimeoutException e) {
                 // This also is the pause between tries.
                 if (server.hasDied()) {
@@ -102,12 +117,13 @@ public record ServerProcess(List<String> command, boolean reportsOnItself, int p
                 }
             }
         }
-        throw new IOException("the server did not listen on " + Addresses.format(address) + " within "
+        throw new IOException("the server did not listen on " + Addresses.format(listen) + " within "
                 + startup.toSeconds() + " s; check that it uses {port}, or give it longer with startup-s=N");
     }
 
-    /** Waits for the server's address, which must be this machine's loopback, since we are about to load it. */
-    static InetSocketAddress printedAddress(ChildProcess server) throws IOException, InterruptedException {
+    /** Waits for the server's address, which must be the one that it was given, since we are about to load it. */
+    static InetSocketAddress printedAddress(ChildProcess server, InetAddress given)
+            throws IOException, InterruptedException {
         String printed = server.await(LISTENING).strip();
         InetSocketAddress address;
         try {
@@ -116,10 +132,15 @@ public record ServerProcess(List<String> command, boolean reportsOnItself, int p
             throw new IOException("'" + LISTENING + printed + "' names no address: " + e.getMessage(), e);
         }
         if (address.getAddress().isAnyLocalAddress()) {
-            return new InetSocketAddress(InetAddress.getLoopbackAddress(), address.getPort());
+            return new InetSocketAddress(given, address.getPort());
         }
-        if (!address.getAddress().isLoopbackAddress()) {
-            throw new IOException("the server listens on " + printed + ", and a contestant must listen on loopback");
+        if (given.isLoopbackAddress()
+                ? !address.getAddress().isLoopbackAddress()
+                : !address.getAddress().equals(given)) {
+            throw new IOException("the server listens on " + printed + ", and a contestant must listen on "
+                    + (given.isLoopbackAddress()
+                            ? "loopback"
+                            : given.getHostAddress() + ", which {host} in its command stands for"));
         }
         return address;
     }

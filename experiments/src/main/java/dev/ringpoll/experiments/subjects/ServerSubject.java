@@ -1,9 +1,10 @@
 package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.host.ChildProcess;
+import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.host.ProcessProbe;
 import dev.ringpoll.experiments.load.Errors;
-import dev.ringpoll.experiments.load.LoadGenerator;
+import dev.ringpoll.experiments.load.Load;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.load.Phase;
 import dev.ringpoll.experiments.model.Setting;
@@ -15,6 +16,9 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.commons.io.function.Uncheck;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +53,7 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     private InetSocketAddress address;
     private ProcessProbe probe;
     private Warmup warmup;
-    private LoadGenerator generator;
+    private Load generator;
     private CounterBaseline baseline;
     private @Nullable CpuProfiler profiler;
 
@@ -67,7 +71,7 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     ServerSubject(Trial trial, TrialProcesses processes) throws IOException {
         super(trial, processes);
         this.load = LoadSpec.of(settings);
-        this.server = ServerProcess.of(settings);
+        this.server = ServerProcess.of(settings, trial.site().address());
     }
 
     /**
@@ -79,23 +83,22 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     public void warm() throws IOException, InterruptedException {
         boolean profiling = settings.isOn(Setting.PROFILE_CPU);
         boolean framePointers = settings.isOn(Setting.FRAME_POINTERS);
-        child = processes.start(
-                "the server",
-                cpus.server(),
-                profiling ? CpuProfiler.withProfilingFlags(server.command(), framePointers) : server.command());
+        ServerProcess started =
+                profiling ? server.running(CpuProfiler.withProfilingFlags(server.program(), framePointers)) : server;
+        child = processes.start("the server", cpus.server(), started.command());
         address = server.awaitAddress(child);
         // The first report loads classes and wakes the JIT, which must happen before the warm-up.
         server.counters(child);
         warmup = new Warmup(trial, child.probe());
         if (warmup.hasJit() && !settings.isOn(Setting.COLD_THREADS)) {
-            try (LoadGenerator shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
+            try (Load shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
                 warmup.compile(length -> counted(shortConnections.run(length)).requests(), SHORT_CONNECTIONS_END_SHARE);
             }
             // A stop interrupts a server's wait. Code that was compiled without that case would be thrown away at the
             // first window.
             child.pause();
             child.resume();
-            try (LoadGenerator warmupGenerator = trial.connect(address, cpus, load)) {
+            try (Load warmupGenerator = trial.connect(address, cpus, load)) {
                 warmup.compile(length -> runWarmupLoad(warmupGenerator, length), WARMUP_CONNECTIONS_END_SHARE);
             }
         }
@@ -130,16 +133,20 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
 
     @Override
     public Window measure(Duration length) throws IOException, InterruptedException {
+        Thread.sleep(settings.number(Setting.REST_MS));
         requests += counted(generator.run(scaled(LEAD_IN))).requests();
         long startJitNanos = warmup.jitNanos();
         long startCpuNanos = probe.cpuNanos();
+        MachineTimes start = MachineTimes.of(cpus.server());
         Phase phase = counted(generator.run(length));
+        long busyNanos = MachineTimes.of(cpus.server()).busyNanosSince(start);
         long cpuNanos = probe.cpuNanos() - startCpuNanos;
         long jitNanos = warmup.jitNanos() - startJitNanos;
 
         requests += phase.requests();
         long bothEndsNanos = cpuNanos + phase.costNanos();
-        return new Window(phase.requests(), phase.nanos(), cpuNanos, bothEndsNanos, jitNanos, phase.latency(), phase);
+        return new Window(
+                phase.requests(), phase.nanos(), cpuNanos, busyNanos, bothEndsNanos, jitNanos, phase.latency(), phase);
     }
 
     @Override
@@ -158,13 +165,14 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
             metrics.putFlag("steady", settled && metrics.valueOf("steady") > 0);
         }
         metrics.putGeneratorLimited(cpus.server().size());
-        metrics.putFlag("shared_cpus", cpus.isShared());
+        metrics.putFlag("shared_cpus", trial.sharesCpus(cpus));
 
         // Socket queues are empty between phases, and listing them locks the sockets, so they get their own phase.
-        LoadGenerator.Pending sampled = generator.begin(QUEUE_SAMPLING);
-        Thread.sleep(QUEUE_SAMPLING.dividedBy(2));
-        metrics.putCount("socket_queue_bytes", child.probe().socketQueueBytes(address.getPort()));
-        sampled.await();
+        CompletableFuture<Long> queued = CompletableFuture.supplyAsync(
+                () -> Uncheck.get(() -> probe.socketQueueBytes(address.getPort())),
+                CompletableFuture.delayedExecutor(QUEUE_SAMPLING.toMillis() / 2, TimeUnit.MILLISECONDS));
+        generator.run(QUEUE_SAMPLING);
+        metrics.putCount("socket_queue_bytes", queued.join());
         metrics.putMemory(server.memory(child));
         if (profiler == null) {
             return metrics.toMeasurement();
@@ -197,8 +205,7 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
      * An open loop may send too few requests to get code compiled. Under it the server both handles batches and sleeps,
      * so closed loops with many requests and with one show the compiler both paths.
      */
-    private long runWarmupLoad(LoadGenerator warmupGenerator, Duration length)
-            throws IOException, InterruptedException {
+    private long runWarmupLoad(Load warmupGenerator, Duration length) throws IOException, InterruptedException {
         if (!load.isOpenLoop()) {
             return warmupGenerator.run(length).requests();
         }

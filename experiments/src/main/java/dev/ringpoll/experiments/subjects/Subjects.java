@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.Kernel;
+import dev.ringpoll.experiments.load.Load;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Setting;
@@ -73,16 +74,14 @@ public final class Subjects {
     }
 
     public static void warmGenerator(Trial trial) throws IOException, InterruptedException {
-        Settings server = Settings.of("backend=jdk read-buffer=65536");
-        CpuPlan cpus = CpuPlan.of(Kernel.allowedCpus(), server);
-        try (var child = new ChildProcess(
-                "the server that warms the generator",
-                cpus.server(),
-                ServerProcess.of(server).command())) {
-            InetSocketAddress address = ServerProcess.printedAddress(child);
+        Settings settings = Settings.of("backend=jdk read-buffer=65536");
+        CpuPlan cpus = CpuPlan.of(Kernel.allowedCpus(), settings, trial.site());
+        ServerProcess server = ServerProcess.of(settings, trial.site().address());
+        try (var child = new ChildProcess("the server that warms the generator", cpus.server(), server.command())) {
+            InetSocketAddress address = server.awaitAddress(child);
             for (int round = 0; round < GENERATOR_WARMUP_PASSES; round++) {
                 for (String load : GENERATOR_WARMUP_LOADS) {
-                    try (LoadGenerator generator = trial.connect(address, cpus, LoadSpec.of(Settings.of(load)))) {
+                    try (Load generator = trial.connect(address, cpus, LoadSpec.of(Settings.of(load)))) {
                         generator.run(GENERATOR_WARMUP_LENGTH);
                     }
                 }

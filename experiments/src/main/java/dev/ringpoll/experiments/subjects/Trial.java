@@ -1,11 +1,13 @@
 package dev.ringpoll.experiments.subjects;
 
+import dev.ringpoll.experiments.load.Load;
 import dev.ringpoll.experiments.load.LoadGenerator;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import java.io.IOException;
+import java.io.Serializable;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +31,9 @@ public record Trial(
         Duration maxWarmup,
         Duration measuring,
         long seed,
-        boolean waitsOutSteal) {
+        boolean waitsOutSteal,
+        Site site)
+        implements Serializable {
     /** A service's first requests load much of its code. */
     private static final int HTTP_SILENCE_SECONDS = 30;
     /**
@@ -37,18 +41,28 @@ public record Trial(
      * to wake it.
      */
     CpuPlan cpus(List<Integer> allowed) {
-        return CpuPlan.of(allowed, settings.with(Setting.PROCESSORS, maxProcessors));
+        return CpuPlan.of(allowed, settings.with(Setting.PROCESSORS, maxProcessors), site);
     }
 
-    LoadGenerator connect(InetSocketAddress server, CpuPlan cpus, LoadSpec load)
-            throws IOException, InterruptedException {
+    /** Whether the load generator runs on a CPU of the server's. */
+    boolean sharesCpus(CpuPlan cpus) {
+        return !site.distant() && cpus.isShared();
+    }
+
+    Load connect(InetSocketAddress server, CpuPlan cpus, LoadSpec load) throws IOException, InterruptedException {
         Duration silence = Duration.ofSeconds(load.isHttp() ? HTTP_SILENCE_SECONDS : 5)
                 .plusMillis(settings.number(Setting.STALL_MS));
-        return LoadGenerator.connect(
-                server, load, new LoadGenerator.Conditions(cpus.generator(), !cpus.isShared(), silence, seed));
+        List<Integer> generatorCpus = site.distant() ? site.generatorCpus() : cpus.generator();
+        return site.generators()
+                .connect(server, load, new LoadGenerator.Conditions(generatorCpus, !sharesCpus(cpus), silence, seed));
     }
 
     Trial withMaxWarmup(Duration longer) {
-        return new Trial(workload, settings, maxProcessors, minWarmup, longer, measuring, seed, waitsOutSteal);
+        return new Trial(workload, settings, maxProcessors, minWarmup, longer, measuring, seed, waitsOutSteal, site);
+    }
+
+    public Trial at(Site other) {
+        return new Trial(
+                workload, settings, maxProcessors, minWarmup, maxWarmup, measuring, seed, waitsOutSteal, other);
     }
 }

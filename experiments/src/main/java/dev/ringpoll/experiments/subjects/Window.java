@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A short stretch of load on one contestant.
  *
  * @param cpuNanos the CPU time of the measured processes
- * @param bothEndsNanos the same, with the CPU time that the other end or the kernel spent for them
+ * @param busyNanos how long the server's CPUs were busy with anything; 0 if that was not measured
+ * @param bothEndsNanos {@code cpuNanos}, with the CPU time that the other end or the kernel spent for them
  * @param jitNanos the part of {@code cpuNanos} that the JIT took
  * @param latency in nanoseconds; empty if none was recorded
  * @param load the load generator's own figures; null for a contestant that makes its own load
@@ -17,6 +18,7 @@ public record Window(
         long requests,
         long nanos,
         long cpuNanos,
+        long busyNanos,
         long bothEndsNanos,
         long jitNanos,
         Histogram latency,

@@ -21,6 +21,7 @@ public final class Windows {
     private long requests;
     private long nanos;
     private long cpuNanos;
+    private long busyNanos;
     private long bothEndsNanos;
     private long jitNanos;
     private double generatorBusyNanos;
@@ -30,6 +31,7 @@ public final class Windows {
         requests += window.requests();
         nanos += window.nanos();
         cpuNanos += window.cpuNanos();
+        busyNanos += window.busyNanos();
         bothEndsNanos += window.bothEndsNanos();
         jitNanos += window.jitNanos();
         Phase load = window.load();
@@ -59,6 +61,9 @@ public final class Windows {
         metrics.putCpu(role, requests, nanos, cpuNanos);
         // If the time of both ends comes from the coarse /proc/stat, it can be below the process's exact CPU time.
         metrics.put("machine_cpu_us", Math.max(bothEndsNanos, cpuNanos) / 1e3 / requests);
+        if (busyNanos > 0) {
+            metrics.put("server_cpus_busy_us", busyNanos / 1e3 / requests);
+        }
         metrics.putRatio("jit_cpu_percent", 100 * jitNanos, cpuNanos);
         metrics.putFlag("steady", jitNanos <= SteadyStateDetector.QUIET_JIT_SHARE * cpuNanos && !drifted());
         metrics.put("window_p50_us", median(p50s));

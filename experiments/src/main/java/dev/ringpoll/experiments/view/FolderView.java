@@ -107,9 +107,10 @@ public record FolderView(int number, String label, Results results, List<Finding
         return findings.stream().map(Findings::environment).distinct().toList();
     }
 
-    /** Only the server of {@code load} may be on another host. */
+    /** The server of {@code load} may be on another host too. */
     public boolean overLoopback() {
-        return experiment(Experiment.OF_LOAD) == null;
+        return experiment(Experiment.OF_LOAD) == null
+                && environments().stream().allMatch(each -> each.generator() == null);
     }
 
     /** How many runs have a status: ok, repeated or failed. */

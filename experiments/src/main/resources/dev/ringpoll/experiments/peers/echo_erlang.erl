@@ -6,9 +6,11 @@
 -define(MESSAGES, 100).
 
 main([BufferBytes]) ->
-    {ok, Listener} = gen_tcp:listen(0, [
+    Host = os:getenv("RINGPOLL_HOST", "127.0.0.1"),
+    {ok, Address} = inet:parse_ipv4_address(Host),
+    {ok, Listener} = gen_tcp:listen(list_to_integer(os:getenv("RINGPOLL_PORT", "0")), [
         binary,
-        {ip, {127, 0, 0, 1}},
+        {ip, Address},
         {active, false},
         {nodelay, true},
         {backlog, 4096},
@@ -18,7 +20,7 @@ main([BufferBytes]) ->
     ]),
     {ok, Port} = inet:port(Listener),
     spawn(fun() -> accept(Listener) end),
-    io:format("listening on 127.0.0.1:~b~n", [Port]),
+    io:format("listening on ~s:~b~n", [Host, Port]),
     await_end_of_input().
 
 %% The process that accepts a connection serves it, so its socket needs no new owner.

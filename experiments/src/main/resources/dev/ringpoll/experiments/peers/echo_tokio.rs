@@ -21,7 +21,9 @@ async fn echo(mut connection: TcpStream, buffer_bytes: usize) -> io::Result<()> 
 
 async fn serve(buffer_bytes: usize) -> io::Result<()> {
     let socket = TcpSocket::new_v4()?;
-    socket.bind(([127, 0, 0, 1], 0).into())?;
+    let host = env::var("RINGPOLL_HOST").unwrap_or("127.0.0.1".into());
+    let port = env::var("RINGPOLL_PORT").unwrap_or("0".into());
+    socket.bind(format!("{host}:{port}").parse().map_err(|_| io::ErrorKind::InvalidInput)?)?;
     let listener = socket.listen(BACKLOG)?;
     println!("listening on {}", listener.local_addr()?);
     // The input ends when the parent dies.

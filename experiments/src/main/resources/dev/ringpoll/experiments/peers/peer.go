@@ -55,10 +55,18 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func variable(name, otherwise string) string {
+	if value := os.Getenv(name); value != "" {
+		return value
+	}
+	return otherwise
+}
+
 func serveEcho() {
+	address := net.JoinHostPort(variable("RINGPOLL_HOST", "127.0.0.1"), variable("RINGPOLL_PORT", "0"))
 	// Keep-alive would cost every new connection several system calls and a timer.
 	config := net.ListenConfig{KeepAlive: -1}
-	listener := must(config.Listen(context.Background(), "tcp4", "127.0.0.1:0"))
+	listener := must(config.Listen(context.Background(), "tcp4", address))
 	fmt.Println("listening on", listener.Addr())
 	serve := echo
 	if *replyBytes > 0 {

@@ -1,5 +1,6 @@
-/* What the C echo servers share: a loopback listener and a thread for each processor. */
+/* What the C echo servers share: a listener, on loopback unless RINGPOLL_HOST names another address, and a thread for each processor. */
 #define _GNU_SOURCE
+#include <arpa/inet.h>
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -87,9 +88,17 @@ static int number_at(int argc, char **argv, int index) {
     return atoi(argv[index]);
 }
 
+static const char *variable(const char *name, const char *otherwise) {
+    const char *value = getenv(name);
+    return value ? value : otherwise;
+}
+
 /* Gives each thread its listener as the argument. Returns when the input ends, as it does when the parent dies. */
 static int run(int processors, void *(*serve)(void *)) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    const char *host = variable("RINGPOLL_HOST", "127.0.0.1");
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(atoi(variable("RINGPOLL_PORT", "0")))};
+    errno = EINVAL;
+    if (inet_pton(AF_INET, host, &address.sin_addr) != 1) die(host);
     pthread_barrier_init(&all_ready, NULL, processors + 1);
     for (int i = 0; i < processors; i++) {
         pthread_t thread;
@@ -97,7 +106,7 @@ static int run(int processors, void *(*serve)(void *)) {
         if (errno) die("pthread_create");
     }
     report_ready();
-    printf("listening on 127.0.0.1:%d\n", ntohs(address.sin_port));
+    printf("listening on %s:%d\n", host, ntohs(address.sin_port));
     fflush(stdout);
     while (getchar() != EOF) {}
     return 0;

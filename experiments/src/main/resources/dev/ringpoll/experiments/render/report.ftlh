@@ -177,6 +177,9 @@ contestant against itself reached.</p>
   <dt>experiments</dt><dd>${folder.experiments?filter(each -> each.findings.environment.equals(it))?map(each -> each.name)?join(", ")}</dd>
   <dt>machine</dt><dd>${it.cpus} x ${it.cpu}, ${it.kernel}</dd><dt>JDK</dt><dd>${it.jdk}</dd>
   <dt>limits</dt><dd>${it.openFilesLimit} open files, ${it.lockedBytesLimit} locked bytes</dd><dt>commit</dt><dd>${it.commit}, build ${it.build}</dd>
+  <dt>interrupt time</dt><dd>accounted apart from processes: ${it.interruptsApart}</dd>
+  <#if it.chosenCpus?has_content><dt>CPUs</dt><dd>${it.chosenCpus}</dd></#if>
+  <#if it.generator??><dt>load from</dt><dd>another host: ${it.generator.cpus} x ${it.generator.cpu}, ${it.generator.kernel}</dd></#if>
   </#list>
   <#list folder.peerVersions as version><dt>peer</dt><dd>${version}</dd></#list>
 </dl><a href="data:text/csv;base64,${folder.csvInBase64}" download="results<#if (folders?size > 1)>-${folder.number}</#if>.csv">Download results.csv</a></@>

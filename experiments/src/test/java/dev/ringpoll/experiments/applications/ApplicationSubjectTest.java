@@ -9,6 +9,7 @@ import dev.ringpoll.experiments.measure.Trials;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.subjects.Measurement;
+import dev.ringpoll.experiments.subjects.Site;
 import dev.ringpoll.experiments.subjects.Trial;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +21,7 @@ class ApplicationSubjectTest {
     @Test
     void aClientInAnOpenLoopReportsItsOwnCpuAndLatencyAndLeavesNoServer() throws Exception {
         Trial trial = trial("application=jedis backend=epoll connections=4 rate=500");
-        ProcessBench bench = new ProcessBench();
+        ProcessBench bench = new ProcessBench(Site.LOCAL);
         Prerequisites.require(bench.check(trial));
         List<ProcessHandle> before = ProcessHandle.current().descendants().toList();
 
@@ -35,7 +36,8 @@ class ApplicationSubjectTest {
 
     @Test
     void moreConnectionsThanTheDatabaseTakesAreRefusedBeforehand() {
-        assertThatThrownBy(() -> new ProcessBench().check(trial("application=pgjdbc backend=jdk connections=501")))
+        assertThatThrownBy(() ->
+                        new ProcessBench(Site.LOCAL).check(trial("application=pgjdbc backend=jdk connections=501")))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining("at most 500 --connections");
     }
@@ -43,6 +45,14 @@ class ApplicationSubjectTest {
     private static Trial trial(String settings) {
         Duration warmup = Duration.ofMillis(100);
         return new Trial(
-                Workload.APPLICATION, Settings.of(settings), 1, warmup, warmup, Duration.ofMillis(500), 1, true);
+                Workload.APPLICATION,
+                Settings.of(settings),
+                1,
+                warmup,
+                warmup,
+                Duration.ofMillis(500),
+                1,
+                true,
+                Site.LOCAL);
     }
 }

@@ -17,6 +17,7 @@ import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.results.Environment;
 import dev.ringpoll.experiments.results.Manifest;
 import dev.ringpoll.experiments.results.ResultFolder;
+import dev.ringpoll.experiments.subjects.Site;
 import java.lang.invoke.MethodHandles;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,7 +55,7 @@ class CatalogTest {
         Manifest.Entry entry = Manifest.Entry.of(example, Environment.current());
         var manifest = new Manifest(Manifest.FORMAT_VERSION, "", "", Profile.SMOKE, 1, 3, 0, List.of(entry));
         try (ResultFolder results = ResultFolder.create(folder.resolve("results"), manifest)) {
-            Runner runner = new Runner(new ProcessBench(), results, entry);
+            Runner runner = new Runner(new ProcessBench(Site.LOCAL), results, entry);
             for (List<Slot> round : Runner.pending(results.results(), entry)) {
                 assertThat(runner.measure(round, true)).isEmpty();
             }

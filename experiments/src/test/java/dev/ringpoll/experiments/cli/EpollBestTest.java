@@ -51,8 +51,8 @@ class EpollBestTest {
             entries.putNextEntry(new JarEntry("dev/ringpoll/uring/" + newestBackend + ".class"));
         }
 
-        List<String> command =
-                ServerProcess.of(ofCompare("epoll-best jar=" + jar)).command();
+        List<String> command = ServerProcess.of(ofCompare("epoll-best jar=" + jar), Network.LOOPBACK)
+                .command();
         assertThat(command).contains("--backend=epoll", "--epoll-per-processor=true", "--skip-empty-read=true");
         assertThat(command.contains("--group-writes=true")).isEqualTo(groups);
     }

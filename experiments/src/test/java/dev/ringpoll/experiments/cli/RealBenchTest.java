@@ -10,6 +10,7 @@ import dev.ringpoll.experiments.model.Experiment;
 import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.results.Results;
+import dev.ringpoll.experiments.subjects.Site;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -24,7 +25,7 @@ class RealBenchTest {
     @Tag("slow") // It compiles every peer.
     @Test
     void theBenchAcceptsEveryDeclaredSetting() {
-        var bench = new ProcessBench();
+        var bench = new ProcessBench(Site.LOCAL);
         // Few connections, so that the test does not depend on the machine's descriptor limit.
         var few = new Overrides(Map.of(Setting.CONNECTIONS, List.of("256")), Set.of(), null);
         for (Profile profile : Profile.values()) {

@@ -15,8 +15,10 @@ import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.profile.CpuProfiler;
 import dev.ringpoll.experiments.profile.SyscallCounter;
 import dev.ringpoll.experiments.programs.Program;
+import dev.ringpoll.experiments.serve.Network;
 import dev.ringpoll.experiments.subjects.Measurement;
 import dev.ringpoll.experiments.subjects.ServerProcess;
+import dev.ringpoll.experiments.subjects.Site;
 import dev.ringpoll.experiments.subjects.Trial;
 import dev.ringpoll.experiments.subjects.TrialOutcome;
 import java.io.IOException;
@@ -37,7 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ProcessBenchTest {
-    private static final ProcessBench BENCH = new ProcessBench();
+    private static final ProcessBench BENCH = new ProcessBench(Site.LOCAL);
     private static final Duration BRIEFLY = Duration.ofMillis(150);
 
     @AfterEach
@@ -265,8 +267,8 @@ class ProcessBenchTest {
 
     @Test
     void aServerEndsWithItsParent() throws Exception {
-        Process server = new ProcessBuilder(
-                        ServerProcess.of(Settings.of("backend=epoll")).command())
+        Process server = new ProcessBuilder(ServerProcess.of(Settings.of("backend=epoll"), Network.LOOPBACK)
+                        .command())
                 .start();
         try {
             assertThat(server.inputReader().readLine()).startsWith("listening on 127.0.0.1:");
@@ -351,6 +353,7 @@ class ProcessBenchTest {
                 BRIEFLY,
                 window,
                 7,
-                true);
+                true,
+                Site.LOCAL);
     }
 }

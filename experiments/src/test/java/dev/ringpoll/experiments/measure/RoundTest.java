@@ -8,6 +8,7 @@ import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.subjects.Measurement;
 import dev.ringpoll.experiments.subjects.Metrics;
+import dev.ringpoll.experiments.subjects.Site;
 import dev.ringpoll.experiments.subjects.Subject;
 import dev.ringpoll.experiments.subjects.Trial;
 import dev.ringpoll.experiments.subjects.TrialOutcome;
@@ -96,7 +97,7 @@ class RoundTest {
         var lag = new Histogram(3);
         lag.recordValue(cpuNanos);
         var load = new Phase(1, Errors.NONE, 1_000_000, 0, jitNanos > 0 ? 100 : 50, List.of(), lag);
-        return new Window(1, 1_000_000, cpuNanos, cpuNanos, jitNanos, new Histogram(3), load);
+        return new Window(1, 1_000_000, cpuNanos, 0, cpuNanos, jitNanos, new Histogram(3), load);
     }
 
     private Map<String, TrialOutcome> measure(Map<String, Script> scripts) throws Exception {
@@ -114,7 +115,8 @@ class RoundTest {
                         Duration.ZERO,
                         Subject.Windowed.USUAL_WINDOW.multipliedBy(CYCLES),
                         7,
-                        true))
+                        true,
+                        Site.LOCAL))
                 .toList();
         List<TrialOutcome> outcomes = Round.measure(trials, List.of(0), (trial, _) -> {
             String name = trial.settings().values().get("backend");

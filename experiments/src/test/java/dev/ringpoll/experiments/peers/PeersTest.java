@@ -12,6 +12,7 @@ import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
+import dev.ringpoll.experiments.subjects.Site;
 import dev.ringpoll.experiments.subjects.Trial;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -28,7 +29,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PeersTest {
-    private static final ProcessBench BENCH = new ProcessBench();
+    private static final ProcessBench BENCH = new ProcessBench(Site.LOCAL);
     private static final String MIXED = " connections=32 payload=64 payload-max=512k depth=4 slow-percent=10";
 
     @AfterEach
@@ -157,6 +158,7 @@ class PeersTest {
                 smoke.timing(Settings.NONE).maxWarmup(),
                 smoke.timing(Settings.NONE).measuring(),
                 7,
-                true);
+                true,
+                Site.LOCAL);
     }
 }
