@@ -21,6 +21,7 @@ import org.apache.commons.io.function.IOFunction;
  */
 public record ProcessProbe(List<Long> pids) {
     private static final int SCHEDSTAT_CPU_NANOS = 0;
+    private static final int SCHEDSTAT_WAIT_NANOS = 1;
     private static final int SCHEDSTAT_RUNS = 2;
     // Indexes in /proc/PID/stat, counted from the field after the command name.
     private static final int STAT_CUTIME = 13;
@@ -77,6 +78,14 @@ public record ProcessProbe(List<Long> pids) {
         return threads.stream()
                 .mapToLong(thread -> schedstat(thread, SCHEDSTAT_CPU_NANOS))
                 .sum();
+    }
+
+    /** How long the threads ran, or waited for a CPU. */
+    public static long runnableNanosOf(List<Path> threads) {
+        return cpuNanosOf(threads)
+                + threads.stream()
+                        .mapToLong(thread -> schedstat(thread, SCHEDSTAT_WAIT_NANOS))
+                        .sum();
     }
 
     /** How often each thread has been switched onto a CPU. */

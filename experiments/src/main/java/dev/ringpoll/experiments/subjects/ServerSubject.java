@@ -92,7 +92,13 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
         warmup = new Warmup(trial, child.probe());
         if (warmup.hasJit() && !settings.isOn(Setting.COLD_THREADS)) {
             try (Load shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
-                warmup.compile(length -> counted(shortConnections.run(length)).requests(), SHORT_CONNECTIONS_END_SHARE);
+                warmup.compile(
+                        length -> counted(
+                                        load.isHttp()
+                                                ? shortConnections.runClosedLoop(1, length)
+                                                : shortConnections.run(length))
+                                .requests(),
+                        SHORT_CONNECTIONS_END_SHARE);
             }
             // A stop interrupts a server's wait. Code that was compiled without that case would be thrown away at the
             // first window.
@@ -203,10 +209,11 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
 
     /**
      * An open loop may send too few requests to get code compiled. Under it the server both handles batches and sleeps,
-     * so closed loops with many requests and with one show the compiler both paths.
+     * so closed loops with many requests and with one show the compiler both paths. A service also needs the one, since
+     * with a thread for each of many requests its JIT would get next to no CPU.
      */
     private long runWarmupLoad(Load warmupGenerator, Duration length) throws IOException, InterruptedException {
-        if (!load.isOpenLoop()) {
+        if (!load.isOpenLoop() && !load.isHttp()) {
             return warmupGenerator.run(length).requests();
         }
         Duration third = length.dividedBy(3);

@@ -104,10 +104,11 @@ final class Warmup {
         do {
             MachineTimes start = MachineTimes.of(cpus);
             long cpuNanos = probe.cpuNanos();
-            long jitNanos = jitNanos();
+            // Among many busy threads a JIT that is far from done gets little CPU, so its waits count too.
+            long jitNanos = ProcessProbe.runnableNanosOf(compilerThreads);
             long served = driver.drive(slice);
             requests += served;
-            detector.add(served, probe.cpuNanos() - cpuNanos, jitNanos() - jitNanos);
+            detector.add(served, probe.cpuNanos() - cpuNanos, ProcessProbe.runnableNanosOf(compilerThreads) - jitNanos);
             stolen = trial.waitsOutSteal() && MachineTimes.of(cpus).stealPercentSince(start) > HEAVY_STEAL_PERCENT;
             if (stolen) {
                 // A hypervisor may put two virtual CPUs that keep waking each other on one core, and leave them
