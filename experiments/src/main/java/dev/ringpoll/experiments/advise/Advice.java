@@ -10,17 +10,20 @@ import dev.ringpoll.experiments.model.Claim;
 import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What the cost model recommends for a workload.
+ * What to choose for a workload, by a measurement of it or else by the cost model.
  *
  * @param traffic of all processors together
+ * @param measured of this traffic on one processor, if a run has it
  */
-public record Advice(FittedModel fitted, Traffic traffic, int processors) {
+public record Advice(FittedModel fitted, @Nullable Measured measured, Traffic traffic, int processors) {
     /** The scheduler brings in another processor when one has next to no time to sleep. */
     private static final double UTILISATION_TO_SPREAD = 0.9;
 
@@ -39,25 +42,45 @@ public record Advice(FittedModel fitted, Traffic traffic, int processors) {
                 .orElse(usable);
     }
 
-    public Prediction prediction(Variant variant) {
-        return fitted.model().predict(variant, traffic.sharedBy(busyProcessors()));
+    /** The measurement, if that is what the advice rests on. */
+    public Optional<Measured> measurement() {
+        return Optional.ofNullable(measured).filter(_ -> busyProcessors() == 1);
+    }
+
+    /** Cheapest first. */
+    public List<Prediction> predictions() {
+        return measurement()
+                .map(found -> found.cpuMicros().entrySet().stream()
+                        .map(cost -> new Prediction(
+                                cost.getKey(), cost.getValue(), Math.min(1, traffic.rate() * cost.getValue() / 1e6))))
+                .orElseGet(() -> Stream.of(Variant.values())
+                        .filter(fitted.model()::knows)
+                        .map(variant -> fitted.model().predict(variant, traffic.sharedBy(busyProcessors()))))
+                .sorted(Comparator.comparingDouble(Prediction::cpuMicros))
+                .toList();
     }
 
     /** The most requests a second that all the processors serve, if they do not slow each other down. */
-    public double capacity(Variant variant) {
+    public double capacity(Prediction chosen) {
         int usable = (int) Math.min(processors, traffic.connections());
-        return usable * fitted.model().capacity(variant, traffic.sharedBy(usable));
+        return chosen.utilisation() == 1 && measurement().isPresent()
+                ? 1e6 / chosen.cpuMicros()
+                : usable
+                        * fitted.model()
+                                .capacity(
+                                        fitted.model().knows(chosen.variant()) ? chosen.variant() : Variant.EPOLL_BEST,
+                                        traffic.sharedBy(usable));
     }
 
     /** The default, unless a named policy saves more than the margin and more than the model's usual error. */
     public Prediction onUring() {
-        Prediction byDefault = prediction(Variant.URING);
-        Prediction named = cheapest(Variant::isNamedPolicy);
+        Prediction byDefault = cheapest(Variant.URING::equals);
+        Prediction named = cheapest(Variant::waitsInRing);
         return isClearlyCheaper(named, byDefault) ? named : byDefault;
     }
 
     public Prediction onEpoll() {
-        return cheapest(variant -> !variant.usesRing());
+        return cheapest(variant -> !variant.waitsInRing());
     }
 
     public Prediction recommended() {
@@ -98,16 +121,16 @@ public record Advice(FittedModel fitted, Traffic traffic, int processors) {
     }
 
     private Prediction cheapest(Predicate<Variant> among) {
-        return Stream.of(Variant.values())
-                .filter(among)
-                .map(this::prediction)
-                .min(Comparator.comparingDouble(Prediction::cpuMicros))
+        return predictions().stream()
+                .filter(each -> among.test(each.variant()))
+                .findFirst()
                 .orElseThrow();
     }
 
     private boolean isClearlyCheaper(Prediction subject, Prediction baseline) {
         double gap = baseline.cpuMicros() / subject.cpuMicros() - 1;
         // The error is NaN if the model is untested.
-        return gap > Claim.COST_MARGIN && !(gap <= accuracy().ofRatio().median());
+        return gap > Claim.COST_MARGIN
+                && (measurement().isPresent() || !(gap <= accuracy().ofRatio().median()));
     }
 }

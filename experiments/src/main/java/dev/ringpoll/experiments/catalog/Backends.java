@@ -95,17 +95,6 @@ public final class Backends {
                         "connections=16 payload=65536 depth=8",
                         HEADLINE + " requests-per-connection=1")
                 .repeated(profile.figure());
-        Stage silent = paced("silent", "Twenty busy connections, alone and among silent ones")
-                .contestants(Contestants.C_POLL, Contestants.C_EPOLL, EPOLL_BEST, HYBRID, URING)
-                .points(
-                        "connections=20 payload=128 rate=10000",
-                        "connections=2000 payload=128 rate=10000 active-percent=1")
-                .repeated(profile.secondary());
-        Stage threads = Stage.echo("cold-threads", "Threads that began before the JIT had finished")
-                .contestants(URING, URING.variant("uring-cold", "cold-threads=true"))
-                .contestants(Contestants.JDK.variant("jdk-cold", "cold-threads=true"))
-                .points(HEADLINE)
-                .repeated(profile.figure());
         Stage split = profiled("split", "Where the CPU goes, profiled apart since sampling costs CPU")
                 .contestants(OWN)
                 .contestants(Contestants.NEAREST_PEERS)
@@ -122,7 +111,7 @@ public final class Backends {
         return new Experiment(
                 "backends",
                 "At what load does io_uring cost less than epoll, and how do both compare with other runtimes?",
-                List.of(headline, syscalls, steps, rates, bursts, shapes, silent, threads, split, stacks),
+                List.of(headline, syscalls, steps, rates, bursts, shapes, split, stacks),
                 List.of(
                         Claim.of(
                                 "io_uring can cut the system calls of network reads",

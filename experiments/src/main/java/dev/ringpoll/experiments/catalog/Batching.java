@@ -33,8 +33,6 @@ final class Batching {
     private static final Contestant AT_ONCE = submitting("multishot", "at-once");
     private static final Contestant PER_PASS = submitting("multishot", "per-pass");
     private static final Contestant WHEN_IDLE = submitting("multishot", "when-idle");
-    private static final Contestant DIRECT_WRITES = PER_PASS.variant("direct-writes", "writes=direct");
-
     /** A read that finds nothing, a read and a write: what epoll pays for a request. */
     private static final Contestant THREE_CALLS = URING.variant("uring-3-calls", "buffers=readiness writes=direct");
 
@@ -85,30 +83,11 @@ final class Batching {
                 .moreColumns(REQUESTS_PER_PASS)
                 .plots(Plot.curve(SERVER_CPU_US, WINDOW_P50_US))
                 .repeated(profile.pick(1, 1, 5));
-        Stage options = Stage.echo("options", "Write paths and ring options, one at a time")
-                .contestants(
-                        PER_PASS,
-                        DIRECT_WRITES,
-                        AT_ONCE.variant("direct-writes-at-once", "writes=direct"),
-                        PER_PASS.variant("fixed-descriptors", "fixed-descriptors=true"),
-                        PER_PASS.variant("sqpoll", "ring=sqpoll"))
-                .points(HEADLINE)
-                .moreColumns(REQUESTS_PER_PASS)
-                .repeated(profile.grid());
-        Stage largeWrites = Stage.echo("large-writes", "Write paths for large messages")
-                .contestants(PER_PASS, DIRECT_WRITES, PER_PASS.variant("zero-copy", "writes=zero-copy"))
-                .points("connections=16 payload=65536")
-                .repeated(profile.grid());
-        Stage accepts = Stage.echo("accepts", "A new connection for each request")
-                .contestants(
-                        PER_PASS.variant("single-accept", "multishot-accept=false"),
-                        PER_PASS.variant("multishot-accept", "multishot-accept=true"))
-                .points("connections=64 payload=128 requests-per-connection=1")
-                .repeated(profile.grid());
+
         return new Experiment(
                 "batching",
                 "Does the gain need batched submission, kernel-managed buffers, or both?",
-                List.of(saturated, broadcast, rates, windows, options, largeWrites, accepts),
+                List.of(saturated, broadcast, rates, windows),
                 List.of(
                         Claim.refutedBy(
                                 "A gain over Go's netpoller needs buffers that the kernel manages",

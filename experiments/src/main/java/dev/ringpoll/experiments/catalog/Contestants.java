@@ -22,7 +22,6 @@ final class Contestants {
     static final Contestant NETTY_EPOLL = backend("netty-epoll");
     static final Contestant NETTY_URING = backend("netty-uring");
     static final Contestant GO = backend("go");
-    static final Contestant C_POLL = backend("c-poll");
     static final Contestant C_EPOLL = backend("c-epoll");
     static final Contestant C_URING = backend("c-uring");
     static final Contestant FIO = backend("fio");

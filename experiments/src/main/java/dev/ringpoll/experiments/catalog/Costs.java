@@ -2,6 +2,7 @@ package dev.ringpoll.experiments.catalog;
 
 import static dev.ringpoll.experiments.catalog.Contestants.EPOLL;
 import static dev.ringpoll.experiments.catalog.Contestants.EPOLL_BEST;
+import static dev.ringpoll.experiments.catalog.Contestants.HYBRID;
 import static dev.ringpoll.experiments.catalog.Contestants.URING;
 import static dev.ringpoll.experiments.catalog.Contestants.policy;
 import static dev.ringpoll.experiments.model.Metric.ADDED_SYSCALL_NS;
@@ -51,17 +52,17 @@ public final class Costs {
         List<Contestant> otherPools = profile.pick(List.of(), List.of(policy("provided"), policy("registered")));
         // A regression learns more from another point than from a repetition.
         Stage fit = stage(FIT, "The runs that the prices are fitted to")
-                .contestants(EPOLL, EPOLL_BEST, policy("readiness"), policy("multishot"), policy("caller"))
+                .contestants(EPOLL, EPOLL_BEST, HYBRID, policy("readiness"), policy("multishot"), policy("caller"))
                 .contestants(otherPools)
                 .points(profile.pick(FEW_FITTING_POINTS, FITTING_POINTS))
                 .repeated(1);
         Stage test = stage(TEST, "Other workloads, which test the model")
-                .contestants(EPOLL, EPOLL_BEST, URING, policy("caller"))
+                .contestants(EPOLL, EPOLL_BEST, HYBRID, URING, policy("caller"))
                 .contestants(otherPools)
                 .points(TESTING_POINTS.subList(0, profile.pick(3, TESTING_POINTS.size())))
                 .repeated(profile.pick(1, 1, 5));
         Stage slow = stage(SLOW_SYSCALLS, "One price changed from outside: a seccomp filter slows every system call")
-                .contestants(EPOLL, EPOLL_BEST, URING)
+                .contestants(EPOLL, EPOLL_BEST, HYBRID, URING)
                 .points(
                         "connections=200 payload=128 slow-syscalls-ns=" + profile.pick("1500", "300,1500"),
                         "connections=200 payload=128 rate=40000 slow-syscalls-ns=" + profile.pick("1500", "300,1500"))

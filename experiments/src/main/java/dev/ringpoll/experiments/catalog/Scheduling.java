@@ -16,7 +16,6 @@ import static dev.ringpoll.experiments.model.Metric.BYTES_PER_CONNECTION;
 import static dev.ringpoll.experiments.model.Metric.COUNT_CANCELS;
 import static dev.ringpoll.experiments.model.Metric.COUNT_HANDOFFS;
 import static dev.ringpoll.experiments.model.Metric.COUNT_RESCUES;
-import static dev.ringpoll.experiments.model.Metric.CROSS_RING_CANCELS_PER_REQUEST;
 import static dev.ringpoll.experiments.model.Metric.HEAP_BYTES_PER_CONNECTION;
 import static dev.ringpoll.experiments.model.Metric.IDLE_CPU_PERCENT;
 import static dev.ringpoll.experiments.model.Metric.LAG_P99_US;
@@ -36,7 +35,6 @@ import static dev.ringpoll.experiments.model.Metric.THREADS;
 import static dev.ringpoll.experiments.model.Metric.TIMEOUTS;
 import static dev.ringpoll.experiments.model.Metric.WAKEUPS_PER_REQUEST;
 import static dev.ringpoll.experiments.model.Metric.WINDOW_P50_US;
-import static dev.ringpoll.experiments.model.Metric.WINDOW_P99_US;
 
 import dev.ringpoll.experiments.model.Claim;
 import dev.ringpoll.experiments.model.Comparison;
@@ -92,13 +90,6 @@ final class Scheduling {
                 .openLoop()
                 .moreColumns(WAKEUPS_PER_REQUEST)
                 .repeated(profile.primary());
-        Stage skewed = Stage.echo(
-                        "skewed", "Most requests on a tenth of the connections, while reads on the others expire")
-                .contestants(EPOLL, SHARDED, URING)
-                .points(several + " skew-percent=90 rate=25000 deadline-ms=20")
-                .columns(
-                        SERVER_CPU_US, WINDOW_P50_US, WINDOW_P99_US, STEALS_PER_REQUEST, CROSS_RING_CANCELS_PER_REQUEST)
-                .repeated(profile.grid());
         Stage stalls = stalled("stalls", "One thread holds the processor: spinning, asleep or uninterruptible")
                 .contestants(EPOLL, HYBRID, URING, COOPERATIVE, CALLER)
                 .points(STALLED + " stall=vfork,spin,sleep stall-ms=100")
@@ -165,7 +156,6 @@ final class Scheduling {
                         processors,
                         packing,
                         waking,
-                        skewed,
                         prices,
                         expiring,
                         parked,

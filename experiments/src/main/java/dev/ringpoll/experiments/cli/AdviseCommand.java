@@ -1,10 +1,10 @@
 package dev.ringpoll.experiments.cli;
 
 import dev.ringpoll.experiments.advise.Advice;
+import dev.ringpoll.experiments.advise.Measured;
 import dev.ringpoll.experiments.analysis.Findings;
 import dev.ringpoll.experiments.costmodel.FittedModel;
 import dev.ringpoll.experiments.costmodel.Traffic;
-import dev.ringpoll.experiments.costmodel.Variant;
 import dev.ringpoll.experiments.host.Programs;
 import dev.ringpoll.experiments.model.Setting;
 import dev.ringpoll.experiments.model.Settings;
@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -44,24 +45,28 @@ public final class AdviseCommand extends Subcommand {
         }
         Results runs = results == null ? Results.stored() : Results.read(results);
         printWarnings(runs);
-        FittedModel model = FittedModel.of(Findings.of(runs))
+        List<Findings> folder = Findings.of(runs);
+        FittedModel model = FittedModel.of(folder)
                 .orElseThrow(() -> new IllegalArgumentException("the folder " + runs.folder()
                         + " has too few runs to fit the cost model; make them with `ringpoll run model`"));
         if (workload.has(Setting.BURST) && !workload.has(Setting.RATE)) {
-            double capacity = advice(model, workload).capacity(Variant.EPOLL_BEST);
+            Advice saturated = advice(model, folder, workload);
+            double capacity = saturated.capacity(saturated.onEpoll());
             long half = new BigDecimal(capacity / 2).round(new MathContext(2)).longValue();
             workload = workload.with(Setting.RATE, Math.clamp(half, 1, 100_000_000));
             out().println("Bursts need a --rate, so this takes half of the capacity: " + workload.text(Setting.RATE)
                     + " a second.\n");
         }
-        var view = new AdviceView(advice(model, workload));
+        var view = new AdviceView(advice(model, folder, workload));
         out().printAdvice(view);
         out().println("\nTo check it on this machine:\n  " + compareCommand(view, workload));
         return 0;
     }
 
-    private static Advice advice(FittedModel model, Settings workload) {
-        return new Advice(model, Traffic.of(workload), workload.number(Setting.PROCESSORS));
+    private static Advice advice(FittedModel model, List<Findings> folder, Settings workload) {
+        Traffic traffic = Traffic.of(workload);
+        return new Advice(
+                model, Measured.of(folder, traffic).orElse(null), traffic, workload.number(Setting.PROCESSORS));
     }
 
     private static String compareCommand(AdviceView advice, Settings workload) {

@@ -23,15 +23,12 @@ import java.util.regex.Pattern;
 final class ContestantSpec {
     private static final Pattern COMMAND = Pattern.compile("(?is)(?:^|\\s)command=(.*)");
 
-    private static final Pattern JAR = withSpaces("jar");
-    private static final Pattern NAME = withSpaces("name");
+    /** A path may hold spaces, so it runs up to the next setting. */
+    private static final Pattern JAR = Pattern.compile("(?is)(?:^|\\s)jar=(.*?)(?=\\s+(?:--)?[a-z_-]+=|$)");
+
+    private static final Pattern NAME = Pattern.compile("(?i)(?:^|\\s)name=(\\S*)");
 
     private ContestantSpec() {}
-
-    /** A value that may hold spaces, and so runs up to the next setting. */
-    private static Pattern withSpaces(String key) {
-        return Pattern.compile("(?is)(?:^|\\s)" + key + "=(.*?)(?=\\s+(?:--)?[a-z_-]+=|$)");
-    }
 
     /** Equal names get a number, so that a contestant can meet itself. */
     static List<Contestant> parseAll(List<String> typed) {

@@ -1,33 +1,40 @@
 package dev.ringpoll.experiments.costmodel;
 
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Objects;
 import org.apache.commons.math3.analysis.solvers.UnivariateSolverUtils;
 
-/** @param prices in microseconds of the server's CPU */
-public record CostModel(Map<Term, Double> prices) {
+/**
+ * @param prices in microseconds of the server's CPU
+ * @param ratios what each variant costs, as a multiple of {@code epoll-best}
+ */
+public record CostModel(Map<Term, Double> prices, Map<Variant, Double> ratios) {
     /** Closer to 1 than this, a queue does not settle within a window, and the processor counts as saturated. */
     static final double HIGHEST_UTILISATION = 0.98;
 
     private static final double LOWEST_UTILISATION = 1e-12;
-    private static final double RATE_STEP = 1.01;
-    private static final double LOWEST_RATE = 1000;
+
+    public boolean knows(Variant variant) {
+        return variant == Variant.URING
+                ? knows(Variant.MULTISHOT) && knows(Variant.READINESS)
+                : ratios.containsKey(variant);
+    }
 
     /** Cost and batch size depend on each other through the utilisation, so this solves for that. */
     public Prediction predict(Variant variant, Traffic traffic) {
         double perMicro = traffic.rate() / 1e6;
-        if (perMicro * cost(new Activity(variant, traffic, HIGHEST_UTILISATION)) >= HIGHEST_UTILISATION) {
-            var saturated = new Activity(variant, traffic, 1);
+        if (perMicro * cost(variant, new Activity(traffic, HIGHEST_UTILISATION)) >= HIGHEST_UTILISATION) {
+            var saturated = new Activity(traffic, 1);
             // Just short of its capacity a processor never sleeps, so it spends all its time on what is offered.
-            double cost = Math.max(cost(saturated), HIGHEST_UTILISATION / perMicro);
-            return new Prediction(variant, cost, saturated.batch(), 1);
+            double cost = Math.max(cost(variant, saturated), HIGHEST_UTILISATION / perMicro);
+            return new Prediction(variant, cost, 1);
         }
         double utilisation = UnivariateSolverUtils.solve(
-                guess -> perMicro * cost(new Activity(variant, traffic, guess)) - guess,
+                guess -> perMicro * cost(variant, new Activity(traffic, guess)) - guess,
                 LOWEST_UTILISATION,
                 HIGHEST_UTILISATION);
-        var activity = new Activity(variant, traffic, utilisation);
-        return new Prediction(variant, cost(activity), activity.batch(), utilisation);
+        var activity = new Activity(traffic, utilisation);
+        return new Prediction(variant, cost(variant, activity), utilisation);
     }
 
     /** The most requests a second that one processor serves. */
@@ -35,26 +42,13 @@ public record CostModel(Map<Term, Double> prices) {
         return 1e6 / predict(variant, traffic.atRate(Double.POSITIVE_INFINITY)).cpuMicros();
     }
 
-    /**
-     * The rate on one processor from which on the default ring never costs more than a rival. Zero if that holds at
-     * every rate from 1,000 a second, and infinite if it does not hold at saturation.
-     */
-    public double crossover(Variant rival, Traffic traffic) {
-        double highest = Math.max(capacity(rival, traffic), capacity(Variant.URING, traffic));
-        for (double rate = highest; rate >= LOWEST_RATE; rate /= RATE_STEP) {
-            Traffic offered = traffic.atRate(rate);
-            if (predict(Variant.URING, offered).cpuMicros()
-                    > predict(rival, offered).cpuMicros()) {
-                return rate == highest ? Double.POSITIVE_INFINITY : rate * RATE_STEP;
-            }
-        }
-        return 0;
-    }
-
-    private double cost(Activity activity) {
-        return activity.statedMicros()
-                + Stream.of(Term.values())
-                        .mapToDouble(term -> prices.getOrDefault(term, 0.0) * activity.count(term))
-                        .sum();
+    private double cost(Variant variant, Activity activity) {
+        Traffic traffic = activity.traffic();
+        double onEpollBest = prices.entrySet().stream()
+                .mapToDouble(price -> price.getValue() * activity.count(price.getKey()))
+                .sum();
+        return Objects.requireNonNull(ratios.get(variant.at(traffic))) * onEpollBest
+                + traffic.workMicros()
+                + traffic.extraSyscallMicros() * activity.syscalls(variant);
     }
 }

@@ -6,44 +6,60 @@ import dev.ringpoll.experiments.catalog.Costs;
 import dev.ringpoll.experiments.costmodel.Regression.Observation;
 import dev.ringpoll.experiments.model.Metric;
 import dev.ringpoll.experiments.model.Settings;
-import dev.ringpoll.experiments.results.Run;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.apache.commons.math3.stat.descriptive.DescriptiveStatistics;
 
 /** The model as fitted to one stage of a folder, beside the stages that were declared to test it. */
 public record FittedModel(CostModel model, Findings findings) {
     private static final int MIN_POINTS = 8;
 
-    /** Empty unless the folder has enough runs of the fitting stage, and every term occurs in some of them. */
+    /** Empty unless the folder has enough points of the fitting stage, on {@code epoll-best} and on the default's two policies. */
     public static Optional<FittedModel> of(List<Findings> folder) {
         return Findings.named(folder, List.of(Costs.NAME)).flatMap(FittedModel::fit);
     }
 
     private static Optional<FittedModel> fit(Findings findings) {
-        Map<List<Object>, List<Observation>> rounds = new LinkedHashMap<>();
-        for (Cell cell : modelled(findings, Costs.FIT)) {
-            for (Run run : cell.runs()) {
-                double cpuMicros = run.metrics().getOrDefault(Metric.SERVER_CPU_US.column(), 0.0);
-                if (cpuMicros > 0) {
-                    rounds.computeIfAbsent(List.of(cell.point(), run.repetition()), _ -> new ArrayList<>())
-                            .add(Observation.of(variant(cell), Traffic.of(cell.point()), cpuMicros));
-                }
+        Map<Traffic, Map<Variant, Double>> points = sideBySide(findings, Costs.FIT);
+        List<Observation> baselines = new ArrayList<>();
+        Map<Variant, DescriptiveStatistics> paired = new EnumMap<>(Variant.class);
+        points.forEach((traffic, costs) -> {
+            Double baseline = costs.get(Variant.EPOLL_BEST);
+            if (baseline != null) {
+                baselines.add(new Observation(traffic, baseline));
+                costs.forEach((variant, cost) -> paired.computeIfAbsent(variant, _ -> new DescriptiveStatistics())
+                        .addValue((cost - traffic.workMicros()) / (baseline - traffic.workMicros())));
             }
+        });
+        if (baselines.size() < MIN_POINTS) {
+            return Optional.empty();
         }
-        boolean enough = rounds.keySet().stream().map(List::getFirst).distinct().count() >= MIN_POINTS
-                && Stream.of(Term.values())
-                        .allMatch(term -> rounds.values().stream()
-                                .flatMap(List::stream)
-                                .anyMatch(run -> run.activity().count(term) > 0));
-        return enough ? Optional.of(new FittedModel(Regression.fit(rounds.values()), findings)) : Optional.empty();
+        Map<Variant, Double> ratios = new EnumMap<>(Variant.class);
+        paired.forEach((variant, each) -> ratios.put(variant, each.getPercentile(50)));
+        return Optional.of(new FittedModel(new CostModel(Regression.prices(baselines), ratios), findings))
+                .filter(fitted -> fitted.model.knows(Variant.URING));
+    }
+
+    /** The CPU a request that a stage measured, wherever the model could say it too. */
+    public static Map<Traffic, Map<Variant, Double>> sideBySide(Findings findings, String stage) {
+        Map<Traffic, Map<Variant, Double>> points = new LinkedHashMap<>();
+        modelled(findings, stage)
+                .forEach(cell -> points.computeIfAbsent(Traffic.of(cell.point()), _ -> new EnumMap<>(Variant.class))
+                        .put(
+                                variant(cell),
+                                cell.estimate(Metric.SERVER_CPU_US)
+                                        .orElseThrow()
+                                        .value()));
+        return points;
     }
 
     public Accuracy accuracy(String stage) {
         return new Accuracy(modelled(findings, stage).stream()
+                .filter(cell -> model.knows(variant(cell)))
                 .map(cell -> new Accuracy.Case(
                         cell.point(),
                         variant(cell),

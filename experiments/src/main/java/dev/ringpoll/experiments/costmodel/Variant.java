@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 public enum Variant {
     EPOLL,
     EPOLL_BEST,
+    HYBRID,
     /** The default policy, {@code adaptive}. */
     URING,
     READINESS,
@@ -16,6 +17,8 @@ public enum Variant {
     CALLER,
     REGISTERED;
 
+    private static final int LARGEST_READ_AHEAD_BYTES = 384;
+
     /** The variant that a contestant of this name runs. */
     public static Optional<Variant> named(String contestant) {
         return Stream.of(values())
@@ -23,12 +26,17 @@ public enum Variant {
                 .findFirst();
     }
 
-    public boolean usesRing() {
-        return this != EPOLL && this != EPOLL_BEST;
+    /** The default policy is one of two named ones, by the size of the requests. */
+    Variant at(Traffic traffic) {
+        return this != URING ? this : traffic.requestBytes() < LARGEST_READ_AHEAD_BYTES ? MULTISHOT : READINESS;
+    }
+
+    public boolean waitsInRing() {
+        return compareTo(URING) >= 0;
     }
 
     public boolean isNamedPolicy() {
-        return usesRing() && this != URING;
+        return waitsInRing() && this != URING;
     }
 
     @Override

@@ -46,8 +46,6 @@ public record TerminalReport(PrintWriter out) {
             println("");
             print(model.prices());
             model.summary().forEach(this::println);
-            println("\n" + model.forecastCaption());
-            print(model.forecast());
         }
         println("");
         for (ClaimView claim : experiment.claims()) {

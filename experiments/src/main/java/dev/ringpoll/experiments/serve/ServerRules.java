@@ -9,6 +9,8 @@ import java.util.Set;
 
 /** Which server settings go together. One that would have no effect is refused. */
 public final class ServerRules {
+    private static final int SHORTEST_FILTER_NANOS = 200;
+
     private ServerRules() {}
 
     public static boolean usesRuntime(Settings settings) {
@@ -47,6 +49,10 @@ public final class ServerRules {
         }
         if (protocol == Server.Protocol.HTTP && settings.number(Setting.READ_BUFFER, 256) < 256) {
             throw new IllegalArgumentException("--read-buffer must hold a request's head; use 256 or more");
+        }
+        if (settings.number(Setting.SLOW_SYSCALLS_NS, SHORTEST_FILTER_NANOS) < SHORTEST_FILTER_NANOS) {
+            throw new IllegalArgumentException(
+                    "--slow-syscalls-ns: a filter cannot add less than " + SHORTEST_FILTER_NANOS);
         }
         checkReplies(protocol, settings);
         if (!settings.has(Setting.STALL)) {

@@ -3,7 +3,6 @@ package dev.ringpoll.experiments.subjects;
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.host.ProcessProbe;
-import dev.ringpoll.experiments.load.Errors;
 import dev.ringpoll.experiments.load.Load;
 import dev.ringpoll.experiments.load.LoadSpec;
 import dev.ringpoll.experiments.load.Phase;
@@ -16,9 +15,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import org.apache.commons.io.function.Uncheck;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,9 +35,6 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     /** A service's requests are slower, and one with many threads takes longer to find its stride. */
     private static final int HTTP_WINDOW_FACTOR = 4;
 
-    /** With more errors than this, and a hundredth of the requests besides, a server's cost says nothing about its work. */
-    private static final int TOLERATED_ERRORS = 10;
-
     private static final int WARMUP_IN_FLIGHT = 32;
     /** When the first two phases of the warm-up end at the latest, as shares of the longest warm-up. */
     private static final double SHORT_CONNECTIONS_END_SHARE = 0.45;
@@ -48,6 +43,7 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
 
     private final LoadSpec load;
     private final ServerProcess server;
+    private final ErrorBudget errors = new ErrorBudget();
 
     private ChildProcess child;
     private InetSocketAddress address;
@@ -61,11 +57,6 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     private double warmRate;
     private long requests;
     private boolean settled;
-
-    /** These two count from the server's start. */
-    private Errors errors = Errors.NONE;
-
-    private long rightAnswers;
     private long warmupErrors;
 
     ServerSubject(Trial trial, TrialProcesses processes) throws IOException {
@@ -74,11 +65,6 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
         this.server = ServerProcess.of(settings, trial.site().address());
     }
 
-    /**
-     * A thread that began before the JIT was done keeps interpreted frames, and stays more expensive to park. So a JVM
-     * is warmed on connections that are dropped: short ones, which get a thread's whole stack compiled, and then ones
-     * with the trial's own load, which takes other branches.
-     */
     @Override
     public void warm() throws IOException, InterruptedException {
         boolean profiling = settings.isOn(Setting.PROFILE_CPU);
@@ -90,34 +76,19 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
         // The first report loads classes and wakes the JIT, which must happen before the warm-up.
         server.counters(child);
         warmup = new Warmup(trial, child.probe());
-        if (warmup.hasJit() && !settings.isOn(Setting.COLD_THREADS)) {
-            try (Load shortConnections = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
-                warmup.compile(
-                        length -> counted(
-                                        load.isHttp()
-                                                ? shortConnections.runClosedLoop(1, length)
-                                                : shortConnections.run(length))
-                                .requests(),
-                        SHORT_CONNECTIONS_END_SHARE);
-            }
-            // A stop interrupts a server's wait. Code that was compiled without that case would be thrown away at the
-            // first window.
-            child.pause();
-            child.resume();
-            try (Load warmupGenerator = trial.connect(address, cpus, load)) {
-                warmup.compile(length -> runWarmupLoad(warmupGenerator, length), WARMUP_CONNECTIONS_END_SHARE);
-            }
+        if (warmup.hasJit()) {
+            compileOnDroppedConnections();
         }
         generator = processes.own(trial.connect(address, cpus, load));
-        if (load.isOpenLoop() && warmup.isTooLightToCompile(load.rate()) && !settings.isOn(Setting.COLD_THREADS)) {
+        if (load.isOpenLoop() && warmup.isTooLightToCompile(load.rate())) {
             warmup.recompile(
-                    length -> counted(generator.runClosedLoop(1, length)).requests());
+                    length -> errors.charge(generator.runClosedLoop(1, length)).requests());
         }
         // With stalls or bursts, the cost varies between slices however warm the server is.
         boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
         settled = warmup.settle(this::drive, uneven ? SteadyStateDetector::isJitQuiet : SteadyStateDetector::isSteady);
         warmupNanos = warmup.elapsedNanos();
-        warmupErrors = errors.count();
+        warmupErrors = errors.spent();
 
         probe = child.probe();
         baseline = new CounterBaseline(this, probe, () -> server.counters(child));
@@ -140,11 +111,11 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     @Override
     public Window measure(Duration length) throws IOException, InterruptedException {
         Thread.sleep(settings.number(Setting.REST_MS));
-        requests += counted(generator.run(scaled(LEAD_IN))).requests();
+        requests += errors.charge(generator.run(scaled(LEAD_IN))).requests();
         long startJitNanos = warmup.jitNanos();
         long startCpuNanos = probe.cpuNanos();
         MachineTimes start = MachineTimes.of(cpus.server());
-        Phase phase = counted(generator.run(length));
+        Phase phase = errors.charge(generator.run(length));
         long busyNanos = MachineTimes.of(cpus.server()).busyNanosSince(start);
         long cpuNanos = probe.cpuNanos() - startCpuNanos;
         long jitNanos = warmup.jitNanos() - startJitNanos;
@@ -167,18 +138,12 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
         }
         metrics.put("warmup_seconds", warmupNanos / 1e9);
         if (load.isHttp()) {
-            metrics.putCount("failed_requests", errors.count() - warmupErrors);
+            metrics.putCount("failed_requests", errors.spent() - warmupErrors);
             metrics.putFlag("steady", settled && metrics.valueOf("steady") > 0);
         }
         metrics.putGeneratorLimited(cpus.server().size());
         metrics.putFlag("shared_cpus", trial.sharesCpus(cpus));
-
-        // Socket queues are empty between phases, and listing them locks the sockets, so they get their own phase.
-        CompletableFuture<Long> queued = CompletableFuture.supplyAsync(
-                () -> Uncheck.get(() -> probe.socketQueueBytes(address.getPort())),
-                CompletableFuture.delayedExecutor(QUEUE_SAMPLING.toMillis() / 2, TimeUnit.MILLISECONDS));
-        generator.run(QUEUE_SAMPLING);
-        metrics.putCount("socket_queue_bytes", queued.join());
+        metrics.putCount("socket_queue_bytes", sampleSocketQueues());
         metrics.putMemory(server.memory(child));
         if (profiler == null) {
             return metrics.toMeasurement();
@@ -188,21 +153,48 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
         return metrics.toMeasurement().with(profiler.stacks());
     }
 
+    /**
+     * A thread that began before the JIT was done keeps interpreted frames, and stays more expensive to park. So a JVM
+     * is warmed on connections that are dropped: short ones, which get a thread's whole stack compiled, and then ones
+     * with the trial's own load, which takes other branches.
+     */
+    private void compileOnDroppedConnections() throws IOException, InterruptedException {
+        try (Load brief = trial.connect(address, cpus, LoadSpec.onShortConnections(settings))) {
+            warmup.compile(
+                    length -> errors.charge(load.isHttp() ? brief.runClosedLoop(1, length) : brief.run(length))
+                            .requests(),
+                    SHORT_CONNECTIONS_END_SHARE);
+        }
+        // A stop interrupts a server's wait. Code that was compiled without that case would be thrown away at the
+        // first window.
+        child.pause();
+        child.resume();
+        try (Load warmupGenerator = trial.connect(address, cpus, load)) {
+            warmup.compile(length -> runWarmupLoad(warmupGenerator, length), WARMUP_CONNECTIONS_END_SHARE);
+        }
+    }
+
+    /** Socket queues are empty between phases, and listing them locks the sockets, so they get their own phase. */
+    private long sampleSocketQueues() throws IOException, InterruptedException {
+        var sample = new FutureTask<>(() -> {
+            Thread.sleep(QUEUE_SAMPLING.dividedBy(2));
+            return probe.socketQueueBytes(address.getPort());
+        });
+        Thread.ofPlatform().daemon().start(sample);
+        generator.run(QUEUE_SAMPLING);
+        try {
+            return sample.get();
+        } catch (ExecutionException e) {
+            throw new IOException("cannot list the server's sockets", e);
+        }
+    }
+
     private Duration scaled(Duration forEcho) {
         return forEcho.multipliedBy(load.isHttp() ? HTTP_WINDOW_FACTOR : 1);
     }
 
-    private Phase counted(Phase phase) throws IOException {
-        errors = errors.plus(phase.errors());
-        rightAnswers += phase.requests();
-        if (errors.count() > TOLERATED_ERRORS + rightAnswers / 100) {
-            throw new IOException(errors.describe(rightAnswers));
-        }
-        return phase;
-    }
-
     private long drive(Duration length) throws IOException, InterruptedException {
-        Phase phase = counted(generator.run(length));
+        Phase phase = errors.charge(generator.run(length));
         warmRate = phase.requestsPerSecond();
         return phase.requests();
     }

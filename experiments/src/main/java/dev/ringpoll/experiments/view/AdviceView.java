@@ -4,14 +4,13 @@ import static dev.ringpoll.experiments.view.Words.number;
 import static dev.ringpoll.experiments.view.Words.percent;
 
 import dev.ringpoll.experiments.advise.Advice;
+import dev.ringpoll.experiments.advise.Measured;
 import dev.ringpoll.experiments.costmodel.Prediction;
 import dev.ringpoll.experiments.costmodel.Variant;
 import dev.ringpoll.experiments.results.Environment;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** The advice for a workload, in words. */
 public record AdviceView(Advice advice) {
@@ -19,14 +18,15 @@ public record AdviceView(Advice advice) {
         Prediction chosen = advice.recommended();
         Prediction uring = advice.onUring();
         String backend =
-                chosen.variant().usesRing() ? "uring" : chosen.variant().toString();
-        String ratio = "io_uring should take "
-                + number(uring.cpuMicros() / advice.onEpoll().cpuMicros()) + " times the CPU of the best epoll";
+                chosen.variant().waitsInRing() ? "uring" : chosen.variant().toString();
+        String ratio = (advice.measurement().isPresent() ? "uring took " : "uring should take ")
+                + number(uring.cpuMicros() / advice.onEpoll().cpuMicros()) + " times the CPU of "
+                + advice.onEpoll().variant();
         return List.of(
                 "Backend: " + backend + ".",
                 "         " + ratio
                         + (advice.backendsDiffer() ? "." : ", which is too close to matter: either will do."),
-                "Policy:  on io_uring, "
+                "Policy:  on uring, "
                         + (uring.variant() == Variant.URING ? "the default (adaptive)" : "buffers=" + uring.variant())
                         + ". Name no sizes: the ring finds its own.",
                 "CPU:     " + number(chosen.cpuMicros()) + " µs a request. " + load(chosen));
@@ -35,23 +35,28 @@ public record AdviceView(Advice advice) {
     public Table predictions() {
         double best = advice.onEpoll().cpuMicros();
         var table = new Table.Builder<Prediction>();
-        table.words("predicted", each -> contestant(each.variant()));
+        table.words(advice.measurement().isPresent() ? "measured" : "predicted", each -> contestant(each.variant()));
         table.numbers("µs/request", each -> Optional.of(number(each.cpuMicros())));
         table.numbers("ratio", each -> Optional.of(number(each.cpuMicros() / best)));
-        table.numbers("requests/pass", each -> Optional.of(number(each.batch())));
-        table.numbers("capacity/s", each -> Optional.of(Words.roughly(advice.capacity(each.variant()))));
-        return table.of(Stream.of(Variant.values())
-                .map(advice::prediction)
-                .sorted(Comparator.comparingDouble(Prediction::cpuMicros))
-                .toList());
+        return table.of(advice.predictions());
     }
 
     /** How far to trust it. */
     public List<String> caveats() {
         Environment machine = advice.fitted().findings().environment();
+        String where = machine.kernel() + ", " + machine.cpus() + " x " + machine.cpu()
+                + (machine.generator() == null ? ", over loopback." : ".");
         var lines = new ArrayList<String>();
-        lines.add("The model was fitted on " + machine.kernel() + ", " + machine.cpus() + " x " + machine.cpu()
-                + ", over loopback.");
+        if (advice.predictions().stream().noneMatch(each -> each.variant() == Variant.HYBRID)) {
+            lines.add("These runs lack hybrid, which is what auto picks.");
+        }
+        Measured measured = advice.measurement().orElse(null);
+        if (measured != null) {
+            lines.add("Measured in " + measured.stage() + ", with " + measured.processes() + " processes each, on "
+                    + where);
+            return lines;
+        }
+        lines.add("The model was fitted on " + where);
         lines.add(ModelView.errorInWords("On other workloads there", advice.accuracy()));
         advice.extrapolations()
                 .forEach(each -> lines.add("Extrapolated: " + number(each.value()) + " " + each.quantity()
@@ -76,7 +81,7 @@ public record AdviceView(Advice advice) {
     }
 
     private String load(Prediction chosen) {
-        double capacity = advice.capacity(chosen.variant());
+        double capacity = advice.capacity(chosen);
         String most = "about " + Words.roughly(capacity) + " requests a second";
         if (advice.traffic().isClosedLoop()) {
             return "That is at saturation, which is " + most + ".";

@@ -104,7 +104,6 @@ their intervals are not widened for their number.</small></p>
   <#local model = view.model>
   <#list model.summary as line><p>${line}</p></#list>
   <div class="charts"><@figure model.chart/><@scrolling model.prices/></div>
-  <p>${model.forecastCaption}</p><@scrolling model.forecast/>
 <#else>
   <div class="charts"><#list view.stages?filter(each -> each.leadingChart??)[0..*3] as each>
     <div><small><a href="#${each.anchor}">${each.stage.title}</a></small><@figure each.leadingChart/></div>

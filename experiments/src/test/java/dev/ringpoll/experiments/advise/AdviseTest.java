@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.experiments.cli.Invocation;
 import dev.ringpoll.experiments.costmodel.Prices;
-import dev.ringpoll.experiments.costmodel.Term;
 import dev.ringpoll.experiments.measure.FakeBench;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -21,8 +20,8 @@ class AdviseTest {
     @BeforeAll
     static void measure() {
         Invocation.run(Prices.bench(Prices.model()), scratch.resolve("usual"), "model");
-        Invocation.run(Prices.bench(Prices.with(Term.SYSCALL, 2)), scratch.resolve("dear-calls"), "model");
-        Invocation.run(Prices.bench(Prices.with(Term.RING_POLL, 3)), scratch.resolve("dear-rings"), "model");
+        Invocation.run(Prices.bench(Prices.withRatios(0.8, 0.9)), scratch.resolve("cheap-rings"), "model");
+        Invocation.run(Prices.bench(Prices.withRatios(1.2, 1.2)), scratch.resolve("dear-rings"), "model");
         Invocation.run(new FakeBench(), scratch.resolve("other"), "files --profile smoke");
     }
 
@@ -33,7 +32,7 @@ class AdviseTest {
 
     @ParameterizedTest
     @CsvSource({
-        "dear-calls, Backend: uring., false",
+        "cheap-rings, Backend: uring., false",
         "dear-rings, Backend: epoll-best., false",
         "usual, Backend: epoll-best., true"
     })
@@ -46,7 +45,7 @@ class AdviseTest {
 
     @Test
     void aPolicyIsNamedOnlyWhereItSavesMoreThanTheMargin() {
-        assertThat(advise("dear-calls", "--connections 100 --rate 10k --payload 1k")
+        assertThat(advise("cheap-rings", "--connections 100 --rate 10k --payload 1k")
                         .out())
                 .contains("buffers=multishot. Name no sizes", "compare epoll-best 'uring buffers=multishot' --");
         for (String payload : new String[] {"1k", "1900", "2k", "16k"}) {
@@ -61,7 +60,7 @@ class AdviseTest {
         assertThat(advise("usual", "--connections 500 --payload 2KiB --reply 20k --work-us 30 --rate 10k --burst 16")
                         .out())
                 .containsPattern("CPU: +3\\d\\.\\d us a request. That keeps one processor \\d\\d% busy")
-                .contains("median error is 0%")
+                .containsPattern("median error is 0(\\.\\d)?%")
                 .contains("./ringpoll compare epoll-best uring --burst 16 --connections 500 --payload 2048"
                         + " --rate 10000 --reply 20480 --work-us 30");
     }
@@ -98,6 +97,22 @@ class AdviseTest {
 
         assertThat(advice.status()).isEqualTo(2);
         assertThat(advice.err()).contains(message);
+    }
+
+    /** The model has the ring within 5% at all three. */
+    @ParameterizedTest
+    @CsvSource({"--rate 2k, 1.13", "--rate 50k, 1.06", "--payload 16k, 1.08"})
+    void whereTheStoredRunHasTheWorkloadItGivesTheMeasuredFigure(String flag, String ratio) {
+        assertThat(Invocation.of("advise --connections 256 " + flag).out())
+                .startsWith("Backend: epoll-best.")
+                .contains("uring took " + ratio, "Measured in ")
+                .doesNotContain("either will do", "median error");
+    }
+
+    @Test
+    void itTakesASystemCallThatIsOnlyALittleSlower() {
+        assertThat(advise("usual", "--connections 100 --slow-syscalls-ns 100").status())
+                .isZero();
     }
 
     @Test

@@ -43,6 +43,14 @@ class BadInputTest {
             load --target 127.0.0.1:1 --duration 2h              | to 1h
             load --target 127.0.0.1:1 --duration soon            | 10s
             load --target 127.0.0.1:1 --threads 0                | number of CPUs
+            load --target 127.0.0.1:1 --method PUT               | needs --http
+            serve echo --slow-syscalls-ns 100                    | cannot add less than 200
+            serve http --backend go                              | does not apply to go
+            compare jdk go --http /                              | does not apply to go
+            compare jdk jdk --server-cpus 3-1                    | not a list of CPUs
+            compare jdk jdk --server-cpus 9999                   | has only
+            compare jdk jdk --generator-cpus 9999                | has only
+            compare jdk jdk --server-address 127.0.0.1           | both --server-prefix and --server-address
             """)
     void getsOneMessageWithItsCause(String arguments, String cause) {
         assertRefused(Invocation.of(arguments), cause);

@@ -28,19 +28,19 @@ class CompareHttpTest {
 
     @Test
     void aServiceThatIsToldItsPortIsMeasuredAndItsRareErrorsAreShown() throws IOException {
-        Invocation compared = compare("Name=my shop command=sleep 1; " + server("500 200"));
+        Invocation compared = compare("Name=my-shop command=sleep 1; " + server("500 200"));
 
         assertThat(compared.status()).as(compared.output()).isZero();
         assertThat(compared.out())
                 .contains(
                         "http=/orders/7",
                         "failed requests",
-                        "my shop: some requests failed",
-                        "Against hybrid, my shop ");
+                        "my-shop: some requests failed",
+                        "Against hybrid, my-shop ");
         assertThat(Results.read(folder).runs()).hasSize(2).allSatisfy(run -> {
             assertThat(run.metrics().get("server_cpu_us")).isPositive();
             assertThat(run.metrics().get("failed_requests") > 0)
-                    .isEqualTo(run.contestant().equals("my shop"));
+                    .isEqualTo(run.contestant().equals("my-shop"));
         });
     }
 

@@ -187,20 +187,20 @@ class RunCommandTest {
     @Test
     void aFailedTrialIsMarkedFailsTheRunAndIsTriedAgainOnResume() {
         var dying = new FakeBench((settings, _) -> {
-            if (settings.containsKey("cold-threads") && settings.containsValue("uring")) {
+            if (settings.containsKey("count-syscalls") && settings.containsValue("uring")) {
                 throw new TrialFailedException("=the server\ndied");
             }
         });
         Invocation run = Invocation.run(dying, folder, "backends --profile smoke");
 
         assertThat(run.status()).isEqualTo(1);
-        assertThat(run.err()).contains("1 of 54 trials failed");
+        assertThat(run.err()).contains("1 of 46 trials failed");
         assertThat(folder.resolve("results.csv")).content().contains("'=the server died");
         assertThat(folder.resolve("report.html")).content().contains("1 FAILED");
 
         var healthy = new FakeBench();
         assertThat(Invocation.of(healthy, "run", "--resume", folder).status()).isZero();
-        assertThat(healthy.measured).as("its whole round").hasSize(3);
+        assertThat(healthy.measured).as("its whole round").hasSize(4);
         assertThat(folder.resolve("report.html")).content().doesNotContain("1 FAILED");
     }
 

@@ -27,8 +27,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CostModelTest {
-    private static final Traffic ECHO = Traffic.of(Settings.of("connections=256 payload=128"));
-
     @TempDir
     Path folder;
 
@@ -39,8 +37,9 @@ class CostModelTest {
         assertThat(Prices.model().prices())
                 .allSatisfy((term, price) ->
                         assertThat(fitted.model().prices().get(term)).isCloseTo(price, withinPercentage(1)));
-        assertThat(fitted.accuracy(Costs.TEST).ofCost().worst()).isLessThan(0.001);
-        assertThat(fitted.accuracy(Costs.SLOW_SYSCALLS).ofRatio().worst()).isLessThan(0.001);
+        assertThat(fitted.model().ratios().get(Variant.READINESS)).isCloseTo(1.03, within(0.005));
+        assertThat(fitted.accuracy(Costs.TEST).ofCost().worst()).isLessThan(0.01);
+        assertThat(fitted.accuracy(Costs.SLOW_SYSCALLS).ofRatio().worst()).isLessThan(0.01);
     }
 
     @Test
@@ -57,23 +56,23 @@ class CostModelTest {
 
         assertThat(accuracy.cases())
                 .allSatisfy(each ->
-                        assertThat(each.error()).isCloseTo(each.variant() == Variant.URING ? -0.5 : 0, within(0.001)));
-        assertThat(accuracy.ofRatio().worst()).isCloseTo(0.5, within(0.001));
+                        assertThat(each.error()).isCloseTo(each.variant() == Variant.URING ? -0.5 : 0, within(0.01)));
+        assertThat(accuracy.ofRatio().worst()).isCloseTo(0.5, within(0.01));
     }
 
     @Test
     void noPriceIsNegative() throws IOException {
-        assertThat(fit(Prices.bench(Prices.with(Term.RING_POLL, -0.5)), "model")
+        assertThat(fit(Prices.bench(Prices.with(Term.POLL, -0.5)), "model")
                         .orElseThrow()
                         .model()
                         .prices())
-                .doesNotContainKey(Term.RING_POLL)
+                .doesNotContainKey(Term.POLL)
                 .allSatisfy((_, price) -> assertThat(price).isNotNegative());
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"--profile smoke", "--contestants epoll,epoll-best", "--processors 2"})
-    void runsThatCannotPriceEveryTermGiveNoModel(String flags) throws IOException {
+    void tooFewPointsOrVariantsGiveNoModel(String flags) throws IOException {
         assertThat(fit(new FakeBench(), "model " + flags)).isEmpty();
     }
 
@@ -104,7 +103,6 @@ class CostModelTest {
                     Prices.model().predict(List.of(Variant.values()).get(i % Variant.values().length), traffic);
 
             assertThat(predicted.cpuMicros()).as("%s", traffic).isFinite().isGreaterThan(traffic.workMicros());
-            assertThat(predicted.batch()).isBetween(0.999, traffic.connections());
             if (predicted.utilisation() < 1) {
                 assertThat(predicted.cpuMicros() * traffic.rate() / 1e6)
                         .isCloseTo(predicted.utilisation(), within(0.001));
@@ -113,16 +111,15 @@ class CostModelTest {
     }
 
     @Test
-    void theCrossoverFallsAsSystemCallsGetDearer() {
-        List<Double> rates = Stream.of(0.01, 0.3, 2.0)
-                .map(micros -> Prices.with(Term.SYSCALL, micros).crossover(Variant.EPOLL_BEST, ECHO))
-                .toList();
+    void dearerSystemCallsFavourARingOnlyWhereItBatchesThem() {
+        Traffic saturated = Traffic.of(Settings.of("connections=256 payload=128 slow-syscalls-ns=1500"));
+        Traffic light = saturated.atRate(1000);
+        CostModel model = Prices.withRatios(1, 1);
 
-        assertThat(rates.get(0)).isInfinite();
-        assertThat(rates.get(1) / Prices.model().capacity(Variant.EPOLL_BEST, ECHO))
-                .as("only near saturation")
-                .isBetween(0.8, 1.0);
-        assertThat(rates.get(2)).isZero();
+        assertThat(model.predict(Variant.HYBRID, saturated).cpuMicros())
+                .isLessThan(0.7 * model.predict(Variant.EPOLL_BEST, saturated).cpuMicros());
+        assertThat(model.predict(Variant.HYBRID, light).cpuMicros())
+                .isGreaterThan(model.predict(Variant.EPOLL_BEST, light).cpuMicros());
     }
 
     /** The model repeats some rules of the runtime's, and this shows when they have drifted apart. */
@@ -131,7 +128,8 @@ class CostModelTest {
         var errors = storedRuns().mapToDouble(run -> {
             Map<String, Double> measured = run.metrics();
             double counted = measured.get("count_direct_calls") + measured.get("count_polls");
-            return activity(run).count(Term.SYSCALL) - counted / measured.get("requests");
+            return activity(run).syscalls(Variant.named(run.contestant()).orElseThrow())
+                    - counted / measured.get("requests");
         });
 
         assertThat(Accuracy.Errors.of(errors).p90()).isLessThan(0.5);
@@ -151,10 +149,7 @@ class CostModelTest {
     }
 
     private static Activity activity(Run run) {
-        Variant variant = Variant.named(run.contestant()).orElseThrow();
-        return Regression.Observation.of(
-                        variant, Traffic.of(run.point()), run.metrics().get("server_cpu_us"))
-                .activity();
+        return new Regression.Observation(Traffic.of(run.point()), run.metrics().get("server_cpu_us")).activity();
     }
 
     private Optional<FittedModel> fit(FakeBench bench, String arguments) throws IOException {

@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
 
+import dev.ringpoll.experiments.Main;
+import dev.ringpoll.experiments.cli.Invocation;
+import dev.ringpoll.experiments.host.ChildJvm;
 import dev.ringpoll.experiments.host.Prerequisites;
 import dev.ringpoll.experiments.measure.ProcessBench;
 import dev.ringpoll.experiments.measure.Trials;
@@ -14,9 +17,12 @@ import dev.ringpoll.experiments.model.Settings;
 import dev.ringpoll.experiments.model.Workload;
 import dev.ringpoll.experiments.subjects.Site;
 import dev.ringpoll.experiments.subjects.Trial;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
@@ -76,6 +82,34 @@ class PeersTest {
         Trial trial = trial(Workload.ECHO, "connections=2 work-us=2000 backend=" + peer);
         Prerequisites.require(BENCH.check(trial));
         assertThat(Trials.measure(BENCH, trial).metrics().get("requests_per_s")).isBetween(1.0, 500.0);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @ValueSource(strings = {"netty-epoll", "go", "c-epoll", "tokio", "erlang"})
+    void serveRunsAPeerAtTheGivenAddressUntilItIsKilled(String peer) throws Exception {
+        Prerequisites.require(
+                Peer.of(Settings.of("backend=" + peer)).orElseThrow().whyUnavailable());
+        int port;
+        try (var free = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.2"))) {
+            port = free.getLocalPort();
+        }
+        Process serve = new ProcessBuilder(ChildJvm.of(Main.class)
+                        .withRuntimeAccess()
+                        .command("serve", "echo", "--backend=" + peer, "--bind=127.0.0.2", "--port=" + port))
+                .start();
+        List<ProcessHandle> started;
+        try {
+            assertThat(serve.inputReader().readLine()).isEqualTo("listening on 127.0.0.2:" + port);
+            assertThat(Invocation.of("load --warmup 0s --duration 50ms --target 127.0.0.2:" + port)
+                            .status())
+                    .isZero();
+            started = serve.children().toList();
+        } finally {
+            serve.destroyForcibly().waitFor();
+        }
+        await().until(() ->
+                started.stream().allMatch(child -> child.info().command().isEmpty()));
     }
 
     /**

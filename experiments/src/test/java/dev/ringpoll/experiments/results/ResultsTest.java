@@ -85,8 +85,8 @@ class ResultsTest {
     static Stream<Arguments> damaged() {
         String log = "latency/00015.hlog";
         return Stream.of(
-                damage("results.csv", "line 85 is cut short", text -> text.substring(0, text.length() - 3)),
-                damage("results.csv", "has 83 runs, and manifest.json says 84", text -> text.replaceFirst(".*\n$", "")),
+                damage("results.csv", "line 79 is cut short", text -> text.substring(0, text.length() - 3)),
+                damage("results.csv", "has 77 runs, and manifest.json says 78", text -> text.replaceFirst(".*\n$", "")),
                 damage("results.csv", "has no header row", _ -> ""),
                 damage(
                         "results.csv",
