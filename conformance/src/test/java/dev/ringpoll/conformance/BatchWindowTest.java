@@ -3,6 +3,7 @@ package dev.ringpoll.conformance;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ringpoll.Counter;
+import dev.ringpoll.IoRuntime;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -38,8 +39,13 @@ class BatchWindowTest {
     /** Were timers held back, no sleep could end before its window does. */
     @EveryBackend
     void aSleepEndsWithinAWindow(Config config) throws IOException {
-        try (RuntimeFixture fixture =
-                new RuntimeFixture(config.builder().processors(1).batchWindow(WINDOW))) {
+        sleepWithinAWindow(config.builder());
+        // This leaves sleeps to the JDK's timer thread.
+        sleepWithinAWindow(config.builder().handoff(false));
+    }
+
+    private static void sleepWithinAWindow(IoRuntime.Builder builder) throws IOException {
+        try (RuntimeFixture fixture = new RuntimeFixture(builder.processors(1).batchWindow(WINDOW))) {
             Wait.until(
                     "a short sleep takes less than a window",
                     () -> fixture.call(() -> {

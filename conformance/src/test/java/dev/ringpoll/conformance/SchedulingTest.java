@@ -155,6 +155,7 @@ class SchedulingTest {
 
     @EveryBackend
     void sleepsAndTimedWaitsUseTheProcessorsTimers(Config config) throws IOException {
+        assumeTrue(Runtime.version().feature() == 25, "later JDKs keep these timers to themselves");
         try (RuntimeFixture fixture = config.start(1)) {
             for (Task.Action wait : timedWaits(Duration.ofMillis(2))) {
                 fixture.run(() -> {

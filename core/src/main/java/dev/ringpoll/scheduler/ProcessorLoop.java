@@ -308,6 +308,10 @@ final class ProcessorLoop extends Processor {
             return false;
         }
         scheduler.count(Counter.WAKEUPS, 1);
+        if (batchWindowNanos > 0) {
+            // Only arrivals wait for the window. A sleep may end on another thread's timer.
+            LockSupport.unpark(carrier);
+        }
         while (true) {
             try {
                 poller().wake();

@@ -129,7 +129,7 @@ public final class Scheduler extends Processors {
         processors.forEach(processor -> reserved.get(processor.index()).assign(processor));
     }
 
-    public ThreadFactory newThreadFactory() {
+    public ThreadFactory newThreadFactory() throws IOException {
         return VirtualThreads.factory(ThreadScheduler.of(this, handoff));
     }
 

@@ -1,6 +1,11 @@
 package dev.ringpoll.scheduler;
 
 import dev.ringpoll.jdk.FullHeap;
+import dev.ringpoll.jdk.VirtualThreads;
+import dev.ringpoll.thread.OwnThread;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ScheduledFuture;
@@ -20,8 +25,28 @@ final class ThreadScheduler extends ForkJoinPool {
     }
 
     /** Without handoffs a processor's timers wait for a stuck thread, so the JDK's are used. */
-    static Executor of(Scheduler scheduler, boolean handoff) {
-        return handoff ? new ThreadScheduler(scheduler) : scheduler::execute;
+    static Executor of(Scheduler scheduler, boolean handoff) throws IOException {
+        return handoff && OwnThread.call(ThreadScheduler::poolsGetBareThreads)
+                ? new ThreadScheduler(scheduler)
+                : scheduler::execute;
+    }
+
+    /**
+     * JDK 25 gives a pool its threads as it does any executor. JDK 26 submits them in tasks that hide whether a thread has run before,
+     * and the pool's own workers would run those. An update of 25 may follow, so this tries it.
+     */
+    private static boolean poolsGetBareThreads() {
+        List<Runnable> given = new ArrayList<>();
+        try (ForkJoinPool pool = new ForkJoinPool(1) {
+            @Override
+            public void execute(Runnable thread) {
+                given.add(thread);
+            }
+        }) {
+            VirtualThreads.factory(pool).newThread(() -> {}).start();
+        }
+        given.forEach(Runnable::run);
+        return !given.isEmpty();
     }
 
     @Override
