@@ -31,9 +31,11 @@ final class Closers {
 
         private void extend() {
             long id = Thread.currentThread().threadId();
-            length = id == threadId ? Math.min(length + 1, MASS_CLOSE) : 0;
+            long nowNanos = System.nanoTime();
+            boolean inARow = id == threadId && nowNanos - latestNanos < 2 * LONGEST_NANOS;
+            length = inARow ? Math.min(length + 1, MASS_CLOSE) : 0;
             threadId = id;
-            latestNanos = System.nanoTime();
+            latestNanos = nowNanos;
         }
 
         private boolean goesOn(long nowNanos) {

@@ -247,9 +247,14 @@ final class ProcessorLoop extends Processor {
     private long awaitBatch(long timeoutNanos) {
         awaitsBatch = false;
         boolean forever = timeoutNanos == Poller.FOREVER;
+        long windowNanos = forever ? batchWindowNanos : Math.min(batchWindowNanos, timeoutNanos);
         long startNanos = System.nanoTime();
-        Thread.interrupted();
-        LockSupport.parkNanos(this, forever ? batchWindowNanos : Math.min(batchWindowNanos, timeoutNanos));
+        for (long left = windowNanos;
+                left > 0 && sleep.isSet();
+                left = windowNanos - (System.nanoTime() - startNanos)) {
+            Thread.interrupted();
+            LockSupport.parkNanos(this, left);
+        }
         return forever ? Poller.FOREVER : Math.max(0, timeoutNanos - (System.nanoTime() - startNanos));
     }
 

@@ -192,8 +192,8 @@ public final class RunCommand extends Subcommand {
         }
     }
 
-    private static List<Experiment> named(List<String> typed, Profile profile, Environment here) {
-        List<Experiment> catalog = Catalog.all(profile, here.cpus());
+    private List<Experiment> named(List<String> typed, Profile profile, Environment here) {
+        List<Experiment> catalog = Catalog.all(profile, hosts.cpusToPlanFor(here));
         List<String> known = catalog.stream().map(Experiment::name).toList();
         List<String> wanted = canonical(typed);
         for (String name : wanted) {

@@ -56,7 +56,7 @@ final class TestbedOptions {
     @Option(
             names = "--server-cpus",
             paramLabel = "LIST",
-            description = "Such as 0,2-3 (default: the first, one for each processor).")
+            description = "Such as 0,2-3. A server gets the first of them, one for each processor (default: all).")
     String serverCpus = "";
 
     @Option(
@@ -104,12 +104,24 @@ final class TestbedOptions {
             // The other side chooses only the port, so load never goes to an address that the user did not name.
             Load.Source loads = (target, spec, conditions) ->
                     LoadGenerator.connect(new InetSocketAddress(host, target.getPort()), spec, conditions);
-            var site = new Site(host, server, distant && generator.isEmpty() ? lastCpus() : generator, distant, loads);
+            var site = new Site(
+                    host,
+                    server,
+                    distant && generator.isEmpty() ? lastCpus() : generator,
+                    distant,
+                    Kernel.descriptorLimit(),
+                    loads);
             return new Testbed(there.bench(site), environment, flags(), connection);
         } catch (Exception e) {
             connection.close();
             throw e;
         }
+    }
+
+    /** How many CPUs the experiments may plan for. */
+    int cpusToPlanFor(Environment servers) {
+        int chosen = cpus("--server-cpus", serverCpus).size();
+        return chosen > 0 ? chosen : servers.cpus();
     }
 
     private String flags() {

@@ -30,9 +30,13 @@ public final class ChildProcess implements Closeable {
     /** A dying process closes its sockets a moment before it can be waited for. */
     private static final Duration EXIT_GRACE = Duration.ofMillis(200);
 
+    /** Something that it started may keep its output open. */
+    private static final Duration LAST_WORDS_LIMIT = Duration.ofSeconds(3);
+
     private static final Duration IDLE_POLL_INTERVAL = Duration.ofMillis(1);
     private static final int MAX_IDLE_POLLS = 2000;
     private static final int THREADS_WOKEN_PER_POLL = 50;
+    private static final int TIDYING_SECONDS = 5;
     private static final int MAX_KEPT_LINES = 1024;
 
     /**
@@ -66,11 +70,15 @@ public final class ChildProcess implements Closeable {
     /** Runs in its own process group, since the child's group may be stopped and this JVM's may be killed. */
     private final Process watchdog;
 
+    private final Thread collector;
+
     /** Output and errors; an empty element marks their end. */
     private final BlockingQueue<Optional<String>> lines = new LinkedBlockingQueue<>(MAX_KEPT_LINES);
 
     /** The lines that nobody waited for. */
     private final List<String> skippedLines = new ArrayList<>();
+
+    private volatile boolean tidiesUp;
 
     /** @param role what messages call it, such as "the server" */
     public ChildProcess(String role, List<Integer> cpus, List<String> command) throws IOException {
@@ -90,7 +98,7 @@ public final class ChildProcess implements Closeable {
                 .redirectError(ProcessBuilder.Redirect.DISCARD)
                 .start();
         RUNNING.add(this);
-        Thread.ofPlatform().daemon().name("child-output").start(this::collectOutput);
+        collector = Thread.ofPlatform().daemon().name("child-output").start(this::collectOutput);
     }
 
     /** Ctrl-C ends the child processes too, which must not count as a contestant's failure. */
@@ -98,6 +106,11 @@ public final class ChildProcess implements Closeable {
         if (shuttingDown || Thread.interrupted()) {
             throw new InterruptedException("the run was stopped");
         }
+    }
+
+    /** For a process that removes its own files and children when its input ends. Closing then gives it time for that. */
+    public void letTidyUp() {
+        tidiesUp = true;
     }
 
     /** Returns a probe of the process and its current descendants. */
@@ -193,8 +206,13 @@ public final class ChildProcess implements Closeable {
         }
     }
 
+    /** If it has, this also waits for its last words. */
     public boolean hasDied() throws InterruptedException {
-        return process.waitFor(EXIT_GRACE);
+        boolean died = process.waitFor(EXIT_GRACE);
+        if (died) {
+            collector.join(LAST_WORDS_LIMIT);
+        }
+        return died;
     }
 
     /** Describes a failure that the process may have caused, with its exit status and output. */
@@ -208,6 +226,12 @@ public final class ChildProcess implements Closeable {
 
     @Override
     public void close() {
+        if (tidiesUp) {
+            IOUtils.closeQuietly(process.getOutputStream());
+            process.onExit()
+                    .completeOnTimeout(process, TIDYING_SECONDS, TimeUnit.SECONDS)
+                    .join();
+        }
         // A descendant may have left the group.
         List<ProcessHandle> descendants = process.descendants().toList();
         IOUtils.closeQuietly(watchdog.getOutputStream());

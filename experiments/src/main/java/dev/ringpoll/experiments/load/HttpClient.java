@@ -25,6 +25,9 @@ final class HttpClient extends Client {
 
     private int greetingTriesLeft;
     private boolean inFlight;
+    /** Whether the connection was open before that request began, so that the server may have taken it for idle. */
+    private boolean wasIdle;
+
     private long unsentBytes;
     /** The responses of the present connection, or of the last if there is none. */
     private long responses;
@@ -69,6 +72,7 @@ final class HttpClient extends Client {
     @Override
     void flush() throws IOException {
         boolean begins = !inFlight && answer == null && (answered < queued || !isGreeted());
+        wasIdle = begins ? fd != NO_SOCKET : wasIdle;
         // A connection that was of use is replaced at once, so that the server keeps as many as it was given.
         if (fd == NO_SOCKET && (begins || responses > 0)) {
             connect();
@@ -93,7 +97,7 @@ final class HttpClient extends Client {
             return 0;
         }
         boolean ended = length <= 0;
-        if (!inFlight || (ended && responses > 0 && reader.isEmpty())) {
+        if (!inFlight || (ended && wasIdle && reader.isEmpty())) {
             // The server has given up an idle connection, perhaps as a request was on its way. That one is sent again.
             disconnect();
             return 0;

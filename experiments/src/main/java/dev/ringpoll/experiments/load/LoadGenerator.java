@@ -53,11 +53,10 @@ public final class LoadGenerator implements Load {
         }
     }
 
-    /** How many generators with this many connections each this process can hold together; at least one. */
-    public static int maxConcurrentGenerators(int connections) {
+    /** How many generators with this many connections each a process can hold together; at least one. */
+    public static int maxConcurrentGenerators(int connections, long descriptorLimit) {
         // Each also has an epoll instance for each thread, and pipes to its server.
-        return Math.clamp(
-                (Kernel.descriptorLimit() - SPARE_DESCRIPTORS) / (connections + SPARE_DESCRIPTORS / 4), 1, 1024);
+        return Math.clamp((descriptorLimit - SPARE_DESCRIPTORS) / (connections + SPARE_DESCRIPTORS / 4), 1, 1024);
     }
 
     /** Returns when the server has answered on every connection. */

@@ -22,6 +22,7 @@ public final class HostConnection implements Closeable, RemoteCalls.Lines {
     public HostConnection(String prefix) throws IOException {
         shell = new ChildProcess(
                 "the command '" + prefix + "'", Kernel.allowedCpus(), List.of("sh", "-c", "exec " + prefix + " sh"));
+        shell.letTidyUp();
     }
 
     /** @param launcher the {@code ringpoll} script there, or null to run this JVM's own command */

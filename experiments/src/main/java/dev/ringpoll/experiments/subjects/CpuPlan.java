@@ -13,17 +13,17 @@ record CpuPlan(List<Integer> server, List<Integer> generator) {
 
     static CpuPlan of(List<Integer> allowed, Settings settings, Site site) {
         int processors = settings.number(Setting.PROCESSORS);
+        List<Integer> chosenForLoad = site.distant() ? List.of() : site.generatorCpus();
+        List<Integer> pool = site.serverCpus().isEmpty() ? allowed : site.serverCpus();
         // A kernel polling thread is meant to have a CPU of its own.
         boolean roomForPollers = settings.is(Setting.RING, "sqpoll") && allowed.size() > 2 * processors;
-        List<Integer> chosenForLoad = site.distant() ? List.of() : site.generatorCpus();
-        List<Integer> server = !site.serverCpus().isEmpty()
-                ? site.serverCpus()
-                : allowed.stream()
-                        .sorted(Comparator.comparing(chosenForLoad::contains))
-                        .limit(roomForPollers ? 2L * processors : processors)
-                        .toList();
-        List<Integer> free =
-                allowed.stream().filter(cpu -> !server.contains(cpu)).toList();
+        List<Integer> server = pool.stream()
+                .sorted(Comparator.comparing(chosenForLoad::contains))
+                .limit(roomForPollers ? 2L * processors : processors)
+                .toList();
+        List<Integer> free = allowed.stream()
+                .filter(cpu -> !server.contains(cpu) && !site.serverCpus().contains(cpu))
+                .toList();
         List<Integer> last = free.isEmpty()
                 ? List.of(allowed.getLast())
                 : free.subList(Math.max(0, free.size() - GENERATOR_CPUS_PER_PROCESSOR * processors), free.size());

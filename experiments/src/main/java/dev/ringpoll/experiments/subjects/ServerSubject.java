@@ -43,7 +43,6 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
 
     private final LoadSpec load;
     private final ServerProcess server;
-    private final ErrorBudget errors = new ErrorBudget();
 
     private ChildProcess child;
     private InetSocketAddress address;
@@ -57,7 +56,7 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     private double warmRate;
     private long requests;
     private boolean settled;
-    private long warmupErrors;
+    private ErrorBudget errors = new ErrorBudget();
 
     ServerSubject(Trial trial, TrialProcesses processes) throws IOException {
         super(trial, processes);
@@ -80,15 +79,16 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
             compileOnDroppedConnections();
         }
         generator = processes.own(trial.connect(address, cpus, load));
-        if (load.isOpenLoop() && warmup.isTooLightToCompile(load.rate())) {
-            warmup.recompile(
-                    length -> errors.charge(generator.runClosedLoop(1, length)).requests());
+        // A service has had its one request at a time, and may be too slow to serve so many more.
+        if (load.isOpenLoop() && !load.isHttp() && warmup.isTooLightToCompile(load.rate())) {
+            warmup.recompile(length -> generator.runClosedLoop(1, length).requests());
         }
         // With stalls or bursts, the cost varies between slices however warm the server is.
         boolean uneven = settings.has(Setting.STALL) || load.burst() > 1;
         settled = warmup.settle(this::drive, uneven ? SteadyStateDetector::isJitQuiet : SteadyStateDetector::isSteady);
         warmupNanos = warmup.elapsedNanos();
-        warmupErrors = errors.spent();
+        // What went well in the warm-up must not pay for errors in the windows.
+        errors = new ErrorBudget();
 
         probe = child.probe();
         baseline = new CounterBaseline(this, probe, () -> server.counters(child));
@@ -138,7 +138,7 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
         }
         metrics.put("warmup_seconds", warmupNanos / 1e9);
         if (load.isHttp()) {
-            metrics.putCount("failed_requests", errors.spent() - warmupErrors);
+            metrics.putCount("failed_requests", errors.spent());
             metrics.putFlag("steady", settled && metrics.valueOf("steady") > 0);
         }
         metrics.putGeneratorLimited(cpus.server().size());

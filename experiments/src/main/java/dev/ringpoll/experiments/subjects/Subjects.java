@@ -52,14 +52,15 @@ public final class Subjects {
     }
 
     /**
-     * How many of a round's trials the machine has room for at once. This process holds one end of every connection.
+     * How many of a round's trials the machine has room for at once. The generator's process holds one end of every connection.
      */
     public static int maxConcurrentTrials(List<Trial> round) throws IOException {
         Trial first = round.getFirst();
         long most = switch (first.workload()) {
             case ECHO ->
                 LoadGenerator.maxConcurrentGenerators(
-                        Preflight.settingsOf(first).number(Setting.CONNECTIONS));
+                        Preflight.settingsOf(first).number(Setting.CONNECTIONS),
+                        first.site().generatorFileLimit());
             case FILES, APPLICATION, PROGRAM -> round.size();
             case PARKED, MICRO -> 1;
         };

@@ -38,8 +38,8 @@ class RealBenchTest {
 
     @Test
     void runMeasuresRealTrafficAndStoresItsLatency(@TempDir Path folder) throws IOException {
-        Invocation invocation = Invocation.ofWords(Stream.of(
-                "run", "scheduling", "--profile=smoke", "--contestants=epoll-per-processor", "--out=" + folder));
+        Invocation invocation = Invocation.ofWords(
+                Stream.of("run", "batching", "--profile=smoke", "--contestants=epoll-best", "--out=" + folder));
 
         assertThat(invocation.status()).as(invocation.output()).isZero();
         Results results = Results.read(folder);

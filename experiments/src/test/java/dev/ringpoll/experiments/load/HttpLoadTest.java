@@ -5,6 +5,7 @@ import static dev.ringpoll.experiments.load.ScriptedHttpServer.CUT;
 import static dev.ringpoll.experiments.load.ScriptedHttpServer.ERROR;
 import static dev.ringpoll.experiments.load.ScriptedHttpServer.OK;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.ringpoll.experiments.cli.Invocation;
@@ -12,6 +13,7 @@ import dev.ringpoll.experiments.host.Kernel;
 import dev.ringpoll.experiments.model.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,8 +63,20 @@ class HttpLoadTest {
                 Phase all = drive(server, loop);
                 assertThat(all.errors()).isEqualTo(Errors.NONE);
                 assertThat(all.requests()).isEqualTo(server.requests.get() - CONNECTIONS);
-                assertThat(server.connections.get()).isGreaterThanOrEqualTo(server.requests.get() / 3);
+                assertThat(server.accepted.size()).isGreaterThanOrEqualTo(server.requests.get() / 3);
             }
+        }
+    }
+
+    @Test
+    void anIdleCloseIsNoErrorAlsoOnAConnectionThatHasCarriedNoRequest() throws Exception {
+        try (var server = new ScriptedHttpServer(0, _ -> OK);
+                LoadGenerator generator = connect(server, "requests-per-connection=1")) {
+            await().until(() -> server.accepted.size() == 2 * CONNECTIONS);
+            for (Socket idle : server.accepted) {
+                idle.close();
+            }
+            assertThat(generator.run(Duration.ofMillis(10)).errors()).isEqualTo(Errors.NONE);
         }
     }
 
@@ -115,7 +129,7 @@ class HttpLoadTest {
     void aPathCannotNameAnotherHost() throws IOException {
         try (var server = new ScriptedHttpServer(0, _ -> OK)) {
             assertThat(load(server, "--http=http://localhost/").err()).contains("--http takes a path");
-            assertThat(server.connections).hasValue(0);
+            assertThat(server.accepted).isEmpty();
         }
     }
 
@@ -125,11 +139,16 @@ class HttpLoadTest {
                 Stream.of(flags)));
     }
 
-    private static Phase drive(ScriptedHttpServer server, String settings) throws IOException, InterruptedException {
-        try (LoadGenerator generator = LoadGenerator.connect(
+    private static LoadGenerator connect(ScriptedHttpServer server, String settings)
+            throws IOException, InterruptedException {
+        return LoadGenerator.connect(
                 (InetSocketAddress) server.listener.getLocalSocketAddress(),
                 LoadSpec.of(Settings.of("http=/ connections=" + CONNECTIONS + " " + settings)),
-                new LoadGenerator.Conditions(Kernel.allowedCpus(), false, Duration.ofSeconds(20), 7))) {
+                new LoadGenerator.Conditions(Kernel.allowedCpus(), false, Duration.ofSeconds(20), 7));
+    }
+
+    private static Phase drive(ScriptedHttpServer server, String settings) throws IOException, InterruptedException {
+        try (LoadGenerator generator = connect(server, settings)) {
             Phase all = generator.run(Duration.ofMillis(50));
             while (all.requests() < ENOUGH_REQUESTS) {
                 all = all.merge(generator.run(Duration.ofMillis(50)));

@@ -8,6 +8,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 
@@ -20,7 +22,7 @@ public final class ScriptedHttpServer implements AutoCloseable {
 
     final ServerSocket listener;
     final AtomicInteger requests = new AtomicInteger();
-    final AtomicInteger connections = new AtomicInteger();
+    final Queue<Socket> accepted = new ConcurrentLinkedQueue<>();
     volatile String lastRequest = "";
 
     ScriptedHttpServer(int port, IntFunction<String> script) throws IOException {
@@ -29,7 +31,7 @@ public final class ScriptedHttpServer implements AutoCloseable {
             try {
                 while (true) {
                     Socket socket = listener.accept();
-                    connections.incrementAndGet();
+                    accepted.add(socket);
                     Thread.startVirtualThread(() -> serve(socket, script));
                 }
             } catch (IOException _) {

@@ -50,6 +50,7 @@ class TwoHostsTest {
     void backendsAndPeersAreComparedOverVethOnTheChosenCpus() throws IOException {
         List<Integer> cpus = Kernel.allowedCpus();
         hosts.steer(cpus.getLast(), cpus.getFirst());
+        List<Path> earlierBuilds = peerBuilds();
 
         String output = Programs.run(measuring(
                         "ip netns exec " + hosts.server,
@@ -79,6 +80,7 @@ class TwoHostsTest {
                 .contains("another host")
                 .doesNotContain(", over loopback");
         await().atMost(PATIENCE).until(() -> hosts.serverProcesses().isEmpty());
+        assertThat(peerBuilds()).isSubsetOf(earlierBuilds);
     }
 
     @Test
@@ -166,6 +168,13 @@ class TwoHostsTest {
         Invocation report = Invocation.report(
                 scratch.resolve("first"), scratch.resolve("second"), "--out", scratch.resolve("both.html"));
         assertThat(report.out()).containsPattern("second +\\| server CPU/request +\\| +\\d");
+    }
+
+    private static List<Path> peerBuilds() throws IOException {
+        try (Stream<Path> files = Files.list(Path.of("/tmp"))) {
+            return files.filter(file -> file.getFileName().toString().startsWith("ringpoll-peers-"))
+                    .toList();
+        }
     }
 
     private long jvms() throws IOException {

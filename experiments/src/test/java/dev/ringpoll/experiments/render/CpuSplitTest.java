@@ -7,6 +7,7 @@ import dev.ringpoll.experiments.measure.FakeBench;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jsoup.Jsoup;
 import org.jsoup.nodes.Document;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,14 +39,17 @@ class CpuSplitTest {
 
     @Test
     void damagedOrMissingStacksAreNamed() throws IOException {
-        Path stacks = folder.resolve("stacks/00011.folded.gz");
+        Path stacks;
+        try (Stream<Path> files = Files.list(folder.resolve("stacks"))) {
+            stacks = files.sorted().findFirst().orElseThrow();
+        }
         Files.writeString(stacks, "x");
         assertThat(Invocation.report(folder).err())
-                .contains("00011.folded.gz", "damaged")
+                .contains(stacks.getFileName().toString(), "damaged")
                 .hasLineCount(1);
         Files.delete(stacks);
         assertThat(Invocation.report(folder).err())
-                .contains("00011.folded.gz", "missing")
+                .contains(stacks.getFileName().toString(), "missing")
                 .hasLineCount(1);
     }
 }

@@ -27,17 +27,17 @@ class CpuPlanTest {
     }
 
     @Test
-    void aSideThatTheUserChoseIsKeptWholeAndTheOtherAvoidsIt() {
+    void eachSideStaysOnTheCpusChosenForItAndTheOtherAvoidsThem() {
         List<Integer> allowed = List.of(0, 1, 2, 3);
         assertThat(CpuPlan.of(allowed, Settings.NONE, Site.local(List.of(2, 3), List.of())))
-                .isEqualTo(new CpuPlan(List.of(2, 3), List.of(0, 1)));
+                .isEqualTo(new CpuPlan(List.of(2), List.of(0, 1)));
         assertThat(CpuPlan.of(allowed, Settings.NONE, Site.local(List.of(), List.of(0, 1, 3))))
                 .isEqualTo(new CpuPlan(List.of(2), List.of(0, 1, 3)));
     }
 
     @Test
     void anotherMachinesCpusAreNotThisOnes() {
-        var site = new Site(Site.LOCAL.address(), List.of(), List.of(0), true, Site.LOCAL.generators());
+        var site = new Site(Site.LOCAL.address(), List.of(), List.of(0), true, 1024, Site.LOCAL.generators());
         var trial =
                 new Trial(Workload.ECHO, Settings.NONE, 2, Duration.ZERO, Duration.ZERO, Duration.ZERO, 7, true, site);
         CpuPlan plan = trial.cpus(List.of(0, 1));
