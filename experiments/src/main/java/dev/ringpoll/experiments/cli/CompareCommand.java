@@ -52,6 +52,7 @@ public final class CompareCommand extends Subcommand {
         Overrides.checkRepetitions(options.repetitions);
         Settings workload = SettingFlags.given(spec).withDefault(Setting.CONNECTIONS, Setting.CONNECTIONS.byDefault());
         if (workload.has(Setting.HTTP)) {
+            // This refuses a wrong flag or a missing file before any server starts.
             var _ = new HttpExchange(workload);
         } else {
             workload = workload.withDefault(Setting.PAYLOAD, Setting.PAYLOAD.byDefault());

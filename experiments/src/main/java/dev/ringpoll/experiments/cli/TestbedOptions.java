@@ -77,10 +77,11 @@ final class TestbedOptions {
         }
         String choice = (server.isEmpty() ? "" : "server " + server + " ")
                 + (generator.isEmpty() ? "" : "generator " + generator);
+        Environment here = Environment.current();
         if (prefix.isBlank()) {
             return new Testbed(
                     ServerHost.HERE.bench(Site.local(server, generator)),
-                    Environment.current().with(choice.strip(), null),
+                    here.with(choice.strip(), null),
                     flags(),
                     null);
         }
@@ -92,8 +93,8 @@ final class TestbedOptions {
         var connection = new HostConnection(prefix);
         try {
             ServerHost there = connection.start(launcher);
-            Environment environment = there.environment().with(choice.strip(), Environment.current());
-            if (!environment.build().equals(Environment.current().build())) {
+            Environment environment = there.environment().with(choice.strip(), here);
+            if (!environment.build().equals(here.build())) {
                 throw new IllegalArgumentException(
                         "the servers' host has another build of ringpoll; copy this one there");
             }

@@ -31,7 +31,7 @@ public final class ChildProcess implements Closeable {
     private static final Duration EXIT_GRACE = Duration.ofMillis(200);
 
     /** Something that it started may keep its output open. */
-    private static final Duration LAST_WORDS_LIMIT = Duration.ofSeconds(3);
+    private static final Duration OUTPUT_GRACE = Duration.ofSeconds(3);
 
     private static final Duration IDLE_POLL_INTERVAL = Duration.ofMillis(1);
     private static final int MAX_IDLE_POLLS = 2000;
@@ -206,11 +206,11 @@ public final class ChildProcess implements Closeable {
         }
     }
 
-    /** If it has, this also waits for its last words. */
+    /** Waits a moment for the process to exit. If it does, this also waits until all its output has been read. */
     public boolean hasDied() throws InterruptedException {
         boolean died = process.waitFor(EXIT_GRACE);
         if (died) {
-            collector.join(LAST_WORDS_LIMIT);
+            collector.join(OUTPUT_GRACE);
         }
         return died;
     }

@@ -28,11 +28,9 @@ import java.util.Map;
  * How to run a contestant's server. It must print {@code listening on HOST:PORT}, unless it is told its port. CPU, threads and
  * resident memory are read from outside.
  *
- * @param reportsOnItself whether it answers on a {@link ControlChannel}, with its counters and its heap
  * @param listen where it is to listen; port 0 leaves that to the server
  */
-public record ServerProcess(
-        List<String> program, boolean reportsOnItself, Settings settings, InetSocketAddress listen) {
+public record ServerProcess(List<String> program, Settings settings, InetSocketAddress listen) {
     static final String LISTENING = "listening on ";
     /** The environment variables that tell our own servers and the peers where to listen, if not on any port of loopback. */
     static final String HOST_VARIABLE = "RINGPOLL_HOST";
@@ -47,13 +45,17 @@ public record ServerProcess(
     }
 
     public static ServerProcess of(Settings settings, InetSocketAddress listen) throws IOException {
+        return new ServerProcess(programOf(settings, listen), settings, listen);
+    }
+
+    /** Whether it answers on a {@link ControlChannel}, with its counters and its heap. */
+    public boolean reportsOnItself() {
         boolean foreign = settings.has(Setting.COMMAND) || settings.has(Setting.JAR);
-        boolean inOurJvm = Peer.of(settings).map(Peer::isNetty).orElse(true);
-        return new ServerProcess(programOf(settings, listen), !foreign && inOurJvm, settings, listen);
+        return !foreign && Peer.of(settings).map(Peer::isNetty).orElse(true);
     }
 
     ServerProcess running(List<String> other) {
-        return new ServerProcess(other, reportsOnItself, settings, listen);
+        return new ServerProcess(other, settings, listen);
     }
 
     /** The program, behind those that set its environment and its limits. */
@@ -146,10 +148,10 @@ public record ServerProcess(
     }
 
     Map<String, Long> counters(ChildProcess child) throws IOException, InterruptedException {
-        return reportsOnItself ? ControlChannel.counters(child) : Map.of();
+        return reportsOnItself() ? ControlChannel.counters(child) : Map.of();
     }
 
     Map<String, Long> memory(ChildProcess child) throws IOException, InterruptedException {
-        return reportsOnItself ? ControlChannel.memory(child) : Map.of();
+        return reportsOnItself() ? ControlChannel.memory(child) : Map.of();
     }
 }

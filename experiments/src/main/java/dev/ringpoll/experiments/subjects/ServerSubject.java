@@ -32,7 +32,7 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
 
     private static final int MIN_BURSTS_PER_WINDOW = 25;
     private static final int MIN_STALLS_PER_WINDOW = 4;
-    /** A service's requests are slower, and one with many threads takes longer to find its stride. */
+    /** A service's requests are slower, and one with many threads takes longer to reach a steady rate after a stop. */
     private static final int HTTP_WINDOW_FACTOR = 4;
 
     private static final int WARMUP_IN_FLIGHT = 32;
