@@ -134,6 +134,7 @@ class ResumeTest {
         Path results = folder.resolve("results");
         Path log = folder.resolve("log");
         Process child = new ProcessBuilder(ChildJvm.of(Hanging.class)
+                        .withRuntimeAccess()
                         .withFlags("-Duser.language=de")
                         .command("run", "files", "--profile=smoke", "--out=" + results))
                 .redirectErrorStream(true)
@@ -142,6 +143,7 @@ class ResumeTest {
         try {
             await().atMost(Duration.ofSeconds(60))
                     .until(() -> !child.isAlive() || Files.readString(log).contains("hanging"));
+            assertThat(log).content().contains("hanging");
             assertThat(Invocation.of(new FakeBench(), "run", "--resume", results)
                             .err())
                     .contains("another run is writing");
