@@ -20,6 +20,13 @@ final class Crowd implements AutoCloseable {
                 .toList();
     }
 
+    /** Has the caller's processor count as saturated, without a second thread. */
+    static void saturate() {
+        for (int turn = 0; turn < 100; turn++) {
+            Thread.yield();
+        }
+    }
+
     @Override
     public void close() {
         dismissed = true;

@@ -50,6 +50,44 @@ class GroupingTest {
         }
     }
 
+    @Test
+    void aShortBurstAfterASleepIsNotBatched() throws IOException {
+        try (RuntimeFixture fixture =
+                new RuntimeFixture(Config.HYBRID.builder().processors(1).handoff(false))) {
+            List<Link> links = fixture.links(20);
+            links.forEach(link -> fixture.echo(link.fd()));
+            for (Link link : links) {
+                link.ping(0);
+                link.ping(1);
+            }
+            long sleeps = fixture.count(Counter.SLEEPS);
+            Wait.until(
+                    "the processor sleeps",
+                    () -> fixture.call(() -> fixture.count(Counter.SLEEPS)).get() > sleeps);
+
+            burst(fixture, links, () -> {});
+            assertThat(grouped(fixture)).isZero();
+            assertThat(fixture.count(UringCounter.BATCHED_READS)).isZero();
+
+            burst(fixture, links, Crowd::saturate);
+            assertThat(fixture.count(UringCounter.BATCHED_READS)).isPositive();
+        }
+    }
+
+    /** The processor cannot poll until all of the requests have arrived. */
+    private static void burst(RuntimeFixture fixture, List<Link> links, Runnable before) throws IOException {
+        fixture.run(() -> {
+                    before.run();
+                    for (Link link : links) {
+                        Bytes.send(link.peer(), 0, 8);
+                    }
+                })
+                .get();
+        for (Link link : links) {
+            Bytes.expect(link.peer(), 0, 8);
+        }
+    }
+
     @EveryGroupingBackend
     void ofAReplyInSeveralWritesOnlyTheLastWaits(Config config) throws IOException {
         try (RuntimeFixture fixture = config.start(1);

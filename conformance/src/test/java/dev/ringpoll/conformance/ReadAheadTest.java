@@ -74,6 +74,7 @@ class ReadAheadTest {
             }
             // The processor cannot poll until all of these have arrived.
             fixture.run(() -> {
+                        Crowd.saturate();
                         for (Link link : links) {
                             Bytes.send(link.peer(), 1, 2000);
                         }

@@ -123,6 +123,7 @@ class SharedLocksTest {
                     echo.blocked();
                 }
                 fixture.run(() -> {
+                            Crowd.saturate();
                             for (Link link : links) {
                                 Bytes.send(link.peer(), 0, 1);
                             }

@@ -23,6 +23,9 @@ final class ProcessorLoop extends Processor {
     /** A pass that a closer waits for still gets this many turns. */
     private static final int TURNS_BEFORE_CLOSER = 8;
 
+    /** A burst that is shorter costs less with its calls made one by one. */
+    private static final int SATURATED_TURNS = 64;
+
     private static final int POSTS_PER_PASS = 1024;
 
     final Ownership ownership = new Ownership();
@@ -53,6 +56,9 @@ final class ProcessorLoop extends Processor {
     private boolean pollerAdopted;
     /** Whether the next sleep begins with the batch window, since threads have run after the last one. */
     private boolean awaitsBatch;
+
+    /** Written by the holder. To others it is only a hint. */
+    private long turnsSinceSleep;
 
     /** Written by the holder, and also read by the monitor. */
     private boolean trimScheduled;
@@ -210,6 +216,7 @@ final class ProcessorLoop extends Processor {
     private boolean runTurn(Carrier carrier, Runnable thread) {
         count(Counter.THREADS_RUN, 1);
         pass.countTurn();
+        turnsSinceSleep++;
         if (!carrier.carry(thread, ownership, onlyProcessor ? Balancer.NONE : scheduler.balancer.beginTurn(index))) {
             return false;
         }
@@ -233,6 +240,7 @@ final class ProcessorLoop extends Processor {
             return false;
         }
         count(Counter.SLEEPS, 1);
+        turnsSinceSleep = 0;
         return true;
     }
 
@@ -371,6 +379,11 @@ final class ProcessorLoop extends Processor {
     @Override
     public int runnable() {
         return ready.size();
+    }
+
+    @Override
+    public boolean isSaturated() {
+        return turnsSinceSleep >= SATURATED_TURNS;
     }
 
     @Override

@@ -34,6 +34,9 @@ public abstract class Processor {
         return runnable() > 0;
     }
 
+    /** Whether it has run many threads since it last slept, so that more work is likely to follow. Only a hint. */
+    public abstract boolean isSaturated();
+
     /** Whether recent turns were short, so that the present pass is likely to end soon. Only a hint. */
     public abstract boolean hasQuickTurns();
 

@@ -115,8 +115,8 @@ final class EpollInstance {
         if (count < 0 && count != -EINTR) {
             throw new IllegalStateException("epoll_wait: " + Errno.describe(count));
         }
-        ReadGroup group = count >= ReadGroup.MIN_READS ? reads : null;
-        if (group == null) {
+        ReadGroup group = reads;
+        if (group == null || !group.paysFor(count)) {
             return deliver(scratch, count, timeoutNanos, null);
         }
         group.begin();

@@ -15,7 +15,7 @@ import java.util.Arrays;
  */
 final class ReadGroup {
     /** A smaller group saves less than its copies cost. */
-    static final int MIN_READS = 8;
+    private static final int MIN_READS = 8;
 
     /** Copying a larger message once more costs as much as the system call that is saved. */
     static final int BUFFER_BYTES = 1 << 10;
@@ -36,6 +36,10 @@ final class ReadGroup {
         this.batcher = batcher;
         this.sockets = new SkippingEndpoint[EpollInstance.MAX_EVENTS];
         this.reads = new Transfer[EpollInstance.MAX_EVENTS];
+    }
+
+    boolean paysFor(int events) {
+        return events >= MIN_READS && processor.isSaturated();
     }
 
     /** Must be followed by {@link #receive}. */

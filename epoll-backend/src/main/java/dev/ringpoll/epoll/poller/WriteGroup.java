@@ -39,9 +39,12 @@ final class WriteGroup {
         this.batcher = batcher;
     }
 
-    /** Whether one more writer should wait: enough others may join it, and the pass will end soon. Only a hint. */
+    /**
+     * Whether one more writer should wait: enough others may join it, and the pass will end soon. Below saturation its
+     * next request is far off, so that the wait would be a second park. Only a hint.
+     */
     boolean isWorthWaitingFor() {
-        return size + 1 + processor.runnable() >= MIN_WRITES && processor.hasQuickTurns();
+        return size + 1 + processor.runnable() >= MIN_WRITES && processor.isSaturated() && processor.hasQuickTurns();
     }
 
     /** Whether it would save this many backlogs anything. They are sent together in any case. */

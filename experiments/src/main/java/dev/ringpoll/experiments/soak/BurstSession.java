@@ -18,6 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 final class BurstSession {
     private static final int CONNECTIONS = 24;
     private static final int BURSTS = 10;
+    private static final int TURNS_BEFORE_BURST = 100;
 
     private final IoRuntime io;
     private final List<FD> clients = new ArrayList<>();
@@ -61,6 +62,10 @@ final class BurstSession {
 
     /** Each connection gets a number of its own, counting from the one that is returned. */
     private long sendBurst() throws IOException {
+        // Only a processor that has been busy for a while batches.
+        for (int turn = 0; turn < TURNS_BEFORE_BURST; turn++) {
+            Thread.yield();
+        }
         long first = ThreadLocalRandom.current().nextLong();
         for (int i = 0; i < CONNECTIONS; i++) {
             clients.get(i).write(ByteBuffer.allocate(Long.BYTES).putLong(0, first + i));

@@ -46,6 +46,11 @@ final class ManualProcessor extends Processor {
     }
 
     @Override
+    public boolean isSaturated() {
+        return true;
+    }
+
+    @Override
     public boolean hasQuickTurns() {
         return true;
     }
