@@ -14,6 +14,8 @@
     <module>core</module>
     <module>epoll-backend</module>
     <module>uring-backend</module>
+    <module>agent</module>
+    <module>services</module>
     <module>conformance</module>
     <module>stress</module>
     <module>experiments</module>

@@ -279,7 +279,6 @@ public final class IoRuntime implements AutoCloseable {
     /** A runtime's settings. */
     public static final class Builder {
         private static final int MAX_PROCESSORS = 1024;
-        private static final int MAX_SPARE_CARRIERS = 10_000;
         private static final Duration LONGEST_BATCH_WINDOW = Duration.ofMillis(10);
 
         /** Null stands for {@code auto}. */
@@ -331,7 +330,7 @@ public final class IoRuntime implements AutoCloseable {
          * bound a stuck processor serves only I/O and timers until a carrier comes free.
          */
         public Builder maxSpareCarriers(int count) {
-            maxSpareCarriers = requireRange("maxSpareCarriers", count, 0, MAX_SPARE_CARRIERS);
+            maxSpareCarriers = requireRange("maxSpareCarriers", count, 0, Scheduler.MAX_SPARE_CARRIERS);
             return this;
         }
 

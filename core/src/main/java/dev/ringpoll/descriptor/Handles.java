@@ -62,6 +62,15 @@ public final class Handles {
 
     /** Takes over a descriptor, which is closed if this fails. */
     <H extends Handle> H adopt(int fd, Maker<H> maker) throws IOException {
+        try {
+            return admit(maker);
+        } catch (IOException | RuntimeException | Error e) {
+            Syscalls.close(fd);
+            throw e;
+        }
+    }
+
+    <H extends Handle> H admit(Maker<H> maker) throws IOException {
         admission.readLock().lock();
         try {
             if (closed) {
@@ -70,9 +79,6 @@ public final class Handles {
             H handle = maker.make();
             open.add(handle);
             return handle;
-        } catch (IOException | RuntimeException | Error e) {
-            Syscalls.close(fd);
-            throw e;
         } finally {
             admission.readLock().unlock();
         }

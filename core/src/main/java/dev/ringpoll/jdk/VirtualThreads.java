@@ -6,7 +6,6 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InaccessibleObjectException;
-import java.util.Arrays;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadFactory;
 
@@ -124,28 +123,13 @@ public final class VirtualThreads {
                     currentCarrier,
                     virtualThreadMethod("disableSuspendAndPreempt"),
                     virtualThreadMethod("enableSuspendAndPreempt"),
-                    stateOfTask(),
+                    TaskState.reader(
+                            field(virtualThreadType(), "runContinuation"), field(virtualThreadType(), "state")),
                     field(virtualThreadType(), "STARTED").getInt(null),
                     Class.forName("sun.nio.ch.Poller", false, null));
         } catch (ReflectiveOperationException | InaccessibleObjectException e) {
             return new Missing(e);
         }
-    }
-
-    /** A scheduler's task has its thread in a field. Only its class says which. */
-    private static MethodHandle stateOfTask() throws ReflectiveOperationException {
-        Class<?> type = virtualThreadType();
-        Object task = field(type, "runContinuation").get(Thread.ofVirtual().unstarted(() -> {}));
-        String name = Arrays.stream(task.getClass().getDeclaredFields())
-                .filter(candidate -> candidate.getType() == type)
-                .map(Field::getName)
-                .findFirst()
-                .orElseThrow(() -> new NoSuchFieldException("the thread of " + task.getClass()));
-        MethodHandles.Lookup lookup = MethodHandles.lookup();
-        return MethodHandles.filterReturnValue(
-                        lookup.unreflectGetter(field(task.getClass(), name)),
-                        lookup.unreflectGetter(field(type, "state")))
-                .asType(MethodType.methodType(int.class, Runnable.class));
     }
 
     private static Field field(Class<?> type, String name) throws NoSuchFieldException {

@@ -172,12 +172,14 @@ public final class Abi {
     public static final int SO_LINGER = 13;
     public static final int SO_REUSEPORT = 15;
     public static final int SO_PEERNAME = 28;
+    public static final int SO_PROTOCOL = 38;
     public static final int SO_MEMINFO = 55;
     public static final int SK_MEMINFO_WMEM_ALLOC = 2;
     public static final int SK_MEMINFO_SNDBUF = 3;
     public static final int SK_MEMINFO_WMEM_QUEUED = 5;
     public static final int IPPROTO_IP = 0;
     public static final int IPPROTO_TCP = 6;
+    public static final int IPPROTO_UDP = 17;
     public static final int IPPROTO_IPV6 = 41;
     public static final int IP_TOS = 1;
     public static final int IPV6_V6ONLY = 26;
@@ -202,6 +204,7 @@ public final class Abi {
 
     public static final int EPOLL_CTL_ADD = 1;
     public static final int EPOLL_CTL_DEL = 2;
+    public static final int EPOLL_CTL_MOD = 3;
     public static final int EPOLLIN = 1;
     public static final int EPOLLPRI = 2;
     public static final int EPOLLOUT = 4;

@@ -41,7 +41,12 @@ public final class Errno {
         int errno = (int) -result;
         String name = STRERRORNAME.map(handle -> text(handle, errno)).orElse("errno " + errno);
         String cure = errno == EMFILE ? "; close descriptors or raise the limit with ulimit -n" : "";
-        return name + " (" + text(STRERROR, errno) + ")" + cure;
+        return name + " (" + strerror(result) + ")" + cure;
+    }
+
+    /** The C library's words alone, such as {@code Broken pipe}. */
+    public static String strerror(long result) {
+        return text(STRERROR, (int) -result);
     }
 
     public static IOException ofSocket(String operation, Object subject, long result) {

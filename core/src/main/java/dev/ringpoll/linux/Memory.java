@@ -54,6 +54,10 @@ public final class Memory {
         Syscalls.call(SYS_munmap, address, bytes, 0);
     }
 
+    public static short getShort(long address) {
+        return ALL.get(JAVA_SHORT_UNALIGNED, address);
+    }
+
     public static int getInt(long address) {
         return ALL.get(JAVA_INT_UNALIGNED, address);
     }

@@ -37,13 +37,7 @@ final class BlockingCalls {
         scheduler.count(Counter.BLOCKING_CALLS, 1);
         try {
             if (processor != null && marked) {
-                // Only a hint for the monitor, so it needs no atomic instruction.
-                processor.syscalls.setOpaque(processor.syscalls.getPlain() + 1);
-                if (history.isWorth(processor.poller().handoffNanos())
-                        && hasWaitingWork(processor)
-                        && isHandoffDue(history)) {
-                    handOff(processor, ticket);
-                }
+                handOffIfWorthIt(processor, ticket, history);
             }
             boolean timed = history.wantsTiming();
             long startNanos = timed ? System.nanoTime() : 0;
@@ -63,6 +57,41 @@ final class BlockingCalls {
                     && !retake(carrier, processor)) {
                 queueForProcessor();
             }
+        }
+    }
+
+    /** Like the first half of {@link #make}, for a call that other code makes. One inside another is not marked. */
+    void begin(Carrier carrier, CallHistory history) {
+        ProcessorLoop processor = carrier.processor;
+        long ticket = carrier.ticket;
+        if (processor != null && processor.ownership.beginSyscall(ticket)) {
+            carrier.markedCall = history;
+            carrier.markedNanos = System.nanoTime();
+            scheduler.count(Counter.BLOCKING_CALLS, 1);
+            handOffIfWorthIt(processor, ticket, history);
+        }
+    }
+
+    /**
+     * Ends the call that {@link #begin} has marked, if there is one. A thread that has lost its processor does not
+     * queue for another. The JDK may have noted its carrier, in order to interrupt the next call with a signal.
+     */
+    void end(Carrier carrier) {
+        CallHistory history = carrier.markedCall;
+        ProcessorLoop processor = carrier.processor;
+        if (history != null && processor != null) {
+            carrier.markedCall = null;
+            history.record(System.nanoTime() - carrier.markedNanos);
+            scheduler.count(Counter.BLOCKING_CALLS, -1);
+            boolean _ = processor.ownership.endSyscall(carrier.ticket) || retake(carrier, processor);
+        }
+    }
+
+    private void handOffIfWorthIt(ProcessorLoop processor, long ticket, CallHistory history) {
+        // Only a hint for the monitor, so it needs no atomic instruction.
+        processor.syscalls.setOpaque(processor.syscalls.getPlain() + 1);
+        if (history.isWorth(processor.poller().handoffNanos()) && hasWaitingWork(processor) && isHandoffDue(history)) {
+            handOff(processor, ticket);
         }
     }
 

@@ -2,6 +2,7 @@ package dev.ringpoll.scheduler;
 
 import dev.ringpoll.linux.KernelThreads;
 import dev.ringpoll.linux.SyscallThread;
+import dev.ringpoll.spi.CallHistory;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +49,12 @@ final class Carrier extends SyscallThread {
 
     /** The processor to which the sockets that the present turn reads should go, or -1. */
     int homeOfSockets;
+
+    /** The history of the blocking call that other code has marked and not yet ended, and when that began. */
+    @Nullable
+    CallHistory markedCall;
+
+    long markedNanos;
 
     /** Counts calls, and skips a number between turns. */
     private long callNumber;
@@ -104,6 +111,9 @@ final class Carrier extends SyscallThread {
         try {
             thread.run();
         } finally {
+            if (markedCall != null) {
+                scheduler.blockingCalls.end(this);
+            }
             holding = ownership.hold(ticket);
         }
         return holding;

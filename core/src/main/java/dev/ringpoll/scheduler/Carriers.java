@@ -91,6 +91,10 @@ final class Carriers {
         return alive.get();
     }
 
+    int spares() {
+        return spares.size();
+    }
+
     long keepAliveNanos() {
         return keepAliveNanos;
     }

@@ -29,11 +29,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A runtime's processors: starts, hands off and stops them, and lets a thread reach the one that it is on. */
 public final class Scheduler extends Processors {
+    public static final int MAX_SPARE_CARRIERS = 10_000;
 
     private final List<ProcessorLoop> processors;
 
     private final boolean handoff;
-    private final Carriers carriers;
+    final Carriers carriers;
     final Monitor monitor;
     final Balancer balancer;
     /** How many processors there are CPUs for. */

@@ -1,6 +1,5 @@
 package dev.ringpoll.scheduler;
 
-import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.jdk.VirtualThreads;
 import dev.ringpoll.thread.OwnThread;
 import java.io.IOException;
@@ -54,17 +53,8 @@ final class ThreadScheduler extends ForkJoinPool {
         scheduler.execute(thread);
     }
 
-    /** Called on the carrier, as the thread's turn ends. If this threw, the JDK would lose the thread. */
     @Override
     public ScheduledFuture<?> schedule(Runnable wake, long delay, TimeUnit unit) {
-        while (true) {
-            try {
-                WaitTimer timer = new WaitTimer(wake, unit.toNanos(delay));
-                timer.startOn(scheduler);
-                return timer;
-            } catch (OutOfMemoryError _) {
-                FullHeap.pause();
-            }
-        }
+        return WaitTimer.start(scheduler, wake, unit.toNanos(delay));
     }
 }

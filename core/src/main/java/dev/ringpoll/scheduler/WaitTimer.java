@@ -1,5 +1,6 @@
 package dev.ringpoll.scheduler;
 
+import dev.ringpoll.jdk.FullHeap;
 import dev.ringpoll.spi.Processors;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.ScheduledFuture;
@@ -21,9 +22,22 @@ final class WaitTimer implements ScheduledFuture<Void>, Runnable {
     /** A canceller that misses it only leaves an empty timer in the processor's queue. */
     private Processors.@Nullable Timer started;
 
-    WaitTimer(Runnable wake, long delayNanos) {
+    private WaitTimer(Runnable wake, long delayNanos) {
         this.wake = wake;
         this.dueNanos = System.nanoTime() + Math.min(delayNanos, LONGEST_NANOS);
+    }
+
+    /** Called on the carrier, as the thread's turn ends. If this threw, the JDK would lose the thread. */
+    static WaitTimer start(Scheduler scheduler, Runnable wake, long delayNanos) {
+        while (true) {
+            try {
+                WaitTimer timer = new WaitTimer(wake, delayNanos);
+                timer.startOn(scheduler, Math.min(delayNanos, LONGEST_NANOS));
+                return timer;
+            } catch (OutOfMemoryError _) {
+                FullHeap.pause();
+            }
+        }
     }
 
     /** Called for the action of each timer that a processor leaves when it stops. */
@@ -33,9 +47,9 @@ final class WaitTimer implements ScheduledFuture<Void>, Runnable {
         }
     }
 
-    void startOn(Scheduler scheduler) {
+    private void startOn(Scheduler scheduler, long delayNanos) {
         if (!scheduler.isStopped()) {
-            started = scheduler.schedule(getDelay(TimeUnit.NANOSECONDS), this);
+            started = scheduler.schedule(delayNanos, this);
         }
         // A processor that stops hands over what it was given before. If that includes this timer, it still fires once.
         if (scheduler.isStopped()) {

@@ -63,7 +63,12 @@ public final class Deadline implements Runnable {
 
     void setTimeout(long nanos) {
         monotonic = true;
-        dueNanos = now() + nanos;
+        dueNanos = now() + Math.min(nanos, NONE / 2);
+    }
+
+    /** After {@link #setTimeout}. */
+    long remainingNanos() {
+        return dueNanos - now();
     }
 
     boolean hasPassed() {

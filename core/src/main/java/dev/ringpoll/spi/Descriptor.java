@@ -139,6 +139,11 @@ public abstract class Descriptor {
         return (int) result;
     }
 
+    /** Whether other code owns it, and may do all of its waiting elsewhere. It is then watched only from its first wait. */
+    public boolean isBorrowed() {
+        return false;
+    }
+
     /** Whether the thread that is writing is likely to read this descriptor next. Only a hint. */
     public boolean writerReadsNext() {
         return false;

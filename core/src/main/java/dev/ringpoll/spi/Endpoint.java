@@ -64,6 +64,17 @@ public abstract class Endpoint {
         return descriptor.tryRead(into);
     }
 
+    /** Tells of a read from the kernel that had this much room. After a result of 0 or less, no read is skipped. */
+    public void noteRead(int result, int room) {}
+
+    /**
+     * Whether the next read may wait first: the last one left nothing, so whatever has come since makes the side ready.
+     * Asked once for each read.
+     */
+    public boolean maySkipRead() {
+        return false;
+    }
+
     /** Offers bytes to the kernel once, without waiting for room: -EAGAIN if there is none. */
     public int write(Span from) {
         return descriptor.tryWrite(from);

@@ -88,6 +88,10 @@ public final class Side {
         }
     }
 
+    public Descriptor descriptor() {
+        return descriptor;
+    }
+
     /** The buffer of the call under way. */
     public Span span() {
         return span;
@@ -135,6 +139,38 @@ public final class Side {
      */
     public void awaitUninterruptibly() {
         int _ = park(WOKEN, false);
+    }
+
+    /**
+     * A whole call that only waits, for a caller that finds out by itself why the wait ended. It parks once at most,
+     * until the side is ready or closed, the time is up, or the thread is interrupted or unparked. It takes the
+     * readiness. The caller must be the side's only user.
+     *
+     * @param timeoutNanos 0 for none
+     * @return what is left of the timeout, and at least 1 if there is one
+     */
+    public long parkOnce(long timeoutNanos) {
+        if (isReady() || !tryLock()) {
+            clearReady();
+            return timeoutNanos;
+        }
+        try {
+            if (timeoutNanos > 0) {
+                setTimeout(timeoutNanos);
+            } else {
+                setDeadline(Deadline.NONE);
+            }
+            Deadline used = deadline;
+            // Taking the lock cleared WOKEN, so a signal from just before shows only as READY.
+            if (isReady() || (used != null && !used.arm(descriptor.processors()))) {
+                clearReady();
+            } else if ((park(WOKEN | READY, true) & CLOSED) == 0) {
+                descriptor.followThread(this);
+            }
+            return used == null || timeoutNanos == 0 ? 0 : Math.max(1, used.remainingNanos());
+        } finally {
+            end();
+        }
     }
 
     /** Lets a little time pass, where no event will tell the call when to look again. Nothing cuts it short. */
@@ -261,7 +297,7 @@ public final class Side {
     /** What a call that is parked here waits for. */
     @Override
     public String toString() {
-        return operation + " " + descriptor;
+        return (operation.isEmpty() ? "poll" : operation) + " " + descriptor;
     }
 
     private void endIfPastDeadline() throws IOException {

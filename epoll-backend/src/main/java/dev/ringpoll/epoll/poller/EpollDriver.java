@@ -1,7 +1,6 @@
 package dev.ringpoll.epoll.poller;
 
 import dev.ringpoll.BackendUnavailableException;
-import dev.ringpoll.linux.Errno;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Driver;
 import dev.ringpoll.spi.Endpoint;
@@ -59,7 +58,9 @@ public final class EpollDriver implements Driver {
         EpollEndpoint endpoint = options.skipEmptyRead() && descriptor.kind() == Descriptor.Kind.TCP
                 ? new SkippingEndpoint(descriptor, this, instance)
                 : new EpollEndpoint(descriptor, this, instance);
-        Errno.check("epoll_ctl (see fs.epoll.max_user_watches)", instance.add(endpoint));
+        if (!descriptor.isBorrowed()) {
+            endpoint.register();
+        }
         return endpoint;
     }
 

@@ -7,11 +7,13 @@ import static dev.ringpoll.linux.Abi.EPOLLIN;
 import static dev.ringpoll.linux.Abi.EPOLLOUT;
 import static dev.ringpoll.linux.Abi.EPOLLRDHUP;
 
+import dev.ringpoll.linux.Errno;
 import dev.ringpoll.spi.Descriptor;
 import dev.ringpoll.spi.Endpoint;
 import dev.ringpoll.spi.Processor;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,9 @@ class EpollEndpoint extends Endpoint {
 
     /** Changed by the reader, under its side's lock. */
     EpollInstance instance;
+
+    /** Set under this object's monitor, since a reader and a writer may begin their first waits together. */
+    private volatile boolean registered;
 
     EpollEndpoint(Descriptor descriptor, EpollDriver driver, EpollInstance instance) {
         super(descriptor);
@@ -88,14 +93,25 @@ class EpollEndpoint extends Endpoint {
     }
 
     @Override
-    protected void watch(Side side) {}
+    protected final void watch(Side side) throws IOException {
+        if (!registered) {
+            register();
+        }
+    }
+
+    final synchronized void register() throws IOException {
+        if (!registered) {
+            Errno.check("epoll_ctl (see fs.epoll.max_user_watches)", instance.add(this));
+            registered = true;
+        }
+    }
 
     /** A new registration reports what is ready already, so no edge is lost. If it is refused, the old one stays. */
     @Override
     public void moveTo(int processor) {
         EpollInstance from = instance;
         EpollInstance to = driver.instanceOf(processor);
-        if (to != from && to.add(this) == 0) {
+        if (to != from && registered && to.add(this) == 0) {
             instance = to;
             from.remove(this);
         }
@@ -106,7 +122,9 @@ class EpollEndpoint extends Endpoint {
         if (grouped != null) {
             grouped.awaitIfSending();
         }
-        instance.remove(this);
+        if (registered) {
+            instance.remove(this);
+        }
     }
 
     /** The processor makes the send, so it must not be able to fail or wait on the memory. */

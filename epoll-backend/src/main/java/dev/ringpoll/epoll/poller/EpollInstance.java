@@ -13,6 +13,7 @@ import static dev.ringpoll.linux.Abi.SYS_epoll_pwait2;
 import static dev.ringpoll.linux.Abi.TIMESPEC;
 
 import dev.ringpoll.linux.Abi;
+import dev.ringpoll.linux.DescriptorTable;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.linux.EventFd;
 import dev.ringpoll.linux.Memory;
@@ -41,7 +42,7 @@ final class EpollInstance {
 
     private final boolean groupsWrites;
     private final AtomicInteger registered = new AtomicInteger();
-    private final EndpointTable endpoints = new EndpointTable();
+    private final DescriptorTable<EpollEndpoint> endpoints = new DescriptorTable<>();
     private final EventFd wakeUp;
     private final int epollFd;
 
@@ -160,7 +161,8 @@ final class EpollInstance {
     /** Returns null for the wake-up event, and for an endpoint that has been closed. */
     private @Nullable EpollEndpoint endpointOf(long event) {
         long key = keyOf(event);
-        return key == WAKE_KEY ? null : endpoints.find(key);
+        EpollEndpoint endpoint = endpoints.get((int) key);
+        return endpoint != null && endpoint.key == key ? endpoint : null;
     }
 
     private static long eventAt(MemorySegment scratch, int index) {

@@ -88,7 +88,7 @@ final class SkippingEndpoint extends EpollEndpoint {
     /** Called by the group, which wakes the reader afterwards. */
     void keepBatchedRead() {
         ReadAhead read = readAhead();
-        noteShortness(read.outcome, read.span.remaining());
+        noteRead(read.outcome, read.span.remaining());
         if (!read.keepOutcome()) {
             in.signalReady();
         }
@@ -97,10 +97,7 @@ final class SkippingEndpoint extends EpollEndpoint {
     @Override
     public int read(Span into) throws IOException {
         awaitReadGroup();
-        boolean mayHaveBytes = !drained || shortReadUnreliable;
-        if (!mayHaveBytes && !hasReadAhead() && !in.isReady()) {
-            descriptor.processors().count(EpollCounter.SKIPPED_READS, 1);
-        }
+        boolean mayHaveBytes = !maySkipRead();
         while (true) {
             if (hasReadAhead()) {
                 return takeReadAhead(into);
@@ -131,6 +128,20 @@ final class SkippingEndpoint extends EpollEndpoint {
         awaitReadGroup();
         ReadAhead ahead = readAhead;
         return ahead == null ? 0 : ahead.bytes();
+    }
+
+    @Override
+    public void noteRead(int result, int room) {
+        drained = result > 0 && result < room;
+    }
+
+    @Override
+    public boolean maySkipRead() {
+        boolean skips = drained && !shortReadUnreliable;
+        if (skips && !hasReadAhead() && !in.isReady()) {
+            descriptor.processors().count(EpollCounter.SKIPPED_READS, 1);
+        }
+        return skips;
     }
 
     @Override
@@ -185,7 +196,7 @@ final class SkippingEndpoint extends EpollEndpoint {
         } catch (OutOfMemoryError _) {
             return count;
         }
-        noteShortness(more, into.syscallBytes());
+        noteRead(more, into.syscallBytes());
         // An error is kept for the next read.
         ahead.outcome = Math.min(more, 0);
         ahead.keepOutcome();
@@ -196,7 +207,7 @@ final class SkippingEndpoint extends EpollEndpoint {
         int asked = into.syscallBytes();
         ReadAhead ahead = filledRequest && asked <= LARGEST_SMALL_READ_BYTES ? readAhead() : null;
         int result = ahead == null ? descriptor.tryRead(into) : fill(ahead);
-        noteShortness(result, ahead == null ? asked : READ_AHEAD_BYTES);
+        noteRead(result, ahead == null ? asked : READ_AHEAD_BYTES);
         if (result > 0) {
             filledRequest = result >= asked;
             smallMessages = result < ReadGroup.BUFFER_BYTES / 2;
@@ -212,9 +223,5 @@ final class SkippingEndpoint extends EpollEndpoint {
             ahead.keepOutcome();
         }
         return ahead.outcome;
-    }
-
-    private void noteShortness(int result, int room) {
-        drained = result > 0 && result < room;
     }
 }

@@ -1,0 +1,134 @@
+package dev.ringpoll.agent.installed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ringpoll.Counter;
+import dev.ringpoll.IoRuntime;
+import dev.ringpoll.agent.behaviour.Connection;
+import dev.ringpoll.agent.behaviour.Crowd;
+import dev.ringpoll.agent.behaviour.OnVirtualThread;
+import dev.ringpoll.agent.behaviour.Task;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.channels.Selector;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import javax.management.JMException;
+import javax.management.JMX;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** That the agent does its work, which the tests of behaviour must be unable to tell. */
+@ExtendWith(OnVirtualThread.class)
+public class EffectTest {
+    /** As a program would declare it, since the agent's classes are not for it to use. */
+    public interface AgentMXBean {
+        String getBackend();
+
+        Map<String, Long> getCounters();
+    }
+
+    private final AgentMXBean agent = JMX.newMXBeanProxy(
+            ManagementFactory.getPlatformMBeanServer(), new ObjectName("dev.ringpoll:type=Agent"), AgentMXBean.class);
+
+    EffectTest() throws JMException {}
+
+    @Test
+    void threadsRunOnItsCarriersAndTimers() throws Exception {
+        assertThat(Thread.currentThread().toString()).contains("ringpoll-carrier");
+        assertThat(agent.getBackend()).isIn("hybrid", "epoll-best");
+        long before = count("timers_fired");
+        Thread.sleep(5);
+        assertThat(count("timers_fired")).isGreaterThan(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCrowdsReadsAreSkippedAndItsWritesGrouped(boolean channels) throws Exception {
+        long open = count("open_descriptors");
+        long skipped = count("skipped_reads");
+        long grouped = count("grouped_writes");
+        Crowd.exchange(channels, 200);
+        assertThat(count("skipped_reads")).isGreaterThan(skipped);
+        assertThat(count("grouped_writes")).isGreaterThan(grouped);
+        assertThat(count("open_descriptors")).isLessThanOrEqualTo(open);
+    }
+
+    @Test
+    void aPlatformThreadKeepsTheJdksSocketsAndSelector() throws Exception {
+        long open = count("open_descriptors");
+        try (Connection connection = Task.start(Thread.ofPlatform(), () -> Connection.drained(true))
+                        .get();
+                Selector selector = Selector.open()) {
+            Task.start(Thread.ofPlatform(), selector::selectNow).get();
+            assertThat(count("open_descriptors")).isLessThanOrEqualTo(open);
+            selector.selectNow();
+            assertThat(count("open_descriptors")).isEqualTo(open + 1);
+            Task.start(Thread.ofPlatform(), selector::selectNow).get();
+            assertThat(count("open_descriptors")).isEqualTo(open);
+        }
+    }
+
+    @Test
+    void aPinnedThreadHandsItsProcessorOffAtOnce() throws Exception {
+        long before = count("syscall_handoffs");
+        assertThat(InInitialiser.ANSWER).isEqualTo("answer");
+        assertThat(count("syscall_handoffs")).isGreaterThan(before);
+    }
+
+    @Test
+    void aMarkedCallHandsItsProcessorOffAsOneOfOursWould() throws Exception {
+        long before = count("syscall_handoffs");
+        try (Connection polled = Connection.drained(false)) {
+            assertThat(new ProcessBuilder("sleep", "0.1")
+                            .start()
+                            .getInputStream()
+                            .read())
+                    .isEqualTo(-1);
+        }
+        assertThat(count("syscall_handoffs")).isGreaterThan(before);
+        assertThat(count("blocking_calls")).isZero();
+    }
+
+    @Test
+    void theApplicationsOwnRingpollIsSeparate() throws Exception {
+        try (IoRuntime io = IoRuntime.builder().processors(1).start();
+                ExecutorService threads = io.executor()) {
+            long open = count("open_descriptors");
+            try (Connection connection =
+                    threads.submit(() -> Connection.drained(false)).get()) {
+                assertThat(count("open_descriptors")).isLessThanOrEqualTo(open);
+            }
+            assertThat(io.stats().get(Counter.THREADS_RUN)).isPositive();
+        }
+    }
+
+    private long count(String counter) {
+        return agent.getCounters().get(counter);
+    }
+
+    /** A class initialiser pins its thread. */
+    private static final class InInitialiser {
+        static final String ANSWER;
+
+        static {
+            try (Connection connection = Connection.drained(false)) {
+                ANSWER = receiveFromAnotherThread(connection);
+            } catch (IOException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    private static String receiveFromAnotherThread(Connection connection) throws IOException {
+        Task.start(() -> {
+            Thread.sleep(20);
+            connection.send("answer");
+            return null;
+        });
+        return connection.receive();
+    }
+}

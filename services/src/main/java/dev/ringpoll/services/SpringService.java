@@ -1,0 +1,32 @@
+package dev.ringpoll.services;
+
+import java.util.Map;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Spring Boot, on Tomcat. */
+@RestController
+@EnableAutoConfiguration
+final class SpringService {
+    private final Pages pages;
+
+    SpringService(Pages pages) {
+        this.pages = pages;
+    }
+
+    static void start(int port, boolean virtual, Pages pages) {
+        SpringApplication application = new SpringApplication(SpringService.class);
+        application.setDefaultProperties(
+                Map.of("server.address", Main.HOST, "server.port", port, "spring.threads.virtual.enabled", virtual));
+        application.addInitializers(context -> context.getBeanFactory().registerSingleton("pages", pages));
+        application.run();
+    }
+
+    @GetMapping("/{page}/{number}")
+    String get(@PathVariable("page") String page, @PathVariable("number") int number) {
+        return pages.answer(page, number);
+    }
+}
