@@ -24,6 +24,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <netty.version>4.2.21.Final</netty.version>
     <!-- A tag may be a whole comment here, and a scheduler has good reasons to yield. -->
     <errorprone.flags>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.* -Xep:MissingSummary:OFF -Xep:ThreadPriorityCheck:OFF</errorprone.flags>
     <nullaway.flags>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.ringpoll -XepOpt:NullAway:JSpecifyMode=true</nullaway.flags>

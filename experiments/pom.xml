@@ -10,10 +10,6 @@
   <artifactId>experiments</artifactId>
   <description>Command line, servers, load generator, benchmarks and report</description>
 
-  <properties>
-    <netty.version>4.2.21.Final</netty.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.ringpoll</groupId>

@@ -1,5 +1,6 @@
 package dev.ringpoll.descriptor;
 
+import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.IPPROTO_TCP;
 import static dev.ringpoll.linux.Abi.IPPROTO_UDP;
 import static dev.ringpoll.linux.Abi.SOL_SOCKET;
@@ -11,8 +12,10 @@ import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import dev.ringpoll.thread.StackRoom;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -89,16 +92,44 @@ public final class Borrowed extends Handle {
     }
 
     /** One non-blocking send on a stream socket, which may wait for the end of the pass. Returns the count or a negated errno. */
-    public int send(long address, int length) throws IOException {
-        StackRoom.require();
-        countCall();
-        Side side = out();
-        side.begin("write", false);
+    public int send(byte[] bytes, int offset, int length) throws IOException {
+        if (!beginSend()) {
+            return -EAGAIN;
+        }
         try {
-            return endpoint.write(side.span().set(address, length));
+            return endpoint.write(out().span().set(bytes, offset, length));
         } finally {
-            side.end();
-            pattern.wrote(scheduler.callNumber());
+            endSend();
+        }
+    }
+
+    /**
+     * The same from a buffer, whose position it moves.
+     *
+     * @param mayPark if not, the caller counts on keeping a permit from {@link LockSupport#unpark}
+     */
+    public int send(ByteBuffer from, boolean mayPark) throws IOException {
+        if (!beginSend()) {
+            return -EAGAIN;
+        }
+        try {
+            int sent = endpoint.write(out().span().set(from));
+            from.position(from.position() + Math.max(sent, 0));
+            if (!mayPark && out().hasWaited()) {
+                LockSupport.unpark(Thread.currentThread());
+            }
+            return sent;
+        } finally {
+            endSend();
+        }
+    }
+
+    /** Ends the use of a descriptor that its owner is about to close. It does not throw, since the owner would not try again. */
+    public void giveBack() {
+        try {
+            close();
+        } catch (IOException | StackOverflowError | OutOfMemoryError _) {
+            // The kernel drops the registration at the owner's close, and the next use of the number replaces ours.
         }
     }
 
@@ -141,6 +172,23 @@ public final class Borrowed extends Handle {
     long release() {
         handles.detach(endpoint);
         return 0;
+    }
+
+    /** False if the runtime has just failed, so that the owner tries again by itself. */
+    private boolean beginSend() throws IOException {
+        StackRoom.require();
+        countCall();
+        try {
+            out().begin("write", false);
+            return true;
+        } catch (ClosedChannelException _) {
+            return false;
+        }
+    }
+
+    private void endSend() {
+        out().end();
+        pattern.wrote(scheduler.callNumber());
     }
 
     private void countRead() {

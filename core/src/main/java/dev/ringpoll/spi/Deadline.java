@@ -71,6 +71,10 @@ public final class Deadline implements Runnable {
         return dueNanos - now();
     }
 
+    boolean isSet() {
+        return dueNanos != NONE;
+    }
+
     boolean hasPassed() {
         long at = dueNanos;
         // The coarse wall clock is the cheaper one to read.

@@ -111,6 +111,11 @@ public final class Side {
         }
     }
 
+    /** Whether the call under way has come to a wait. */
+    public boolean hasWaited() {
+        return waiter != null;
+    }
+
     /** Notes progress, which a failure of this call will report. */
     public void wrote(int bytes) {
         bytesWritten += bytes;
@@ -257,6 +262,11 @@ public final class Side {
      */
     public void setTimeout(long nanos) {
         deadline().setTimeout(nanos);
+    }
+
+    public boolean hasDeadline() {
+        Deadline used = deadline;
+        return used != null && used.isSet();
     }
 
     /** Fails the call under way at its next wait, and all later ones. */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Executors;
 
@@ -15,17 +14,15 @@ final class JdkService {
 
     private JdkService() {}
 
-    static void start(int port, boolean virtual, Pages pages) throws IOException {
+    static void start(InetSocketAddress address, boolean virtual, Pages pages) throws IOException {
         System.setProperty("sun.net.httpserver.nodelay", "true");
-        HttpServer server = HttpServer.create(
-                new InetSocketAddress(InetAddress.ofLiteral(Main.HOST), port), BACKLOG, "/", exchange -> {
-                    try (exchange) {
-                        byte[] body =
-                                pages.answer(exchange.getRequestURI().getPath()).getBytes(UTF_8);
-                        exchange.sendResponseHeaders(200, body.length);
-                        exchange.getResponseBody().write(body);
-                    }
-                });
+        HttpServer server = HttpServer.create(address, BACKLOG, "/", exchange -> {
+            try (exchange) {
+                byte[] body = pages.answer(exchange.getRequestURI().getPath()).getBytes(UTF_8);
+                exchange.sendResponseHeaders(200, body.length);
+                exchange.getResponseBody().write(body);
+            }
+        });
         server.setExecutor(virtual ? Executors.newVirtualThreadPerTaskExecutor() : Executors.newCachedThreadPool());
         server.start();
         Runtime.getRuntime().addShutdownHook(new Thread(() -> server.stop(STOP_SECONDS)));

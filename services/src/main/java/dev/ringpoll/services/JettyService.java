@@ -1,5 +1,6 @@
 package dev.ringpoll.services;
 
+import java.net.InetSocketAddress;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
@@ -21,11 +22,11 @@ final class JettyService extends Handler.Abstract {
         this.pages = pages;
     }
 
-    static void start(int port, boolean virtual, Pages pages) throws Exception {
+    static void start(InetSocketAddress address, boolean virtual, Pages pages) throws Exception {
         Server server = new Server(virtual ? new VirtualThreadPool() : new QueuedThreadPool());
         ServerConnector connector = new ServerConnector(server);
-        connector.setHost(Main.HOST);
-        connector.setPort(port);
+        connector.setHost(address.getHostString());
+        connector.setPort(address.getPort());
         server.addConnector(connector);
         server.setHandler(new GracefulHandler(new JettyService(pages)));
         server.setStopTimeout(STOP_MILLIS);

@@ -1,85 +1,59 @@
 package dev.ringpoll.services;
 
-import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.ConnectionPoolConfig;
-import redis.clients.jedis.DefaultJedisClientConfig;
-import redis.clients.jedis.RedisClient;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What every service answers at {@code /PAGE/NUMBER}. Each answer depends on the number, so that a client notices one
- * that was meant for another.
+ * that was meant for another. A relay, as in {@code /okhttp/PAGE/NUMBER}, fetches the page from this same process through
+ * a library.
  */
 final class Pages {
-    /** Enough that a request seldom waits for a connection. */
-    private static final int REDIS_CONNECTIONS = 256;
+    private final Map<String, Page> opened = new ConcurrentHashMap<>();
+    private final InetSocketAddress address;
+    private final Databases databases;
 
-    private final RedisClient redis;
-    private final HikariDataSource postgres = new HikariDataSource();
-
-    /** Neither server is needed until its page is asked for. */
-    Pages(int redisPort, @Nullable String redisPassword, int postgresPort, @Nullable String postgresPassword) {
-        ConnectionPoolConfig pool = new ConnectionPoolConfig();
-        pool.setMaxTotal(REDIS_CONNECTIONS);
-        pool.setMaxIdle(REDIS_CONNECTIONS);
-        redis = RedisClient.builder()
-                .hostAndPort(Main.HOST, redisPort)
-                .clientConfig(DefaultJedisClientConfig.builder()
-                        .password(redisPassword)
-                        .build())
-                .poolConfig(pool)
-                .build();
-        postgres.setJdbcUrl("jdbc:postgresql://" + Main.HOST + ":" + postgresPort + "/postgres");
-        postgres.setUsername("ringpoll");
-        postgres.setPassword(postgresPassword);
+    Pages(InetSocketAddress address, Databases databases) {
+        this.address = address;
+        this.databases = databases;
     }
 
     String answer(String path) {
-        int slash = path.lastIndexOf('/');
-        return answer(path.substring(1, slash), Integer.parseInt(path.substring(slash + 1)));
+        int slash = path.indexOf('/', 1);
+        String name = path.substring(1, slash);
+        Page page = opened.get(name);
+        Page found = page != null ? page : opened.computeIfAbsent(name, _ -> unchecked(() -> open(name)));
+        return unchecked(() -> found.answer(path.substring(slash + 1)));
     }
 
-    String answer(String page, int number) {
-        return switch (page) {
-            case "hello" -> "hello " + number;
-            case "redis" -> threeRedisCalls(number);
-            case "postgres" -> query(number);
-            case "slow" -> afterMillis(number);
-            case "large" -> "0123456789".repeat(number);
-            default -> throw new IllegalArgumentException("no page is named " + page);
+    /** At its first use, so that a service has only the threads and classes of the pages that are asked for. */
+    private Page open(String name) throws Exception {
+        return switch (name) {
+            case "hello" -> number -> "hello " + number;
+            case "large" -> tens -> "0123456789".repeat(Integer.parseInt(tens));
+            case "slow" -> Pages::afterMillis;
+            case "redis" -> databases.threeRedisCalls();
+            case "postgres" -> databases.postgresQuery();
+            case "http" -> HttpRelays.jdk(address);
+            case "okhttp" -> HttpRelays.okHttp(address);
+            case "grpc" -> GrpcRelay.start(this);
+            case "websocket" -> WebSocketRelay.start(this);
+            default -> throw new IllegalArgumentException("no page is named " + name);
         };
     }
 
-    private String threeRedisCalls(int number) {
-        String key = "order:" + number;
-        redis.set(key, "order " + number);
-        redis.incr("visits");
-        return redis.get(key);
-    }
-
-    private String query(int number) {
-        try (Connection connection = postgres.getConnection();
-                PreparedStatement statement = connection.prepareStatement("select 'row ' || ?")) {
-            statement.setInt(1, number);
-            try (ResultSet rows = statement.executeQuery()) {
-                rows.next();
-                return rows.getString(1);
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
-    private static String afterMillis(int millis) {
-        try {
-            Thread.sleep(millis);
-        } catch (InterruptedException e) {
-            throw new IllegalStateException(e);
-        }
+    private static String afterMillis(String millis) throws InterruptedException {
+        Thread.sleep(Integer.parseInt(millis));
         return "slept " + millis;
+    }
+
+    private static <T> T unchecked(Callable<T> work) {
+        try {
+            return work.call();
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
     }
 }

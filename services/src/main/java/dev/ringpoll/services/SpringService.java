@@ -1,5 +1,6 @@
 package dev.ringpoll.services;
 
+import java.net.InetSocketAddress;
 import java.util.Map;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -17,16 +18,21 @@ final class SpringService {
         this.pages = pages;
     }
 
-    static void start(int port, boolean virtual, Pages pages) {
+    static void start(InetSocketAddress address, boolean virtual, Pages pages) {
         SpringApplication application = new SpringApplication(SpringService.class);
-        application.setDefaultProperties(
-                Map.of("server.address", Main.HOST, "server.port", port, "spring.threads.virtual.enabled", virtual));
+        application.setDefaultProperties(Map.of(
+                "server.address",
+                address.getHostString(),
+                "server.port",
+                address.getPort(),
+                "spring.threads.virtual.enabled",
+                virtual));
         application.addInitializers(context -> context.getBeanFactory().registerSingleton("pages", pages));
         application.run();
     }
 
-    @GetMapping("/{page}/{number}")
-    String get(@PathVariable("page") String page, @PathVariable("number") int number) {
-        return pages.answer(page, number);
+    @GetMapping("/{*path}")
+    String get(@PathVariable("path") String path) {
+        return pages.answer(path);
     }
 }

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.catalina.Context;
@@ -22,13 +23,13 @@ final class TomcatService extends HttpServlet {
         this.pages = pages;
     }
 
-    static void start(int port, boolean virtual, Pages pages) throws IOException, LifecycleException {
+    static void start(InetSocketAddress address, boolean virtual, Pages pages) throws IOException, LifecycleException {
         Path base = Files.createTempDirectory("tomcat");
         Tomcat tomcat = new Tomcat();
         tomcat.setBaseDir(base.toString());
         Connector connector = tomcat.getConnector();
-        connector.setPort(port);
-        connector.setProperty("address", Main.HOST);
+        connector.setPort(address.getPort());
+        connector.setProperty("address", address.getHostString());
         connector.setProperty("useVirtualThreads", String.valueOf(virtual));
         Context context = tomcat.addContext("", null);
         Tomcat.addServlet(context, "pages", new TomcatService(pages)).addMapping("/*");

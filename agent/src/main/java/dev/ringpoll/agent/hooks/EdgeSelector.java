@@ -132,7 +132,7 @@ final class EdgeSelector {
     }
 
     /** Leaves the instance and the eventfd as the JDK would have. */
-    void handBack() throws IOException {
+    void handBack() {
         for (Key key : keys.values()) {
             array.control(key.interest == 0 ? EPOLL_CTL_DEL : EPOLL_CTL_MOD, key.fd, key.interest);
         }
@@ -143,8 +143,8 @@ final class EdgeSelector {
         close();
     }
 
-    void close() throws IOException {
-        epoll.close();
+    void close() {
+        epoll.giveBack();
     }
 
     /** Returns what is left of the timeout. */

@@ -39,7 +39,7 @@ public final class JdkPatches {
     }
 
     public List<Patch> all() {
-        return Stream.of(threads(), blockingCalls(), waits(), stops(), transfers(), selectors())
+        return Stream.of(threads(), blockingCalls(), waits(), stops(), socketReads(), socketWrites(), selectors())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -67,6 +67,8 @@ public final class JdkPatches {
                         }),
                 Patch.of(VIRTUAL_THREAD, "defaultScheduler", "()Ljava/util/concurrent/Executor;")
                         .before(returns(), code -> bridge.call(code.pop(), "schedulerView")),
+                Patch.of(VIRTUAL_THREAD, "threadState", "()Ljava/lang/Thread$State;")
+                        .before(returns(), code -> bridge.call(code.aload(0), "correctState")),
                 Patch.of("java.lang.Thread", "run", "()V")
                         .after(reads("task"), code -> bridge.call(code, "chooseTask")));
     }
@@ -111,14 +113,15 @@ public final class JdkPatches {
                         .atStart(code -> bridge.call(code.iload(0).iload(1), "stopPoll")));
     }
 
-    private List<Patch> transfers() {
+    private List<Patch> socketReads() {
         Predicate<CodeElement> beginRead = calls("beginRead", "(Z)V");
         return List.of(
                 Patch.of(SOCKET, "implRead", "([BIIJ)I")
                         .after(
                                 calls("configureNonBlockingIfNeeded", "(" + FD + "Z)V"),
-                                code -> beforeTimedRead(code, SOCKET)),
-                Patch.of(CHANNEL, "blockingRead", "([BIIJ)I").after(beginRead, code -> beforeTimedRead(code, CHANNEL)),
+                                code -> beforeTimedRead(code, SOCKET, "beforeSocketRead")),
+                Patch.of(CHANNEL, "blockingRead", "([BIIJ)I")
+                        .after(beginRead, code -> beforeTimedRead(code, CHANNEL, "beforeBlockingRead")),
                 Patch.of(CHANNEL, "implRead", "(Ljava/nio/ByteBuffer;)I")
                         .after(
                                 beginRead,
@@ -127,15 +130,28 @@ public final class JdkPatches {
                 Patch.of(DISPATCHER, "read", "(" + FD + "JI)I")
                         .before(
                                 returns(),
-                                code -> bridge.call(code.dup().aload(1).iload(4), "afterRead")),
-                Patch.of(DISPATCHER, "write", "(" + FD + "JI)I")
+                                code -> bridge.call(code.dup().aload(1).iload(4), "afterRead")));
+    }
+
+    /** These are above the JDK's temporary buffers, of which each thread that waits for its group would hold one. */
+    private List<Patch> socketWrites() {
+        return List.of(
+                Patch.of(SOCKET, "tryWrite", "(" + FD + "[BII)I")
                         .atStart(code -> returnIfHandled(
-                                bridge.call(code.aload(1).lload(2).iload(4), "write"))));
+                                bridge.call(code.aload(1).aload(2).iload(3).iload(4), "writeArray"))),
+                Patch.of(CHANNEL, "tryWrite", "([BII)I")
+                        .atStart(code -> returnIfHandled(bridge.call(
+                                own(code, CHANNEL, "fd").aload(1).iload(2).iload(3), "writeArray"))),
+                Patch.of(CHANNEL, "implWrite", "(Ljava/nio/ByteBuffer;)I")
+                        .instead(
+                                calls("write", "(" + FD + "Ljava/nio/ByteBuffer;JLsun/nio/ch/NativeDispatcher;)I"),
+                                NOT_HANDLED,
+                                code -> bridge.call(code.pop().pop2().aload(0), "writeBuffer")));
     }
 
     /** Both methods have the timeout as their fourth parameter, which becomes what is left of it. */
-    private void beforeTimedRead(CodeBuilder code, String className) {
-        bridge.call(own(code, className, "fd").lload(4), "beforeBlockingRead").lstore(4);
+    private void beforeTimedRead(CodeBuilder code, String className, String hook) {
+        bridge.call(own(code, className, "fd").lload(4), hook).lstore(4);
     }
 
     private List<Patch> selectors() {

@@ -35,7 +35,7 @@ public final class SelectorHooks {
         EdgeSelector selector = selectors.get(epollFd);
         boolean ours = scheduler.runsCurrentThread();
         if (selector == null && ours && registered.isEmpty()) {
-            Optional<Borrowed> epoll = Borrowed.of(handles, epollFd, registered);
+            Optional<Borrowed> epoll = Borrowed.of(handles, epollFd, this);
             if (epoll.isPresent()) {
                 selectors.put(
                         epollFd,
@@ -90,7 +90,7 @@ public final class SelectorHooks {
     }
 
     @Hook
-    public void closeSelector(int epollFd) throws IOException {
+    public void closeSelector(int epollFd) {
         EdgeSelector selector = selectors.get(epollFd);
         if (selector != null) {
             selectors.put(epollFd, null);

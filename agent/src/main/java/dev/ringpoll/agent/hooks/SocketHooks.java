@@ -12,12 +12,13 @@ import dev.ringpoll.linux.DescriptorTable;
 import dev.ringpoll.linux.Errno;
 import dev.ringpoll.scheduler.DefaultScheduler;
 import dev.ringpoll.spi.Side;
+import dev.ringpoll.spi.Span;
 import java.io.FileDescriptor;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectableChannel;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -72,6 +73,20 @@ public final class SocketHooks {
         return socket == null ? timeoutNanos : socket.beforeBlockingRead(timeoutNanos);
     }
 
+    /** An interrupt closes a channel by itself, but a {@code Socket} looks for one after each wait. */
+    @Hook
+    public long beforeSocketRead(FileDescriptor fd, long timeoutNanos) throws IOException {
+        Thread thread = Thread.currentThread();
+        if (thread.isInterrupted()) {
+            return timeoutNanos;
+        }
+        long leftNanos = beforeBlockingRead(fd, timeoutNanos);
+        if (thread.isVirtual() && thread.isInterrupted()) {
+            throw new InterruptedIOException();
+        }
+        return leftNanos;
+    }
+
     @Hook
     public void beforeChannelRead(FileDescriptor fd, SelectableChannel channel, ByteBuffer into) throws IOException {
         if (channel.isBlocking() && into.hasRemaining() && !into.isReadOnly()) {
@@ -88,38 +103,46 @@ public final class SocketHooks {
         }
     }
 
-    /** Returns and throws what the JDK's native method would. */
+    /** One try of a blocking write. */
     @Hook
-    public int write(FileDescriptor fd, long address, int length) throws IOException {
-        Borrowed socket = borrow(fd);
-        if (socket == null || !socket.kind().isStreamSocket()) {
-            return NOT_HANDLED;
-        }
-        int result;
-        try {
-            result = socket.send(address, length);
-        } catch (ClosedChannelException runtimeFailed) {
-            return NOT_HANDLED;
-        }
-        if (result >= 0) {
-            return result;
-        }
-        return switch (-result) {
-            case EAGAIN -> UNAVAILABLE;
-            case EINTR -> INTERRUPTED;
-            default -> throw new IOException(Errno.strerror(result));
-        };
+    public int writeArray(FileDescriptor fd, byte[] bytes, int offset, int length) throws IOException {
+        Borrowed socket = borrowForWrite(fd);
+        return socket == null ? NOT_HANDLED : asStatus(socket.send(bytes, offset, length));
+    }
+
+    /** A longer write is left to the JDK, since ours would end short although the socket has room. */
+    @Hook
+    public int writeBuffer(FileDescriptor fd, ByteBuffer from, SelectableChannel channel) throws IOException {
+        Borrowed socket = from.hasRemaining() && from.remaining() <= Span.MAX_SYSCALL_BYTES ? borrowForWrite(fd) : null;
+        return socket == null ? NOT_HANDLED : asStatus(socket.send(from, channel.isBlocking()));
     }
 
     /** Called when no read or write is under way, before the number is closed or given to another socket. */
     @Hook
-    public void forget(FileDescriptor fd) throws IOException {
+    public void forget(FileDescriptor fd) {
         int number = numberOf(fd);
         Borrowed socket = borrowed.get(number);
         if (socket != null) {
             borrowed.put(number, null);
-            socket.close();
+            socket.giveBack();
         }
+    }
+
+    private @Nullable Borrowed borrowForWrite(FileDescriptor fd) throws IOException {
+        Borrowed socket = borrow(fd);
+        return socket != null && socket.kind().isStreamSocket() ? socket : null;
+    }
+
+    /** Returns and throws what the JDK's native method would. */
+    private static int asStatus(int sent) throws IOException {
+        if (sent >= 0) {
+            return sent;
+        }
+        return switch (-sent) {
+            case EAGAIN -> UNAVAILABLE;
+            case EINTR -> INTERRUPTED;
+            default -> throw new IOException(Errno.strerror(sent));
+        };
     }
 
     /** Null if the JDK is to do the work: for another scheduler's thread, or after the runtime has failed. */

@@ -46,6 +46,16 @@ public final class ThreadHooks {
         return view;
     }
 
+    /** A socket's timeout is kept by its side, so the thread's park has none. */
+    @Hook
+    public Thread.State correctState(Thread.State state, Thread thread) {
+        return state == Thread.State.WAITING
+                        && LockSupport.getBlocker(thread) instanceof Side side
+                        && side.hasDeadline()
+                ? Thread.State.TIMED_WAITING
+                : state;
+    }
+
     /** What a platform thread runs in place of its task. */
     @Hook
     public @Nullable Runnable chooseTask(@Nullable Runnable task) {

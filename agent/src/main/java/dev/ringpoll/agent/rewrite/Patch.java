@@ -66,6 +66,22 @@ public final class Patch implements CodeTransform {
             return at(call, (code, original) -> guard(code, (InvokeInstruction) original, handled));
         }
 
+        /**
+         * Takes a hook's result for that of a static call, unless the hook gives {@code declined}.
+         *
+         * @param hook gets the call's arguments on the stack, and leaves an int
+         */
+        public Patch instead(Predicate<CodeElement> call, int declined, Consumer<CodeBuilder> hook) {
+            return at(call, (code, original) -> {
+                Consumer<CodeBuilder> loadArguments = storeArguments(code, (InvokeInstruction) original);
+                loadArguments.andThen(hook).accept(code);
+                code.dup().loadConstant(declined).ifThen(Opcode.IF_ICMPEQ, made -> {
+                    loadArguments.accept(made.pop());
+                    made.with(original);
+                });
+            });
+        }
+
         private Patch at(Predicate<CodeElement> site, BiConsumer<CodeBuilder, CodeElement> replacement) {
             return new Patch(this, _ -> {}, site, replacement);
         }
@@ -96,7 +112,8 @@ public final class Patch implements CodeTransform {
         return applied;
     }
 
-    private static void guard(CodeBuilder code, InvokeInstruction call, Consumer<CodeBuilder> handled) {
+    /** Moves a call's arguments from the stack to locals, and returns what puts them back. */
+    private static Consumer<CodeBuilder> storeArguments(CodeBuilder code, InvokeInstruction call) {
         List<ClassDesc> parameters = call.typeSymbol().parameterList();
         int[] slots = new int[parameters.size()];
         for (int i = slots.length - 1; i >= 0; i--) {
@@ -104,11 +121,15 @@ public final class Patch implements CodeTransform {
             slots[i] = code.allocateLocal(kind);
             code.storeLocal(kind, slots[i]);
         }
-        Consumer<CodeBuilder> loadArguments = to -> {
+        return to -> {
             for (int i = 0; i < slots.length; i++) {
                 to.loadLocal(TypeKind.from(parameters.get(i)), slots[i]);
             }
         };
+    }
+
+    private static void guard(CodeBuilder code, InvokeInstruction call, Consumer<CodeBuilder> handled) {
+        Consumer<CodeBuilder> loadArguments = storeArguments(code, call);
         loadArguments.andThen(handled).accept(code);
         code.ifThenElse(
                 skipped -> {

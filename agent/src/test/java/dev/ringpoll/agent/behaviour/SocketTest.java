@@ -3,6 +3,7 @@ package dev.ringpoll.agent.behaviour;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +18,7 @@ import java.nio.channels.ClosedByInterruptException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -130,6 +132,59 @@ class SocketTest {
             read.thread().interrupt();
             assertThat(read.get()).isTrue();
             assertThat(connection.near().isClosed()).isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anInterruptBeatsBytesThatComeAfterIt(boolean channels) throws Exception {
+        for (int i = 0; i < 30; i++) {
+            try (Connection connection = Connection.drained(channels)) {
+                Task<String> read = Task.parked(connection::receive);
+                read.thread().interrupt();
+                connection.send("late");
+                assertThatThrownBy(read::get).isInstanceOf(IOException.class);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aThreadsStateShowsWhetherItsReadHasATimeout(boolean channels) throws Exception {
+        try (Connection connection = Connection.drained(channels)) {
+            for (int timeout : new int[] {60_000, 0}) {
+                connection.near().setSoTimeout(timeout);
+                Task<String> read = Task.parked(connection::receive);
+                await().pollInSameThread()
+                        .until(
+                                read.thread()::getState,
+                                (timeout > 0 ? Thread.State.TIMED_WAITING : Thread.State.WAITING)::equals);
+                connection.send("x");
+                read.get();
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCloseWorksNearTheEndOfTheStack(boolean channels) throws Exception {
+        Connection.drained(channels).close();
+        try (Connection connection = Connection.drained(channels)) {
+            closeAfterOverflow(connection.near(), new AtomicInteger(200));
+            connection.far().setSoTimeout(10_000);
+            assertThat(connection.far().getInputStream().read()).isEqualTo(-1);
+        }
+    }
+
+    @SuppressWarnings("InfiniteRecursion")
+    private static void closeAfterOverflow(Socket socket, AtomicInteger framesToUnwind) throws IOException {
+        try {
+            closeAfterOverflow(socket, framesToUnwind);
+        } catch (StackOverflowError e) {
+            if (framesToUnwind.decrementAndGet() > 0) {
+                throw e;
+            }
+            socket.close();
         }
     }
 

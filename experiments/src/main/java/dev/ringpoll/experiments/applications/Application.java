@@ -7,6 +7,7 @@ import dev.ringpoll.experiments.serve.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -31,6 +32,11 @@ public enum Application {
 
     public boolean isClient() {
         return this == JEDIS || this == PGJDBC;
+    }
+
+    /** Starts the server that a client asks. */
+    public Service startDatabase(List<Integer> cpus) throws IOException, InterruptedException {
+        return this == JEDIS ? Redis.start(cpus) : Postgres.start(cpus);
     }
 
     /** Names the missing program and its package. */

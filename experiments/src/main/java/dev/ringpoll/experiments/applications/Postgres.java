@@ -39,7 +39,7 @@ public final class Postgres {
                 : Optional.of("PostgreSQL's server was not found; install the package postgresql");
     }
 
-    public static Service start(List<Integer> cpus) throws IOException, InterruptedException {
+    static Service start(List<Integer> cpus) throws IOException, InterruptedException {
         Path programs =
                 programs().orElseThrow(() -> new IOException(whyUnavailable().orElse("")));
         return Service.start("postgres", service -> {

@@ -13,7 +13,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 
 /** The system's Redis, and Jedis connections to it. */
-public final class Redis {
+final class Redis {
     /** Jedis always has a timeout. Its default of 2 s is too short for a JVM that is still cold. */
     private static final int TIMEOUT_MILLIS = 20_000;
 
@@ -25,7 +25,7 @@ public final class Redis {
                 : Optional.of("redis-server is not on the PATH; install the package redis-server");
     }
 
-    public static Service start(List<Integer> cpus) throws IOException, InterruptedException {
+    static Service start(List<Integer> cpus) throws IOException, InterruptedException {
         return Service.start("redis", service -> {
             String settings = "bind 127.0.0.1\nport %s\nrequirepass %s\nsave \"\"\n"
                     .formatted(service.port(), service.password());

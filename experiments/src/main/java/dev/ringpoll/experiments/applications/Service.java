@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,7 @@ public final class Service implements Closeable {
     private static final int NOBODY = 65_534;
 
     private final String name;
+    private final SetUp setUp;
     private final Path folder;
     private final int port;
     private final String password = UUID.randomUUID().toString();
@@ -32,8 +34,9 @@ public final class Service implements Closeable {
         void apply(Service service) throws IOException, SQLException, InterruptedException;
     }
 
-    private Service(String name) throws IOException {
+    private Service(String name, SetUp setUp) throws IOException {
         this.name = name;
+        this.setUp = setUp;
         try (ServerSocket probe = new ServerSocket(0, 1, Network.LOOPBACK)) {
             port = probe.getLocalPort();
         }
@@ -41,18 +44,34 @@ public final class Service implements Closeable {
     }
 
     static Service start(String name, SetUp setUp) throws IOException, InterruptedException {
-        Service service = new Service(name);
+        Service service = new Service(name, setUp);
+        service.start();
+        return service;
+    }
+
+    /** Starts it afresh, with the same port and password. */
+    public void restart() throws IOException, InterruptedException {
+        close();
+        Files.createDirectory(
+                folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+        start();
+    }
+
+    private void start() throws IOException, InterruptedException {
         try {
-            Files.writeString(service.passwordFile(), service.password);
-            setUp.apply(service);
-            return service;
+            Files.writeString(passwordFile(), password);
+            setUp.apply(this);
         } catch (IOException | SQLException e) {
-            service.close();
+            close();
             throw new IOException("cannot set up " + name + ": " + e.getMessage(), e);
         } catch (InterruptedException | RuntimeException e) {
-            service.close();
+            close();
             throw e;
         }
+    }
+
+    public String name() {
+        return name;
     }
 
     public int port() {

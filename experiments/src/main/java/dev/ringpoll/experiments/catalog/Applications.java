@@ -21,6 +21,7 @@ import dev.ringpoll.experiments.model.Profile;
 import dev.ringpoll.experiments.model.Stage;
 import dev.ringpoll.experiments.model.Workload;
 import java.util.List;
+import java.util.stream.Stream;
 
 final class Applications {
     private static final List<Contestant> ALL = List.of(JDK, EPOLL, HYBRID, URING);
@@ -53,18 +54,19 @@ final class Applications {
         Stage pgjdbc = saturated("pgjdbc", "pgjdbc against PostgreSQL", PGJDBC, CLIENT_CPU_US)
                 .contestants(ALL)
                 .repeated(repetitions);
+        Stream<Stage> libraries = Stream.of(
+                echo,
+                httpCore,
+                tls,
+                jedis,
+                pgjdbc,
+                latency(httpCore, HTTPCORE).repeated(1),
+                latency(jedis, JEDIS).repeated(profile.pick(0, 1, 1)),
+                latency(pgjdbc, PGJDBC).repeated(profile.pick(0, 1, 1)));
         return new Experiment(
                 "applications",
-                "How much of the echo server's gain is left in other people's blocking libraries?",
-                List.of(
-                        echo,
-                        httpCore,
-                        tls,
-                        jedis,
-                        pgjdbc,
-                        latency(httpCore, HTTPCORE).repeated(1),
-                        latency(jedis, JEDIS).repeated(profile.pick(0, 1, 1)),
-                        latency(pgjdbc, PGJDBC).repeated(profile.pick(0, 1, 1))),
+                "How much of the echo server's gain is left in other people's libraries and services?",
+                Stream.concat(libraries, Services.stages(profile).stream()).toList(),
                 List.of());
     }
 

@@ -16,17 +16,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the command line changes in the declarations. Claims move to the new points.
  *
  * @param contestants who runs; empty for all
+ * @param stages which run; empty for all
  */
 record Overrides(
         Map<Setting, List<String>> axes,
         Set<String> contestants,
+        Set<String> stages,
         @Nullable Integer repetitions) {
     /** These make sense at every echo point, whether or not its declaration names them. */
     private static final Set<Setting> OF_ANY_ECHO_POINT = EnumSet.of(
@@ -68,11 +70,11 @@ record Overrides(
     }
 
     boolean isEmpty() {
-        return axes.isEmpty() && contestants.isEmpty() && repetitions == null;
+        return axes.isEmpty() && contestants.isEmpty() && stages.isEmpty() && repetitions == null;
     }
 
     List<Experiment> applyTo(List<Experiment> experiments) {
-        requireKnownContestants(experiments);
+        requireKnownNames(experiments);
         for (Setting axis : axes.keySet()) {
             if (experiments.stream().noneMatch(experiment -> hasAxis(experiment, axis))) {
                 List<String> names = experiments.stream().map(Experiment::name).toList();
@@ -105,11 +107,14 @@ record Overrides(
     }
 
     private static boolean fitsAll(Stage stage, Setting axis) {
-        return OF_ANY_ECHO_POINT.contains(axis) && stage.workload() == Workload.ECHO;
+        boolean runsServices = stage.points().stream().anyMatch(point -> point.has(Setting.SERVICE));
+        return runsServices
+                ? axis == Setting.PROCESSORS
+                : OF_ANY_ECHO_POINT.contains(axis) && stage.workload() == Workload.ECHO;
     }
 
     private Experiment applyTo(Experiment experiment) {
-        var stages = new ArrayList<Stage>();
+        var changedStages = new ArrayList<Stage>();
         var needed = new HashSet<String>();
         // Backwards, since a stage that is kept needs the earlier ones that give it its rates and picks.
         for (Stage stage : experiment.stages().reversed()) {
@@ -118,20 +123,23 @@ record Overrides(
             if (kept.isEmpty() && needed.contains(stage.name())) {
                 kept = stage.contestants();
             }
-            int times = stage.repetitions() == 0 ? 0 : Objects.requireNonNullElse(repetitions, stage.repetitions());
+            boolean wanted = stages.isEmpty() || stages.contains(stage.name()) || needed.contains(stage.name());
+            int times = stage.repetitions() == 0 || !wanted
+                    ? 0
+                    : Objects.requireNonNullElse(repetitions, stage.repetitions());
             Stage changed = stage.with(kept, moved(stage, stage.points()), times);
             if (changed.trials() > 0) {
                 needed.add(stage.capacityFrom());
                 kept.forEach(contestant -> needed.add(contestant.bestOf()));
             }
-            stages.addFirst(changed);
+            changedStages.addFirst(changed);
         }
         List<Claim> claims = experiment.claims().stream()
                 .map(claim -> claim.with(claim.comparisons().stream()
                         .map(comparison -> moved(experiment, comparison))
                         .toList()))
                 .toList();
-        return new Experiment(experiment.name(), experiment.question(), stages, claims);
+        return new Experiment(experiment.name(), experiment.question(), changedStages, claims);
     }
 
     private boolean isChosen(Contestant contestant) {
@@ -178,18 +186,27 @@ record Overrides(
         return values.stream().map(value -> base.with(axis, value)).toList();
     }
 
-    private void requireKnownContestants(List<Experiment> experiments) {
-        var known = new TreeSet<String>();
-        experiments.stream()
+    private void requireKnownNames(List<Experiment> experiments) {
+        List<Stage> running = experiments.stream()
                 .flatMap(experiment -> experiment.stages().stream())
                 .filter(stage -> stage.repetitions() > 0)
-                .flatMap(stage -> stage.contestants().stream())
-                .filter(contestant -> contestant.twinOf() == null)
-                .forEach(contestant -> known.add(contestant.name()));
-        for (String name : contestants) {
+                .toList();
+        requireKnown("--stages", stages, running.stream().map(Stage::name));
+        requireKnown(
+                "--contestants",
+                contestants,
+                running.stream()
+                        .flatMap(stage -> stage.contestants().stream())
+                        .filter(contestant -> contestant.twinOf() == null)
+                        .map(Contestant::name));
+    }
+
+    private static void requireKnown(String flag, Set<String> given, Stream<String> names) {
+        List<String> known = names.distinct().sorted().toList();
+        for (String name : given) {
             if (!known.contains(name)) {
                 throw new IllegalArgumentException(
-                        "--contestants: '" + name + "' does not take part; choose from " + String.join(", ", known));
+                        flag + ": '" + name + "' does not take part; choose from " + String.join(", ", known));
             }
         }
     }

@@ -56,6 +56,9 @@ public final class RunCommand extends Subcommand {
     @Option(names = "--contestants", paramLabel = "NAME", split = ",", description = "Run only these.")
     List<String> contestants = new ArrayList<>();
 
+    @Option(names = "--stages", paramLabel = "NAME", split = ",", description = "Run only these, and what they need.")
+    List<String> stages = new ArrayList<>();
+
     @Mixin
     TablesOption tables = new TablesOption();
 
@@ -81,8 +84,11 @@ public final class RunCommand extends Subcommand {
     }
 
     private int runOn(Testbed testbed) throws IOException, InterruptedException {
-        Overrides overrides =
-                new Overrides(SettingFlags.givenLists(spec), Set.copyOf(canonical(contestants)), options.repetitions);
+        Overrides overrides = new Overrides(
+                SettingFlags.givenLists(spec),
+                Set.copyOf(canonical(contestants)),
+                Set.copyOf(canonical(stages)),
+                options.repetitions);
         if (resume == null) {
             if (restart) {
                 throw new IllegalArgumentException("--restart needs --resume DIR");

@@ -89,6 +89,9 @@ public enum Setting {
     JAR(TEXT, "Another build's jar, whose own serve runs the contestant."),
     COMMAND(TEXT, "A shell command that starts a server."),
     STARTUP_S(count(1, 3600), "60", "How long a command with {port} may take to listen."),
+    SERVICE(oneOf("spring tomcat jetty helidon netty jdk"), "The framework of the sample service that a trial runs."),
+    PLATFORM_THREADS(SWITCH, "Run the sample service on platform threads, although under the agent."),
+    NEWEST_JDK(SWITCH, "Run the sample service on the newest JDK, with a poller for each carrier."),
 
     REST_MS(
             count(1, 1000),

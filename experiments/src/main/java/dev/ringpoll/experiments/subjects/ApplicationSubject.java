@@ -2,7 +2,6 @@ package dev.ringpoll.experiments.subjects;
 
 import dev.ringpoll.experiments.applications.Application;
 import dev.ringpoll.experiments.applications.Postgres;
-import dev.ringpoll.experiments.applications.Redis;
 import dev.ringpoll.experiments.applications.Service;
 import dev.ringpoll.experiments.applications.Tls;
 import dev.ringpoll.experiments.host.ChildProcess;
@@ -68,9 +67,7 @@ final class ApplicationSubject extends SelfDrivenSubject {
     @Override
     ChildProcess start() throws IOException, InterruptedException {
         if (application.isClient()) {
-            Service database =
-                    application == Application.JEDIS ? Redis.start(cpus.generator()) : Postgres.start(cpus.generator());
-            processes.own(database);
+            Service database = processes.own(application.startDatabase(cpus.generator()));
             measured = start("the client", cpus.server(), database.port(), database.passwordFile(), settings);
             callers = measured;
             return measured;

@@ -81,6 +81,9 @@ public final class Preflight {
                     "cannot be passed to a command; give it to the other contestants, as in 'uring work-us=30'");
             return settings;
         }
+        if (settings.has(Setting.SERVICE)) {
+            return settings;
+        }
         settings.refuse(Set.of(Setting.STARTUP_S), "applies only to a command");
         Peer.of(settings).ifPresent(peer -> peer.check(workload, settings));
         ServerRules.check(Server.Protocol.of(settings), settings);
@@ -132,6 +135,9 @@ public final class Preflight {
         Peer.of(settings).ifPresent(peer -> requirements.put(peer, peer::whyUnavailable));
         settings.choice(Setting.APPLICATION, Application.class)
                 .ifPresent(it -> requirements.put(it, it::whyUnavailable));
+        if (settings.has(Setting.SERVICE)) {
+            requirements.put(settings, new SampleService(settings)::whyUnavailable);
+        }
         if (workload == Workload.FILES) {
             boolean direct = settings.isOn(Setting.DIRECT);
             requirements.put(direct ? "direct file" : "file", () -> DataFile.whyUnavailable(direct));

@@ -38,10 +38,8 @@ public record ServerProcess(List<String> program, Settings settings, InetSocketA
     static final String PORT_VARIABLE = "RINGPOLL_PORT";
 
     public static ServerProcess of(Settings settings, InetAddress address) throws IOException {
-        return of(
-                settings,
-                new InetSocketAddress(
-                        address, settings.decoded(Setting.COMMAND).contains("{port}") ? freePort(address) : 0));
+        boolean toldItsPort = settings.decoded(Setting.COMMAND).contains("{port}") || settings.has(Setting.SERVICE);
+        return of(settings, new InetSocketAddress(address, toldItsPort ? freePort(address) : 0));
     }
 
     public static ServerProcess of(Settings settings, InetSocketAddress listen) throws IOException {
@@ -50,7 +48,7 @@ public record ServerProcess(List<String> program, Settings settings, InetSocketA
 
     /** Whether it answers on a {@link ControlChannel}, with its counters and its heap. */
     public boolean reportsOnItself() {
-        boolean foreign = settings.has(Setting.COMMAND) || settings.has(Setting.JAR);
+        boolean foreign = settings.has(Setting.COMMAND) || settings.has(Setting.JAR) || settings.has(Setting.SERVICE);
         return !foreign && Peer.of(settings).map(Peer::isNetty).orElse(true);
     }
 
@@ -77,6 +75,9 @@ public record ServerProcess(List<String> program, Settings settings, InetSocketA
                     "sh",
                     "-c",
                     line.replace("{port}", Integer.toString(listen.getPort())).replace("{host}", host));
+        }
+        if (settings.has(Setting.SERVICE)) {
+            return new SampleService(settings).command(listen);
         }
         Settings own = ServerRules.forServer(settings);
         if (settings.has(Setting.JAR)) {

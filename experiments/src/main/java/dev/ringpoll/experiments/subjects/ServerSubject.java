@@ -1,5 +1,6 @@
 package dev.ringpoll.experiments.subjects;
 
+import dev.ringpoll.experiments.applications.Application;
 import dev.ringpoll.experiments.host.ChildProcess;
 import dev.ringpoll.experiments.host.MachineTimes;
 import dev.ringpoll.experiments.host.ProcessProbe;
@@ -15,6 +16,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -68,9 +70,12 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
     public void warm() throws IOException, InterruptedException {
         boolean profiling = settings.isOn(Setting.PROFILE_CPU);
         boolean framePointers = settings.isOn(Setting.FRAME_POINTERS);
-        ServerProcess started =
-                profiling ? server.running(CpuProfiler.withProfilingFlags(server.program(), framePointers)) : server;
-        child = processes.start("the server", cpus.server(), started.command());
+        List<String> program = withDatabase(server.program());
+        if (profiling) {
+            program = CpuProfiler.withProfilingFlags(program, framePointers);
+        }
+        child = processes.start(
+                "the server", cpus.server(), server.running(program).command());
         address = server.awaitAddress(child);
         // The first report loads classes and wakes the JIT, which must happen before the warm-up.
         server.counters(child);
@@ -151,6 +156,15 @@ final class ServerSubject extends ProcessSubject implements Subject.Windowed {
         // A JVM writes the names of its compiled methods as it exits.
         child.finish();
         return metrics.toMeasurement().with(profiler.stacks());
+    }
+
+    /** A sample service's database shares the generator's CPUs. */
+    private List<String> withDatabase(List<String> program) throws IOException, InterruptedException {
+        Optional<Application> client =
+                settings.has(Setting.SERVICE) ? new SampleService(settings).databaseClient() : Optional.empty();
+        return client.isEmpty()
+                ? program
+                : SampleService.withDatabase(program, processes.own(client.get().startDatabase(cpus.generator())));
     }
 
     /**

@@ -27,7 +27,7 @@ class RealBenchTest {
     void theBenchAcceptsEveryDeclaredSetting() {
         var bench = new ProcessBench(Site.LOCAL);
         // Few connections, so that the test does not depend on the machine's descriptor limit.
-        var few = new Overrides(Map.of(Setting.CONNECTIONS, List.of("256")), Set.of(), null);
+        var few = new Overrides(Map.of(Setting.CONNECTIONS, List.of("256")), Set.of(), Set.of(), null);
         for (Profile profile : Profile.values()) {
             for (Experiment experiment : few.applyTo(Catalog.all(profile, 2))) {
                 assertThatCode(() -> Availability.unavailable(experiment, profile, bench))
