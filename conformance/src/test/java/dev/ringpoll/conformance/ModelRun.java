@@ -1,5 +1,6 @@
 package dev.ringpoll.conformance;
 
+import java.time.Duration;
 import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.net.StandardSocketOptions.SO_RCVBUF;
 import static java.net.StandardSocketOptions.SO_SNDBUF;
@@ -168,7 +169,8 @@ final class ModelRun extends RandomRun {
                 direction.sent += direction.writer.write(Bytes.at(direction.sent, count));
             }
             switch (event) {
-                case DATA, URGENT_DATA -> {}
+                case DATA -> {}
+                case URGENT_DATA -> sendMoreIfOverlooked(direction, read);
                 case DEADLINE -> {
                     direction.reader.setReadDeadline(Wait.inMicros(random.nextInt(-50, 200)));
                     read.failure();
@@ -190,6 +192,14 @@ final class ModelRun extends RandomRun {
             assertThat(bytes).hasSizeBetween(1, (int) (direction.sent - direction.received));
             Bytes.check(direction.received, bytes);
             direction.received += bytes.length;
+        }
+    }
+
+    /** A limit of {@code uring} that the manual states: bytes behind an urgent one may have to wait for the next. */
+    private void sendMoreIfOverlooked(Direction direction, Task<?> read) throws IOException {
+        while (fixture.io.backendName().equals("uring") && !read.endsWithin(Duration.ofMillis(500))) {
+            note(direction, "data 1");
+            direction.sent += direction.writer.write(Bytes.at(direction.sent, 1));
         }
     }
 

@@ -66,6 +66,14 @@ final class Task<T> {
         return await(Wait.PATIENCE);
     }
 
+    boolean endsWithin(Duration limit) {
+        try {
+            return thread.join(limit);
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     boolean isDone() {
         return outcome.isDone();
     }

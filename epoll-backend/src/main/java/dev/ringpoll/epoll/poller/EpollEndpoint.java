@@ -93,7 +93,7 @@ class EpollEndpoint extends Endpoint {
     }
 
     @Override
-    protected final void watch(Side side) throws IOException {
+    protected void watch(Side side) throws IOException {
         if (!registered) {
             register();
         }

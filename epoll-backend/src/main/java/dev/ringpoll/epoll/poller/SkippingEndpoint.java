@@ -1,5 +1,8 @@
 package dev.ringpoll.epoll.poller;
 
+import static dev.ringpoll.linux.Abi.POLLIN;
+import dev.ringpoll.spi.Side;
+import dev.ringpoll.linux.Syscalls;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.EPOLLERR;
 import static dev.ringpoll.linux.Abi.EPOLLHUP;
@@ -66,6 +69,19 @@ final class SkippingEndpoint extends EpollEndpoint {
         super.onEvents(events);
     }
 
+    /**
+     * At an urgent byte, a read that has a signal pending fails with EAGAIN although there are bytes. Their edge may be
+     * used up, so the kernel is asked.
+     */
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    protected void watch(Side side) throws IOException {
+        super.watch(side);
+        if (shortReadUnreliable && side == in && (Syscalls.poll(descriptor.fd(), POLLIN, 0) & POLLIN) != 0) {
+            in.signalReady();
+        }
+    }
+
     /** The side comes first, since its state publishes the other fields. */
     @Override
     boolean tryJoin(ReadGroup group, int events) {
@@ -111,6 +127,7 @@ final class SkippingEndpoint extends EpollEndpoint {
                     return result;
                 }
                 mayHaveBytes = false;
+                watch(in);
             }
             in.await();
             awaitReadGroup();

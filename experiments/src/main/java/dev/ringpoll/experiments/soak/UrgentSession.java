@@ -41,6 +41,9 @@ final class UrgentSession {
                 for (int round = 0; round < ROUNDS; round++) {
                     sendUrgentBytes(client, counts);
                     sendInAStall(client, round, threads);
+                    if (io.backendName().equals("uring")) {
+                        wakeIfOverlooked(client);
+                    }
                     expect(client.getInputStream(), round);
                 }
             }
@@ -68,6 +71,14 @@ final class UrgentSession {
                     .get();
         } catch (ExecutionException e) {
             throw new IOException("cannot send behind urgent data", e.getCause());
+        }
+    }
+
+    /** There, bytes behind an urgent one may have to wait until the peer sends again. */
+    private static void wakeIfOverlooked(Socket client) throws IOException, InterruptedException {
+        for (int tries = 0; tries < ROUNDS && client.getInputStream().available() == 0; tries++) {
+            Thread.sleep(DELAYED_ACK);
+            client.getOutputStream().write(URGENT);
         }
     }
 

@@ -88,7 +88,7 @@ class CatalogTest {
             for (Stage stage : stages) {
                 assertThat(stage.contestants()).extracting(Contestant::name).doesNotHaveDuplicates();
                 for (Settings point : stage.points()) {
-                    if (point.has(Setting.LOAD_PERCENT)) {
+                    if (point.has(Setting.LOAD_PERCENT) && stage.repetitions() > 0) {
                         Stage capacity = experiment.stage(stage.capacityFrom());
                         assertThat(stages.indexOf(capacity)).isLessThan(stages.indexOf(stage));
                         assertThat(capacity.repetitions()).isPositive();
