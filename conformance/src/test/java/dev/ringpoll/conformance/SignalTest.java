@@ -1,7 +1,7 @@
 package dev.ringpoll.conformance;
 
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;

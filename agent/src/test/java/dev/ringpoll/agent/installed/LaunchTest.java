@@ -3,6 +3,21 @@ package dev.ringpoll.agent.installed;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertLinesMatch;
 
+import com.sun.jdi.Bootstrap;
+import com.sun.jdi.ReferenceType;
+import com.sun.jdi.StackFrame;
+import com.sun.jdi.ThreadReference;
+import com.sun.jdi.VirtualMachine;
+import com.sun.jdi.connect.Connector;
+import com.sun.jdi.connect.LaunchingConnector;
+import com.sun.jdi.event.BreakpointEvent;
+import com.sun.jdi.event.ClassPrepareEvent;
+import com.sun.jdi.event.Event;
+import com.sun.jdi.event.StepEvent;
+import com.sun.jdi.event.VMStartEvent;
+import com.sun.jdi.request.ClassPrepareRequest;
+import com.sun.jdi.request.StepRequest;
+import java.io.IOException;
 import java.io.InputStream;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassTransform;
@@ -108,13 +123,72 @@ class LaunchTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void anotherAgentMayRewriteTheSameClasses(boolean oursFirst) throws Exception {
+        String other = agentOf(Programs.class);
+        assertLinesMatch(List.of(ON_OURS), run("exchange", oursFirst ? AGENT : other, oursFirst ? other : AGENT).lines);
+    }
+
+    @Test
+    void whereIoUringIsRefusedItUsesEpollUnlessToldNotTo() throws Exception {
+        String container = agentOf(Container.class);
+        String access = "--enable-native-access=ALL-UNNAMED";
+        assertLinesMatch(
+                List.of(ON_OURS, "ringpoll agent: backend epoll-best \\(hybrid is unavailable: .*", ">> counters >>"),
+                run("exchange", access, container, AGENT + "=summary").lines);
+        assertLinesMatch(
+                List.of(OFF + "hybrid is unavailable: .*", ON_JDKS),
+                run("exchange", access, container, AGENT + "=backend=hybrid").lines);
+    }
+
+    @Test
+    void aDebuggerStopsAndStepsAVirtualThread() throws Exception {
+        LaunchingConnector connector = Bootstrap.virtualMachineManager().defaultConnector();
+        Map<String, Connector.Argument> arguments = connector.defaultArguments();
+        arguments.get("options").setValue('"' + AGENT + "\" -cp target/test-classes");
+        arguments.get("main").setValue(Programs.class.getName() + " exchange");
+        VirtualMachine vm = connector.launch(arguments);
+        try {
+            assertThat(vm.eventQueue().remove()).hasOnlyElementsOfType(VMStartEvent.class);
+            ClassPrepareRequest prepared = vm.eventRequestManager().createClassPrepareRequest();
+            prepared.addClassFilter(Programs.class.getName());
+            prepared.enable();
+            ReferenceType programs = next(vm, ClassPrepareEvent.class).referenceType();
+            vm.eventRequestManager()
+                    .createBreakpointRequest(
+                            programs.methodsByName("readByte").getFirst().location())
+                    .enable();
+            ThreadReference thread = next(vm, BreakpointEvent.class).thread();
+            assertThat(thread.isVirtual()).isTrue();
+            StepRequest step =
+                    vm.eventRequestManager().createStepRequest(thread, StepRequest.STEP_LINE, StepRequest.STEP_OVER);
+            step.enable();
+            StackFrame frame = next(vm, StepEvent.class).thread().frame(0);
+            assertThat(frame.getValue(frame.visibleVariableByName("value"))).hasToString("42");
+            step.disable();
+            vm.dispose();
+            assertThat(vm.process().inputReader().readLine()).matches(ON_OURS);
+        } finally {
+            vm.process().destroyForcibly();
+        }
+    }
+
+    private static <E extends Event> E next(VirtualMachine vm, Class<E> kind) throws InterruptedException {
+        while (true) {
+            vm.resume();
+            for (Event event : vm.eventQueue().remove()) {
+                if (kind.isInstance(event)) {
+                    return kind.cast(event);
+                }
+            }
+        }
+    }
+
+    private String agentOf(Class<?> premain) throws IOException {
         Manifest manifest = new Manifest();
-        Map.of("Manifest-Version", "1.0", "Premain-Class", Programs.class.getName(), "Can-Retransform-Classes", "true")
+        Map.of("Manifest-Version", "1.0", "Premain-Class", premain.getName(), "Can-Retransform-Classes", "true")
                 .forEach(manifest.getMainAttributes()::putValue);
         Path jar = folder.resolve("other.jar");
         new JarOutputStream(Files.newOutputStream(jar), manifest).close();
-        String other = "-javaagent:" + jar;
-        assertLinesMatch(List.of(ON_OURS), run("exchange", oursFirst ? AGENT : other, oursFirst ? other : AGENT).lines);
+        return "-javaagent:" + jar;
     }
 
     private Run run(String program, String... flags) throws Exception {

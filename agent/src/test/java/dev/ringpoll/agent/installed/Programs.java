@@ -1,5 +1,6 @@
 package dev.ringpoll.agent.installed;
 
+import java.io.IOException;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.net.InetAddress;
@@ -42,14 +43,23 @@ public final class Programs {
         }
     }
 
+    /** The read has to wait, and a debugger steps over it. */
+    private static int readByte(Socket socket) throws IOException {
+        int value = socket.getInputStream().read();
+        return value;
+    }
+
     private static void exchange() {
         FutureTask<String> task = new FutureTask<>(() -> {
             try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                     Socket client = new Socket(listener.getInetAddress(), listener.getLocalPort());
                     Socket server = listener.accept()) {
-                Thread.sleep(1);
-                client.getOutputStream().write(42);
-                return "read " + server.getInputStream().read() + " on " + Thread.currentThread();
+                Thread.startVirtualThread(new FutureTask<>(() -> {
+                    Thread.sleep(50);
+                    client.getOutputStream().write(42);
+                    return null;
+                }));
+                return "read " + readByte(server) + " on " + Thread.currentThread();
             }
         });
         Thread.startVirtualThread(task);

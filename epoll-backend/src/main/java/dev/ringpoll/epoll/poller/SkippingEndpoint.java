@@ -1,18 +1,18 @@
 package dev.ringpoll.epoll.poller;
 
-import static dev.ringpoll.linux.Abi.POLLIN;
-import dev.ringpoll.spi.Side;
-import dev.ringpoll.linux.Syscalls;
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.EPOLLERR;
 import static dev.ringpoll.linux.Abi.EPOLLHUP;
 import static dev.ringpoll.linux.Abi.EPOLLIN;
 import static dev.ringpoll.linux.Abi.EPOLLPRI;
 import static dev.ringpoll.linux.Abi.EPOLLRDHUP;
+import static dev.ringpoll.linux.Abi.POLLIN;
 
 import dev.ringpoll.epoll.EpollCounter;
 import dev.ringpoll.linux.SocketOptionCalls;
+import dev.ringpoll.linux.Syscalls;
 import dev.ringpoll.spi.Descriptor;
+import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
