@@ -49,6 +49,7 @@ final class TomcatService extends HttpServlet {
     protected void doGet(HttpServletRequest request, HttpServletResponse response) throws IOException {
         byte[] body = pages.answer(request.getRequestURI()).getBytes(UTF_8);
         response.setContentType("text/plain");
+        response.setContentLength(body.length);
         response.getOutputStream().write(body);
     }
 }

@@ -24,10 +24,11 @@ class ResumeTest {
 
     @Test
     void aResumedRunMeasuresTheUnfinishedRoundsInOrderAtTheSameRates() {
+        String command = "applications --profile smoke --seed 3 --stages echo,tls,jedis,pgjdbc,httpcore-latency";
         var whole = new FakeBench();
-        Invocation.run(whole, folder.resolve("whole"), "applications --profile smoke --seed 3");
+        Invocation.run(whole, folder.resolve("whole"), command);
         Path parts = folder.resolve("in parts");
-        Invocation first = Invocation.run(interruptedAfter(22), parts, "applications --profile smoke --seed 3");
+        Invocation first = Invocation.run(interruptedAfter(22), parts, command);
         var rest = new FakeBench((_, metrics) -> metrics.put("requests_per_s", 1.0));
 
         assertThat(first.status()).isEqualTo(130);

@@ -76,13 +76,24 @@ class RunCommandTest {
 
     @Test
     void everyContestantIsOfferedTheSameShareOfTheSlowestOnesCapacity() {
-        List<Long> rates = trials("a", "applications --profile smoke").stream()
+        List<Long> rates = trials("a", "applications --profile smoke --stages httpcore-latency").stream()
                 .filter(trial -> trial.settings().values().containsKey("rate"))
                 .map(trial -> Long.parseLong(trial.settings().values().get("rate")))
                 .toList();
 
         assertThat(rates).hasSize(4).containsOnly(rates.getFirst());
         assertThat(rates.getFirst()).isCloseTo(50_000, within(600L));
+    }
+
+    @Test
+    void aChosenStageRunsAfterTheOneThatGivesItsRateAndWithoutTheOthers() {
+        assertThat(trials("a", "applications --profile smoke --stages Services-Light --contestants hybrid"))
+                .extracting(trial -> trial.settings().has(Setting.SERVICE)
+                        && trial.settings().has(Setting.RATE))
+                .containsExactly(false, true);
+        assertThat(Invocation.run(new FakeBench(), folder.resolve("b"), "applications --stages spring")
+                        .err())
+                .contains("--stages: 'spring' does not take part; choose from echo, httpcore,");
     }
 
     @Test

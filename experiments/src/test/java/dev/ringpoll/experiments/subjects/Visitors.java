@@ -3,7 +3,9 @@ package dev.ringpoll.experiments.subjects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.URI;
@@ -20,6 +22,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.commons.io.IOUtils;
 
 /** The clients of a sample service: ordinary ones, slow ones and rude ones. Each checks the answers that it waits for. */
 final class Visitors implements AutoCloseable {
@@ -153,8 +156,15 @@ final class Visitors implements AutoCloseable {
     }
 
     private static String body(Socket socket) throws IOException {
-        String response = new String(socket.getInputStream().readAllBytes(), UTF_8);
-        assertThat(response).startsWith("HTTP/1.1 200");
-        return response.substring(response.indexOf("\r\n\r\n") + 4);
+        BufferedReader in = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+        List<String> head = in.lines().takeWhile(line -> !line.isEmpty()).toList();
+        assertThat(head.getFirst()).startsWith("HTTP/1.1 200");
+        char[] body = new char
+                [head.stream()
+                        .filter(line -> line.matches("(?i)content-length:.*"))
+                        .mapToInt(line -> Integer.parseInt(line.replaceAll("\\D", "")))
+                        .sum()];
+        IOUtils.readFully(in, body);
+        return new String(body);
     }
 }
