@@ -138,7 +138,7 @@ final class HookCheck {
     private static UnsupportedOperationException refusal(@Nullable String reason, @Nullable Throwable cause) {
         return new UnsupportedOperationException(
                 "ringpoll cannot schedule virtual threads on JDK " + Runtime.version() + ": " + reason
-                        + "; use JDK 25, from 25.0.3",
+                        + "; use JDK 25, from 25.0.3, without -XX:-VMContinuations",
                 cause);
     }
 }

@@ -33,6 +33,7 @@ public final class VirtualThreads {
             MethodHandle unpin,
             MethodHandle state,
             int startedState,
+            int yieldedState,
             Class<?> poller)
             implements Internals {}
 
@@ -59,8 +60,17 @@ public final class VirtualThreads {
 
     /** Whether the task that the JDK has given to a scheduler is a thread's first turn. */
     public static boolean hasNeverRun(Runnable task) {
+        return stateOf(task) == internals().startedState();
+    }
+
+    /** Whether the task's thread is runnable because it called {@link Thread#yield}. */
+    public static boolean hasYielded(Runnable task) {
+        return stateOf(task) == internals().yieldedState();
+    }
+
+    private static int stateOf(Runnable task) {
         try {
-            return (int) internals().state().invokeExact(task) == internals().startedState();
+            return (int) internals().state().invokeExact(task);
         } catch (Throwable e) {
             throw Trampoline.unchecked(e);
         }
@@ -126,6 +136,7 @@ public final class VirtualThreads {
                     TaskState.reader(
                             field(virtualThreadType(), "runContinuation"), field(virtualThreadType(), "state")),
                     field(virtualThreadType(), "STARTED").getInt(null),
+                    field(virtualThreadType(), "YIELDED").getInt(null),
                     Class.forName("sun.nio.ch.Poller", false, null));
         } catch (ReflectiveOperationException | InaccessibleObjectException e) {
             return new Missing(e);

@@ -59,6 +59,15 @@ final class ReadyThreads {
         (wakesCloser ? closers : woken).add(thread);
     }
 
+    /** A thread that would only run again at once goes behind the new ones, and behind those that came from outside. */
+    void addYielded(Runnable thread, Queue<Runnable> injected) {
+        if (woken.size() == 0) {
+            addFrom(injected);
+            unstartedFirst |= unstarted.size() > 0;
+        }
+        woken.add(thread);
+    }
+
     /** After this, the next {@link #addWoken} allocates nothing. */
     void makeRoom() {
         woken.makeRoom();

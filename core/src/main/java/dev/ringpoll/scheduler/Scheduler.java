@@ -176,7 +176,11 @@ public final class Scheduler extends Processors {
             return false;
         }
         try {
-            processor.ready.add(thread);
+            if (!Thread.currentThread().isVirtual() && VirtualThreads.hasYielded(thread)) {
+                processor.ready.addYielded(thread, injected);
+            } else {
+                processor.ready.add(thread);
+            }
         } finally {
             processor.ownership.release(carrier.ticket);
         }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import redis.clients.jedis.ConnectionPoolConfig;
@@ -45,7 +46,7 @@ final class Databases {
             String key = "order:" + number;
             redis.set(key, "order " + number);
             redis.incr("visits");
-            return redis.get(key);
+            return Objects.requireNonNull(redis.get(key), "Redis has restarted");
         };
     }
 

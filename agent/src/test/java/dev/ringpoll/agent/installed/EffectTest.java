@@ -58,6 +58,18 @@ public class EffectTest {
     }
 
     @Test
+    void aYieldLetsANewThreadRun() throws Exception {
+        int atOnce = 0;
+        for (int i = 0; i < 100; i++) {
+            Thread started = Thread.startVirtualThread(() -> {});
+            Thread.yield();
+            atOnce += started.isAlive() ? 0 : 1;
+            started.join();
+        }
+        assertThat(atOnce).isGreaterThan(50);
+    }
+
+    @Test
     void aPlatformThreadKeepsTheJdksSocketsAndSelector() throws Exception {
         long open = count("open_descriptors");
         try (Connection connection = Task.start(Thread.ofPlatform(), () -> Connection.drained(true))
