@@ -96,8 +96,8 @@ public final class Agent {
     /** What {@code --add-opens} and {@code --enable-native-access} would give, for the agent's module alone. */
     private static void gainAccess(Instrumentation instrumentation) throws ReflectiveOperationException {
         Module own = Agent.class.getModule();
-        Map<String, Set<Module>> opened =
-                Map.of("java.lang", Set.of(own), "java.io", Set.of(own), Bridge.PACKAGE, Set.of(own));
+        Map<String, Set<Module>> opened = Map.of(
+                "java.lang", Set.of(own), "java.io", Set.of(own), "sun.net", Set.of(own), Bridge.PACKAGE, Set.of(own));
         instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opened, Set.of(), Map.of());
         Method enableNativeAccess = Module.class.getDeclaredMethod("implAddEnableNativeAccess");
         enableNativeAccess.setAccessible(true);

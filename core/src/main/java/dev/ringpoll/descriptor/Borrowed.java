@@ -22,8 +22,8 @@ import java.util.function.BooleanSupplier;
  * A descriptor that other code owns, as the JDK owns its sockets. It can wait in the runtime's poller and join its
  * groups of writes. Nothing is read ahead, and closing this handle leaves the descriptor open.
  *
- * <p>The owner admits one reader and one writer at a time, and keeps the descriptor open during their calls. It makes
- * its own reads, and need not report them all: a read that is not reported can only end a later wait early.
+ * <p>The owner admits one reader and one writer at a time, and keeps the descriptor open during their calls. It may
+ * also read by itself, which can only end a later wait early.
  */
 public final class Borrowed extends Handle {
     private final Object owner;
@@ -85,10 +85,16 @@ public final class Borrowed extends Handle {
         return await(in(), timeoutNanos, () -> true);
     }
 
-    /** @param result the count, or a negative number */
-    public void afterRead(int result, int room) {
-        countRead();
-        endpoint.noteRead(result, room);
+    /** One non-blocking read of a stream socket. Returns the count or a negated errno. */
+    public int receive(byte[] bytes, int offset, int length) {
+        return receive(in().span().set(bytes, offset, length));
+    }
+
+    /** The same into a buffer, whose position it moves. */
+    public int receive(ByteBuffer into) {
+        int count = receive(in().span().set(into));
+        into.position(into.position() + Math.max(count, 0));
+        return count;
     }
 
     /** One non-blocking send on a stream socket, which may wait for the end of the pass. Returns the count or a negated errno. */
@@ -172,6 +178,18 @@ public final class Borrowed extends Handle {
     long release() {
         handles.detach(endpoint);
         return 0;
+    }
+
+    private int receive(Span into) {
+        try {
+            StackRoom.require();
+            countRead();
+            int result = tryRead(into);
+            endpoint.noteRead(result, into.syscallBytes());
+            return result;
+        } finally {
+            into.clear();
+        }
     }
 
     /** False if the runtime has just failed, so that the owner tries again by itself. */

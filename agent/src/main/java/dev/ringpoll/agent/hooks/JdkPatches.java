@@ -13,6 +13,7 @@ import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.CodeElement;
 import java.lang.classfile.Opcode;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -27,7 +28,6 @@ public final class JdkPatches {
     private static final String CHANNEL = "sun.nio.ch.SocketChannelImpl";
     private static final String SELECTABLE = "sun.nio.ch.SelChImpl";
     private static final String DATAGRAMS = "sun.nio.ch.DatagramChannelImpl";
-    private static final String DISPATCHER = "sun.nio.ch.SocketDispatcher";
     private static final String POLLER = "sun.nio.ch.Poller";
     private static final String SELECTOR = "sun.nio.ch.EPollSelectorImpl";
     private static final String FD = "Ljava/io/FileDescriptor;";
@@ -39,7 +39,15 @@ public final class JdkPatches {
     }
 
     public List<Patch> all() {
-        return Stream.of(threads(), blockingCalls(), waits(), stops(), socketReads(), socketWrites(), selectors())
+        return Stream.of(
+                        threads(),
+                        blockingCalls(),
+                        waits(),
+                        stops(),
+                        skippedReads(),
+                        transfers("Read"),
+                        transfers("Write"),
+                        selectors())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -113,7 +121,7 @@ public final class JdkPatches {
                         .atStart(code -> bridge.call(code.iload(0).iload(1), "stopPoll")));
     }
 
-    private List<Patch> socketReads() {
+    private List<Patch> skippedReads() {
         Predicate<CodeElement> beginRead = calls("beginRead", "(Z)V");
         return List.of(
                 Patch.of(SOCKET, "implRead", "([BIIJ)I")
@@ -126,27 +134,29 @@ public final class JdkPatches {
                         .after(
                                 beginRead,
                                 code -> bridge.call(
-                                        own(code, CHANNEL, "fd").aload(0).aload(1), "beforeChannelRead")),
-                Patch.of(DISPATCHER, "read", "(" + FD + "JI)I")
-                        .before(
-                                returns(),
-                                code -> bridge.call(code.dup().aload(1).iload(4), "afterRead")));
+                                        own(code, CHANNEL, "fd").aload(0).aload(1), "beforeChannelRead")));
     }
 
-    /** These are above the JDK's temporary buffers, of which each thread that waits for its group would hold one. */
-    private List<Patch> socketWrites() {
+    /**
+     * These are above the JDK's temporary buffers, which cost a copy, and of which each thread that waits for its group
+     * would hold one.
+     *
+     * @param way "Read" or "Write", for which the methods are alike
+     */
+    private List<Patch> transfers(String way) {
+        String verb = way.toLowerCase(Locale.ROOT);
         return List.of(
-                Patch.of(SOCKET, "tryWrite", "(" + FD + "[BII)I")
+                Patch.of(SOCKET, "try" + way, "(" + FD + "[BII)I")
                         .atStart(code -> returnIfHandled(
-                                bridge.call(code.aload(1).aload(2).iload(3).iload(4), "writeArray"))),
-                Patch.of(CHANNEL, "tryWrite", "([BII)I")
+                                bridge.call(code.aload(1).aload(2).iload(3).iload(4), verb + "Array"))),
+                Patch.of(CHANNEL, "try" + way, "([BII)I")
                         .atStart(code -> returnIfHandled(bridge.call(
-                                own(code, CHANNEL, "fd").aload(1).iload(2).iload(3), "writeArray"))),
-                Patch.of(CHANNEL, "implWrite", "(Ljava/nio/ByteBuffer;)I")
+                                own(code, CHANNEL, "fd").aload(1).iload(2).iload(3), verb + "Array"))),
+                Patch.of(CHANNEL, "impl" + way, "(Ljava/nio/ByteBuffer;)I")
                         .instead(
-                                calls("write", "(" + FD + "Ljava/nio/ByteBuffer;JLsun/nio/ch/NativeDispatcher;)I"),
+                                calls(verb, "(" + FD + "Ljava/nio/ByteBuffer;JLsun/nio/ch/NativeDispatcher;)I"),
                                 NOT_HANDLED,
-                                code -> bridge.call(code.pop().pop2().aload(0), "writeBuffer")));
+                                code -> bridge.call(code.pop().pop2().aload(0), verb + "Buffer")));
     }
 
     /** Both methods have the timeout as their fourth parameter, which becomes what is left of it. */

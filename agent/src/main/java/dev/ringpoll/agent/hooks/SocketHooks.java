@@ -1,15 +1,12 @@
 package dev.ringpoll.agent.hooks;
 
 import static dev.ringpoll.agent.hooks.JdkPatches.NOT_HANDLED;
-import static dev.ringpoll.linux.Abi.EAGAIN;
-import static dev.ringpoll.linux.Abi.EINTR;
 import static dev.ringpoll.linux.Abi.POLLIN;
 
 import dev.ringpoll.agent.rewrite.Hook;
 import dev.ringpoll.descriptor.Borrowed;
 import dev.ringpoll.descriptor.Handles;
 import dev.ringpoll.linux.DescriptorTable;
-import dev.ringpoll.linux.Errno;
 import dev.ringpoll.scheduler.DefaultScheduler;
 import dev.ringpoll.spi.Side;
 import dev.ringpoll.spi.Span;
@@ -28,20 +25,17 @@ import org.jspecify.annotations.Nullable;
  * threads keep the JDK's path, also on a socket that they share with the runtime's.
  */
 public final class SocketHooks {
-    /** From {@code sun.nio.ch.IOStatus}. */
-    private static final int UNAVAILABLE = -2;
-
-    private static final int INTERRUPTED = -3;
-
     private static final VarHandle NUMBER = numberField();
 
     private final DefaultScheduler scheduler;
     private final Handles handles;
+    private final IoStatus status;
 
     /** A reader and a writer may race to add an entry, so that is done under their FileDescriptor's monitor. */
     private final DescriptorTable<Borrowed> borrowed = new DescriptorTable<>();
 
-    public SocketHooks(DefaultScheduler scheduler, Handles handles) {
+    public SocketHooks(DefaultScheduler scheduler, Handles handles) throws ReflectiveOperationException {
+        this.status = new IoStatus();
         this.scheduler = scheduler;
         this.handles = handles;
     }
@@ -89,32 +83,35 @@ public final class SocketHooks {
 
     @Hook
     public void beforeChannelRead(FileDescriptor fd, SelectableChannel channel, ByteBuffer into) throws IOException {
-        if (channel.isBlocking() && into.hasRemaining() && !into.isReadOnly()) {
+        if (channel.isBlocking() && takesBytes(into)) {
             long _ = beforeBlockingRead(fd, 0);
         }
     }
 
-    /** It makes no entry, since an error in that would lose the bytes that were read. */
     @Hook
-    public void afterRead(int result, FileDescriptor fd, int room) {
-        Borrowed socket = scheduler.runsCurrentThread() ? find(fd) : null;
-        if (socket != null) {
-            socket.afterRead(result, room);
-        }
+    public int readArray(FileDescriptor fd, byte[] bytes, int offset, int length) throws IOException {
+        Borrowed socket = borrowStream(fd);
+        return socket == null ? NOT_HANDLED : status.ofRead(socket.receive(bytes, offset, length));
+    }
+
+    @Hook
+    public int readBuffer(FileDescriptor fd, ByteBuffer into, SelectableChannel channel) throws IOException {
+        Borrowed socket = takesBytes(into) ? borrowStream(fd) : null;
+        return socket == null ? NOT_HANDLED : status.ofRead(socket.receive(into));
     }
 
     /** One try of a blocking write. */
     @Hook
     public int writeArray(FileDescriptor fd, byte[] bytes, int offset, int length) throws IOException {
-        Borrowed socket = borrowForWrite(fd);
-        return socket == null ? NOT_HANDLED : asStatus(socket.send(bytes, offset, length));
+        Borrowed socket = borrowStream(fd);
+        return socket == null ? NOT_HANDLED : status.ofWrite(socket.send(bytes, offset, length));
     }
 
     /** A longer write is left to the JDK, since ours would end short although the socket has room. */
     @Hook
     public int writeBuffer(FileDescriptor fd, ByteBuffer from, SelectableChannel channel) throws IOException {
-        Borrowed socket = from.hasRemaining() && from.remaining() <= Span.MAX_SYSCALL_BYTES ? borrowForWrite(fd) : null;
-        return socket == null ? NOT_HANDLED : asStatus(socket.send(from, channel.isBlocking()));
+        Borrowed socket = from.hasRemaining() && from.remaining() <= Span.MAX_SYSCALL_BYTES ? borrowStream(fd) : null;
+        return socket == null ? NOT_HANDLED : status.ofWrite(socket.send(from, channel.isBlocking()));
     }
 
     /** Called when no read or write is under way, before the number is closed or given to another socket. */
@@ -128,21 +125,13 @@ public final class SocketHooks {
         }
     }
 
-    private @Nullable Borrowed borrowForWrite(FileDescriptor fd) throws IOException {
+    private @Nullable Borrowed borrowStream(FileDescriptor fd) throws IOException {
         Borrowed socket = borrow(fd);
         return socket != null && socket.kind().isStreamSocket() ? socket : null;
     }
 
-    /** Returns and throws what the JDK's native method would. */
-    private static int asStatus(int sent) throws IOException {
-        if (sent >= 0) {
-            return sent;
-        }
-        return switch (-sent) {
-            case EAGAIN -> UNAVAILABLE;
-            case EINTR -> INTERRUPTED;
-            default -> throw new IOException(Errno.strerror(sent));
-        };
+    private static boolean takesBytes(ByteBuffer into) {
+        return into.hasRemaining() && !into.isReadOnly();
     }
 
     /** Null if the JDK is to do the work: for another scheduler's thread, or after the runtime has failed. */

@@ -1,6 +1,9 @@
 package dev.ringpoll.agent.behaviour;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,7 +22,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 @ExtendWith(OnVirtualThread.class)
-class ChannelWriteTest {
+class BufferTest {
     private static final byte[] TEXT = "0123456789".getBytes(UTF_8);
 
     @Test
@@ -46,6 +49,30 @@ class ChannelWriteTest {
     }
 
     @Test
+    void everyKindOfBufferIsFilledFromItsPositionToItsLimit(@TempDir Path folder) throws Exception {
+        try (Connection connection = Connection.open(true);
+                Arena confined = Arena.ofConfined();
+                Arena shared = Arena.ofShared();
+                FileChannel file = FileChannel.open(folder.resolve("empty"), CREATE, READ, WRITE)) {
+            SocketChannel channel = connection.near().getChannel();
+            for (ByteBuffer buffer : List.of(
+                    ByteBuffer.allocate(30).slice(7, 10),
+                    ByteBuffer.allocateDirect(10),
+                    confined.allocate(10).asByteBuffer(),
+                    shared.allocate(10).asByteBuffer(),
+                    file.map(FileChannel.MapMode.READ_WRITE, 0, 10))) {
+                connection.send("abcdef");
+                assertThat(channel.read(buffer.limit(6).position(2))).isEqualTo(4);
+                assertThat(channel.read(buffer)).isZero();
+                assertThat(UTF_8.decode(buffer.clear()).toString()).isEqualTo("\0\0abcd\0\0\0\0");
+                assertThatThrownBy(() -> channel.read(buffer.clear().asReadOnlyBuffer()))
+                        .isInstanceOf(IllegalArgumentException.class);
+                assertThat(connection.receive()).isEqualTo("ef");
+            }
+        }
+    }
+
+    @Test
     void memoryThatMayNotBeUsedIsRefused() throws Exception {
         try (Connection connection = Connection.open(true)) {
             SocketChannel channel = connection.near().getChannel();
@@ -53,6 +80,9 @@ class ChannelWriteTest {
                 ByteBuffer freed = arena.allocate(10).asByteBuffer();
                 arena.close();
                 assertThatThrownBy(() -> channel.write(freed)).isInstanceOf(IllegalStateException.class);
+                connection.send("kept");
+                assertThatThrownBy(() -> channel.read(freed)).isInstanceOf(IllegalStateException.class);
+                assertThat(connection.receive()).isEqualTo("kept");
             }
             try (Arena arena = Arena.ofConfined()) {
                 ByteBuffer foreign = arena.allocate(10).asByteBuffer();
@@ -66,7 +96,7 @@ class ChannelWriteTest {
     /** There are enough threads for the agent to group their writes, and so to park them. */
     @Test
     void aNonBlockingWriteLeavesAThreadsPermit() throws Exception {
-        List<Task<Void>> writers = Stream.generate(() -> Task.start(ChannelWriteTest::writeWithAPermit))
+        List<Task<Void>> writers = Stream.generate(() -> Task.start(BufferTest::writeWithAPermit))
                 .limit(32)
                 .toList();
         for (Task<Void> writer : writers) {
