@@ -73,6 +73,7 @@ class BufferTest {
     }
 
     @Test
+    @SuppressWarnings("MustBeClosedChecker") // Each arena is closed before its memory is used.
     void memoryThatMayNotBeUsedIsRefused() throws Exception {
         try (Connection connection = Connection.open(true)) {
             SocketChannel channel = connection.near().getChannel();
