@@ -1,5 +1,7 @@
 package dev.ringpoll.agent;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import dev.ringpoll.BackendUnavailableException;
 import dev.ringpoll.IoRuntime;
 import dev.ringpoll.agent.hooks.JdkPatches;
@@ -17,9 +19,12 @@ import dev.ringpoll.scheduler.DefaultScheduler;
 import dev.ringpoll.scheduler.Scheduler;
 import dev.ringpoll.uring.HybridBackend;
 import java.io.IOException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -41,12 +46,12 @@ public final class Agent {
     /** The launcher prints the message of whatever this throws. */
     public static void start(String optionText, Instrumentation instrumentation)
             throws IOException, ReflectiveOperationException, UnmodifiableClassException {
+        gainAccess(instrumentation);
         Options options = parseOrExit(optionText);
         if (Bridge.exists()) {
             System.err.println("ringpoll agent: it is named twice, and only the first counts");
             return;
         }
-        gainAccess(instrumentation);
         JvmRequirements.check();
 
         boolean managed = ModuleLayer.boot().findModule("java.management").isPresent();
@@ -88,8 +93,21 @@ public final class Agent {
             return Options.parse(text);
         } catch (IllegalArgumentException wrong) {
             System.err.println("ringpoll agent: " + wrong.getMessage());
-            System.exit(WRONG_OPTION_STATUS);
+            exit(WRONG_OPTION_STATUS);
             throw wrong;
+        }
+    }
+
+    /** On JDK 28, {@code System.exit} and {@code halt} wait for the call of {@code premain} that they are in. */
+    @SuppressWarnings("restricted")
+    private static void exit(int status) {
+        Linker linker = Linker.nativeLinker();
+        MethodHandle exit =
+                linker.downcallHandle(linker.defaultLookup().findOrThrow("_exit"), FunctionDescriptor.ofVoid(JAVA_INT));
+        try {
+            exit.invokeExact(status);
+        } catch (Throwable e) {
+            throw new AssertionError("_exit does not return", e);
         }
     }
 

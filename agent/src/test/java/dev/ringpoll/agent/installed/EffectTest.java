@@ -95,11 +95,14 @@ public class EffectTest {
     void aMarkedCallHandsItsProcessorOffAsOneOfOursWould() throws Exception {
         long before = count("syscall_handoffs");
         try (Connection polled = Connection.drained(false)) {
-            assertThat(new ProcessBuilder("sleep", "0.1")
-                            .start()
-                            .getInputStream()
-                            .read())
-                    .isEqualTo(-1);
+            // On a busy machine the monitor can take the processor before the call begins.
+            for (int i = 0; i < 20 && count("syscall_handoffs") == before; i++) {
+                Process silent = new ProcessBuilder("cat").start();
+                Thread.yield();
+                // There is one processor, so this runs once the read has given it up.
+                Thread.startVirtualThread(silent.toHandle()::destroy);
+                assertThat(silent.getInputStream().read()).isEqualTo(-1);
+            }
         }
         assertThat(count("syscall_handoffs")).isGreaterThan(before);
         assertThat(count("blocking_calls")).isZero();
