@@ -2,7 +2,6 @@ package dev.ringpoll.epoll.poller;
 
 import static dev.ringpoll.linux.Abi.EAGAIN;
 import static dev.ringpoll.linux.Abi.EPOLLERR;
-import static dev.ringpoll.linux.Abi.EPOLLHUP;
 import static dev.ringpoll.linux.Abi.EPOLLIN;
 import static dev.ringpoll.linux.Abi.EPOLLPRI;
 import static dev.ringpoll.linux.Abi.EPOLLRDHUP;
@@ -28,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 final class SkippingEndpoint extends EpollEndpoint {
     private static final int READ_AHEAD_BYTES = 4 << 10;
     private static final int LARGEST_SMALL_READ_BYTES = READ_AHEAD_BYTES / 4;
-    private static final int TROUBLE = EPOLLRDHUP | EPOLLHUP | EPOLLERR | EPOLLPRI;
+
+    /** Not EPOLLHUP, which a socket also reports before it connects. A real hang-up comes with EPOLLRDHUP. */
+    private static final int TROUBLE = EPOLLRDHUP | EPOLLERR | EPOLLPRI;
 
     /**
      * Set for good by the poller, before it signals. A FIN or an error that came with the data makes no second edge,
