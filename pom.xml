@@ -132,6 +132,8 @@
           </annotationProcessorPaths>
           <compilerArgs>
             <arg>-XDcompilePolicy=simple</arg>
+            <!-- Linking each concatenation at its first use slows the agent's start. -->
+            <arg>-XDstringConcat=inline</arg>
             <arg>--should-stop=ifError=FLOW</arg>
             <arg>-Xlint:all,-restricted,-module,-processing,-try,-serial,-requires-automatic,-classfile,-path</arg>
           </compilerArgs>
