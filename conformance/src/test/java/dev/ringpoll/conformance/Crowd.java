@@ -6,6 +6,7 @@ import java.util.stream.Stream;
 /** Runtime threads that only yield, so that every pass is a busy one with quick turns, and writes can be grouped. */
 final class Crowd implements AutoCloseable {
     private static final int THREADS_PER_PROCESSOR = 20;
+    private static final int MORE_TURNS_THAN_A_PASS = 200;
 
     private final List<Task<Void>> threads;
     private volatile boolean dismissed;
@@ -20,9 +21,24 @@ final class Crowd implements AutoCloseable {
                 .toList();
     }
 
-    /** Has the caller's processor count as saturated, without a second thread. */
-    static void saturate() {
-        for (int turn = 0; turn < 100; turn++) {
+    /**
+     * Has every peer send, and one poll of a saturated processor find it all. The runtime must have one processor, and
+     * no handoff.
+     */
+    static void sendForOnePoll(RuntimeFixture fixture, List<Link> links, int position, int length) {
+        fixture.run(() -> {
+                    yieldForAPass();
+                    for (Link link : links) {
+                        Bytes.send(link.peer(), position, length);
+                    }
+                    // A processor that went to sleep before that poll would no longer count as saturated.
+                    yieldForAPass();
+                })
+                .get();
+    }
+
+    private static void yieldForAPass() {
+        for (int turn = 0; turn < MORE_TURNS_THAN_A_PASS; turn++) {
             Thread.yield();
         }
     }

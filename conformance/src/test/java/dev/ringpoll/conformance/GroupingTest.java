@@ -65,26 +65,21 @@ class GroupingTest {
                     "the processor sleeps",
                     () -> fixture.call(() -> fixture.count(Counter.SLEEPS)).get() > sleeps);
 
-            burst(fixture, links, () -> {});
+            // The processor cannot poll until all of the requests have arrived.
+            fixture.run(() -> {
+                        for (Link link : links) {
+                            Bytes.send(link.peer(), 0, 8);
+                        }
+                    })
+                    .get();
+            for (Link link : links) {
+                Bytes.expect(link.peer(), 0, 8);
+            }
             assertThat(grouped(fixture)).isZero();
             assertThat(fixture.count(UringCounter.BATCHED_READS)).isZero();
 
-            burst(fixture, links, Crowd::saturate);
+            Crowd.sendForOnePoll(fixture, links, 0, 8);
             assertThat(fixture.count(UringCounter.BATCHED_READS)).isPositive();
-        }
-    }
-
-    /** The processor cannot poll until all of the requests have arrived. */
-    private static void burst(RuntimeFixture fixture, List<Link> links, Runnable before) throws IOException {
-        fixture.run(() -> {
-                    before.run();
-                    for (Link link : links) {
-                        Bytes.send(link.peer(), 0, 8);
-                    }
-                })
-                .get();
-        for (Link link : links) {
-            Bytes.expect(link.peer(), 0, 8);
         }
     }
 

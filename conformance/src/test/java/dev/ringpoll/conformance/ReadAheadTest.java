@@ -72,15 +72,8 @@ class ReadAheadTest {
                 Bytes.send(link.peer(), 0, 1);
                 read.get();
             }
-            // The processor cannot poll until all of these have arrived.
-            fixture.run(() -> {
-                        Crowd.saturate();
-                        for (Link link : links) {
-                            Bytes.send(link.peer(), 1, 2000);
-                        }
-                    })
-                    .get();
-            Wait.until("the sockets are read", () -> fixture.count(UringCounter.BATCHED_READS) == links.size());
+            Crowd.sendForOnePoll(fixture, links, 1, 2000);
+            assertThat(fixture.count(UringCounter.BATCHED_READS)).isEqualTo(links.size());
             Wait.until("their bytes are counted", () -> links.getLast().fd().available() == 2000);
             for (Link link : links.subList(1, links.size())) {
                 byte[] message = new byte[4096];

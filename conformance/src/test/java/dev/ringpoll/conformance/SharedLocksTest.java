@@ -112,7 +112,6 @@ class SharedLocksTest {
             }
         }
 
-        /** On one processor that is never handed off, all that a thread sends has arrived before the next poll. */
         private static void useTheHybridRings() throws IOException {
             try (RuntimeFixture fixture = new RuntimeFixture(
                     Config.HYBRID.builder().processors(1).handoff(false).writeBehind(true))) {
@@ -122,13 +121,7 @@ class SharedLocksTest {
                     link.ping(0);
                     echo.blocked();
                 }
-                fixture.run(() -> {
-                            Crowd.saturate();
-                            for (Link link : links) {
-                                Bytes.send(link.peer(), 0, 1);
-                            }
-                        })
-                        .get();
+                Crowd.sendForOnePoll(fixture, links, 0, 1);
                 for (Link link : links) {
                     Bytes.expect(link.peer(), 0, 1);
                 }
