@@ -123,10 +123,10 @@ record Overrides(
             if (kept.isEmpty() && needed.contains(stage.name())) {
                 kept = stage.contestants();
             }
-            boolean wanted = stages.isEmpty() || stages.contains(stage.name()) || needed.contains(stage.name());
-            int times = stage.repetitions() == 0 || !wanted
-                    ? 0
-                    : Objects.requireNonNullElse(repetitions, stage.repetitions());
+            // A stage that is asked for runs even if the profile leaves it out.
+            boolean asked = stages.contains(stage.name()) || needed.contains(stage.name());
+            int usual = asked ? Math.max(1, stage.repetitions()) : stages.isEmpty() ? stage.repetitions() : 0;
+            int times = usual == 0 ? 0 : Objects.requireNonNullElse(repetitions, usual);
             Stage changed = stage.with(kept, moved(stage, stage.points()), times);
             if (changed.trials() > 0) {
                 needed.add(stage.capacityFrom());
@@ -187,15 +187,15 @@ record Overrides(
     }
 
     private void requireKnownNames(List<Experiment> experiments) {
-        List<Stage> running = experiments.stream()
+        List<Stage> all = experiments.stream()
                 .flatMap(experiment -> experiment.stages().stream())
-                .filter(stage -> stage.repetitions() > 0)
                 .toList();
-        requireKnown("--stages", stages, running.stream().map(Stage::name));
+        requireKnown("--stages", stages, all.stream().map(Stage::name));
         requireKnown(
                 "--contestants",
                 contestants,
-                running.stream()
+                all.stream()
+                        .filter(stage -> stage.repetitions() > 0 || stages.contains(stage.name()))
                         .flatMap(stage -> stage.contestants().stream())
                         .filter(contestant -> contestant.twinOf() == null)
                         .map(Contestant::name));

@@ -97,6 +97,14 @@ class RunCommandTest {
     }
 
     @Test
+    void aChosenStageRunsOnceIfTheProfileLeavesItOut() {
+        assertThat(trials("a", "applications --stages more-services-light --contestants hybrid-threads"))
+                .extracting(Trial::settings)
+                .doesNotHaveDuplicates()
+                .anyMatch(settings -> settings.is(Setting.SERVICE, "jetty") && settings.has(Setting.RATE));
+    }
+
+    @Test
     void theBestIsPickedAtEachPointAndMeasuredAfresh() throws IOException {
         var bench = new FakeBench((settings, metrics) -> {
             String winner = settings.get("payload").equals("64") ? "caller" : "registered";
