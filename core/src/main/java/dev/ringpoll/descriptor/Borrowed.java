@@ -74,6 +74,11 @@ public final class Borrowed extends Handle {
         return mayWait.getAsBoolean() ? side.parkOnce(timeoutNanos) : timeoutNanos;
     }
 
+    /** For a call that may wait. The owner's other calls do not yield without the runtime, so they do not with it. */
+    public void yieldIfDue() {
+        checkpoint();
+    }
+
     /** Comes before a read that would wait if it found nothing, and waits first if it would. Returns as {@link #await} does. */
     public long beforeBlockingRead(long timeoutNanos) throws IOException {
         countRead();
@@ -195,7 +200,7 @@ public final class Borrowed extends Handle {
     /** False if the runtime has just failed, so that the owner tries again by itself. */
     private boolean beginSend() throws IOException {
         StackRoom.require();
-        countCall();
+        scheduler.countCall();
         try {
             out().begin("write", false);
             return true;
@@ -210,13 +215,8 @@ public final class Borrowed extends Handle {
     }
 
     private void countRead() {
-        countCall();
+        scheduler.countCall();
         pattern.reads(scheduler.callNumber());
-    }
-
-    /** The owner's calls do not yield without the runtime, so they do not with it. */
-    private void countCall() {
-        boolean _ = scheduler.shouldYield();
     }
 
     private static Kind kindOf(int fd) {

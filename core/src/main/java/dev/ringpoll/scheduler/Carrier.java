@@ -119,10 +119,15 @@ final class Carrier extends SyscallThread {
         return holding;
     }
 
-    /** Counts a call of the mounted thread's, and returns whether it should now yield. */
-    boolean countCall() {
+    /** Counts a call of the mounted thread's. */
+    void countCall() {
         callNumber++;
-        spent += CALL_COST;
+        spent = Math.min(spent + CALL_COST, TURN_BUDGET);
+    }
+
+    /** Counts a call, and returns whether the thread should now yield. */
+    boolean shouldYield() {
+        countCall();
         if (spent < TURN_BUDGET) {
             return false;
         }

@@ -229,7 +229,14 @@ public final class Scheduler extends Processors {
 
     /** Counts an I/O call, and says whether the calling thread should now give others a turn. */
     public boolean shouldYield() {
-        return VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.countCall();
+        return VirtualThreads.currentCarrier() instanceof Carrier carrier && carrier.shouldYield();
+    }
+
+    /** Counts an I/O call at which the thread cannot yield. */
+    public void countCall() {
+        if (VirtualThreads.currentCarrier() instanceof Carrier carrier) {
+            carrier.countCall();
+        }
     }
 
     /**

@@ -104,6 +104,10 @@ final class EdgeSelector {
 
     /** Leaves the events in the array, and returns how many they are. An interrupt ends the wait. */
     int select(long timeoutNanos) throws IOException {
+        if (timeoutNanos != 0) {
+            // A busy loop may never have to wait, while the threads that it starts pile up behind it.
+            epoll.yieldIfDue();
+        }
         askAboutCandidates();
         long leftNanos = timeoutNanos;
         while (true) {

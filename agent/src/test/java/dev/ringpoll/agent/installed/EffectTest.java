@@ -10,6 +10,7 @@ import dev.ringpoll.agent.behaviour.OnVirtualThread;
 import dev.ringpoll.agent.behaviour.Task;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
@@ -67,6 +68,26 @@ public class EffectTest {
             started.join();
         }
         assertThat(atOnce).isGreaterThan(50);
+    }
+
+    @Test
+    void aSelectorThatNeverWaitsLetsANewThreadRun() throws Exception {
+        try (Connection connection = Connection.open(true);
+                Selector selector = Selector.open()) {
+            connection.near().getChannel().configureBlocking(false).register(selector, SelectionKey.OP_WRITE);
+            int soon = 0;
+            for (int i = 0; i < 100; i++) {
+                // After a handoff, this gets the processor back.
+                Thread.yield();
+                Thread started = Thread.startVirtualThread(() -> {});
+                for (int selects = 0; selects < 200 && started.isAlive(); selects++) {
+                    selector.select(key -> {});
+                }
+                soon += started.isAlive() ? 0 : 1;
+                started.join();
+            }
+            assertThat(soon).isGreaterThan(50);
+        }
     }
 
     @Test
