@@ -28,6 +28,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -113,13 +114,22 @@ public final class Agent {
 
     /** What {@code --add-opens} and {@code --enable-native-access} would give, for the agent's module alone. */
     private static void gainAccess(Instrumentation instrumentation) throws ReflectiveOperationException {
-        Module own = Agent.class.getModule();
-        Map<String, Set<Module>> opened = Map.of(
-                "java.lang", Set.of(own), "java.io", Set.of(own), "sun.net", Set.of(own), Bridge.PACKAGE, Set.of(own));
-        instrumentation.redefineModule(Object.class.getModule(), Set.of(), Map.of(), opened, Set.of(), Map.of());
+        open(instrumentation, "java.base", "java.lang", "java.io", "java.util.concurrent", "sun.net", Bridge.PACKAGE);
+        open(instrumentation, "jdk.httpserver", "sun.net.httpserver");
         Method enableNativeAccess = Module.class.getDeclaredMethod("implAddEnableNativeAccess");
         enableNativeAccess.setAccessible(true);
-        enableNativeAccess.invoke(own);
+        enableNativeAccess.invoke(Agent.class.getModule());
+    }
+
+    private static void open(Instrumentation instrumentation, String moduleName, String... packages) {
+        Map<String, Set<Module>> opened = new HashMap<>();
+        for (String name : packages) {
+            opened.put(name, Set.of(Agent.class.getModule()));
+        }
+        ModuleLayer.boot()
+                .findModule(moduleName)
+                .ifPresent(module ->
+                        instrumentation.redefineModule(module, Set.of(), Map.of(), opened, Set.of(), Map.of()));
     }
 
     private static Started startRuntime(Options options, int jdkParallelism) throws IOException {

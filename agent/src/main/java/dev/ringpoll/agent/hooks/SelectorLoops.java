@@ -1,6 +1,8 @@
 package dev.ringpoll.agent.hooks;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Set;
 
 /**
  * The selector loops of frameworks that are moved from their platform thread to a virtual one. A loop that starts a
@@ -8,12 +10,14 @@ import java.lang.reflect.Field;
  * Thread.currentThread()}, so it is made only for loops that have been tried.
  */
 final class SelectorLoops {
-    private static final String TOMCAT_POLLER = "org.apache.tomcat.util.net.NioEndpoint$Poller";
+    /** Each is an inner class of a server that has a {@code getExecutor}. */
+    private static final Set<String> LOOPS =
+            Set.of("org.apache.tomcat.util.net.NioEndpoint$Poller", "sun.net.httpserver.ServerImpl$Dispatcher");
 
     private SelectorLoops() {}
 
     static boolean shouldMove(Runnable task) {
-        return task.getClass().getName().equals(TOMCAT_POLLER) && tomcatUsesVirtualThreads(task);
+        return LOOPS.contains(task.getClass().getName()) && serverUsesVirtualThreads(task);
     }
 
     /** The platform thread stays until the loop ends, for whoever joins or interrupts it. */
@@ -33,16 +37,27 @@ final class SelectorLoops {
         }
     }
 
-    private static boolean tomcatUsesVirtualThreads(Runnable poller) {
+    private static boolean serverUsesVirtualThreads(Runnable loop) {
         try {
-            Field outer = poller.getClass().getDeclaredField("this$0");
-            outer.setAccessible(true);
-            Object endpoint = outer.get(poller);
-            Object executor = endpoint.getClass().getMethod("getExecutor").invoke(endpoint);
-            return executor != null && executor.getClass().getName().endsWith("VirtualThreadExecutor");
+            Object server = read(loop, "this$0");
+            Method getter = server.getClass().getMethod("getExecutor");
+            getter.setAccessible(true);
+            Object executor = getter.invoke(server);
+            return switch (executor.getClass().getSimpleName()) {
+                case "VirtualThreadExecutor" -> true;
+                case "ThreadPerTaskExecutor" ->
+                    read(executor, "factory").getClass().getSimpleName().equals("VirtualThreadFactory");
+                default -> false;
+            };
         } catch (ReflectiveOperationException | RuntimeException | LinkageError _) {
-            // This Tomcat is not like those that were tried.
+            // This version is not like those that were tried.
             return false;
         }
+    }
+
+    private static Object read(Object from, String name) throws ReflectiveOperationException {
+        Field field = from.getClass().getDeclaredField(name);
+        field.setAccessible(true);
+        return field.get(from);
     }
 }

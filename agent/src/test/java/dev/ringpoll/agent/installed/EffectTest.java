@@ -1,7 +1,9 @@
 package dev.ringpoll.agent.installed;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.ringpoll.Counter;
 import dev.ringpoll.IoRuntime;
 import dev.ringpoll.agent.behaviour.Connection;
@@ -10,16 +12,20 @@ import dev.ringpoll.agent.behaviour.OnVirtualThread;
 import dev.ringpoll.agent.behaviour.Task;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.Socket;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import javax.management.JMException;
 import javax.management.JMX;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** That the agent does its work, which the tests of behaviour must be unable to tell. */
@@ -103,6 +109,33 @@ public class EffectTest {
             Task.start(Thread.ofPlatform(), selector::selectNow).get();
             assertThat(count("open_descriptors")).isEqualTo(open);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"virtual, true", "platform, false", "none, false"})
+    void anHttpServersDispatcherMovesIfItStartsVirtualThreads(String threads, boolean moves) throws Exception {
+        HttpServer server = HttpServer.create(Connection.ANY_PORT, 0, "/", exchange -> {
+            exchange.sendResponseHeaders(204, -1);
+            exchange.close();
+        });
+        Thread.Builder builder = threads.equals("virtual") ? Thread.ofVirtual() : Thread.ofPlatform();
+        server.setExecutor(threads.equals("none") ? null : Executors.newThreadPerTaskExecutor(builder.factory()));
+        server.start();
+        Thread dispatcher = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("HTTP-Dispatcher"))
+                .findAny()
+                .orElseThrow();
+        try (Socket client = new Socket()) {
+            client.connect(server.getAddress());
+            client.getOutputStream().write("GET / HTTP/1.0\r\n\r\n".getBytes(US_ASCII));
+            assertThat(new String(client.getInputStream().readAllBytes(), US_ASCII))
+                    .startsWith("HTTP/1.1 204");
+            assertThat(Arrays.toString(dispatcher.getStackTrace()).contains("Dispatcher.run"))
+                    .isEqualTo(!moves);
+        } finally {
+            server.stop(0);
+        }
+        assertThat(dispatcher.isAlive()).isFalse();
     }
 
     @Test
