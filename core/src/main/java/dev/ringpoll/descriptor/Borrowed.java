@@ -74,7 +74,7 @@ public final class Borrowed extends Handle {
         return mayWait.getAsBoolean() ? side.parkOnce(timeoutNanos) : timeoutNanos;
     }
 
-    /** For a call that may wait. The owner's other calls do not yield without the runtime, so they do not with it. */
+    /** Yields if the thread has used up its turn. Only for a blocking call: a non-blocking one never yields on the JDK. */
     public void yieldIfDue() {
         checkpoint();
     }

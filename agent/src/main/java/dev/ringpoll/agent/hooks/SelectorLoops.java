@@ -43,6 +43,9 @@ final class SelectorLoops {
             Method getter = server.getClass().getMethod("getExecutor");
             getter.setAccessible(true);
             Object executor = getter.invoke(server);
+            if (executor == null) {
+                return false;
+            }
             return switch (executor.getClass().getSimpleName()) {
                 case "VirtualThreadExecutor" -> true;
                 case "ThreadPerTaskExecutor" ->
